@@ -1,0 +1,78 @@
+# Settings that every host-side target shares, and the functions that declare such targets.
+
+option(GLOVEBOX_SANITIZE "Build with ASan and UBSan" OFF)
+
+macro(glovebox_set_up_targets)
+    if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+       OR (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 17))
+        message(FATAL_ERROR "This compiler miscompiles coroutines. Run installer/quickstart, or install clang-19 "
+                            "and configure a fresh build folder.")
+    endif()
+
+    set(CMAKE_CXX_STANDARD 20)
+    set(CMAKE_CXX_STANDARD_REQUIRED ON)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+    set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
+    set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF) # With them, the moc of Qt 6.4 fails in <concepts>.
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
+
+    add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fstack-protector-strong)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(LINKER:-z,relro,-z,now LINKER:--as-needed)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+        # Without the timestamp, ccache can reuse what was compiled against the precompiled header.
+        add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+        find_program(GLOVEBOX_LLD ld.lld-19)
+        if(GLOVEBOX_LLD)
+            add_link_options(--ld-path=${GLOVEBOX_LLD})
+        endif()
+    endif()
+
+    add_library(glovebox_settings INTERFACE)
+    target_include_directories(glovebox_settings INTERFACE "${PROJECT_SOURCE_DIR}/core")
+    target_compile_definitions(glovebox_settings INTERFACE QT_NO_FOREACH QT_NO_KEYWORDS)
+    target_compile_options(glovebox_settings INTERFACE -fPIC -pthread)
+    target_link_libraries(glovebox_settings INTERFACE Qt6::Core tl::expected)
+    if(GLOVEBOX_SANITIZE)
+        target_compile_options(glovebox_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
+        target_link_options(glovebox_settings INTERFACE -fsanitize=address,undefined)
+    endif()
+
+    glovebox_add_precompiled_header(core
+        <QByteArray> <QDateTime> <QDir> <QElapsedTimer> <QFile> <QHash> <QJsonArray> <QJsonDocument> <QJsonObject>
+        <QMap> <QObject> <QPointer> <QProcess> <QRect> <QSet> <QString> <QStringList> <QTimer>
+        <algorithm> <chrono> <coroutine> <deque> <functional> <map> <memory> <optional> <set> <tl/expected.hpp>
+        <variant> <vector>)
+endmacro()
+
+function(glovebox_add_precompiled_header name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINKS")
+    file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/pch/${name}.cpp" CONTENT "")
+    add_library(glovebox_pch_${name} OBJECT "${CMAKE_BINARY_DIR}/pch/${name}.cpp")
+    target_link_libraries(glovebox_pch_${name} PRIVATE glovebox_settings ${arg_LINKS})
+    target_precompile_headers(glovebox_pch_${name} PRIVATE ${arg_UNPARSED_ARGUMENTS})
+endfunction()
+
+# glovebox_target(TARGET [MOC] [PCH name]): the shared settings, a precompiled header, and a place in the lint run.
+function(glovebox_target target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "MOC" "PCH" "")
+    if(NOT arg_PCH)
+        set(arg_PCH core)
+    endif()
+    target_link_libraries(${target} PUBLIC glovebox_settings)
+    target_precompile_headers(${target} REUSE_FROM glovebox_pch_${arg_PCH})
+    set_target_properties(${target} PROPERTIES AUTOMOC ${arg_MOC})
+    glovebox_lint(${target})
+endfunction()
+
+# glovebox_library(NAME [MOC] [PCH name] SOURCES ... [PUBLIC ...] [PRIVATE ...]) declares glovebox_NAME.
+function(glovebox_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+    add_library(glovebox_${name} STATIC ${arg_SOURCES})
+    target_link_libraries(glovebox_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    glovebox_target(glovebox_${name} ${arg_UNPARSED_ARGUMENTS})
+endfunction()
+
+include(${CMAKE_CURRENT_LIST_DIR}/Lint.cmake)

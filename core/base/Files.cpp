@@ -1,0 +1,64 @@
+#include "base/Files.h"
+
+#include "base/Units.h"
+
+#include <QDir>
+#include <QFile>
+#include <QSaveFile>
+#include <QStringDecoder>
+
+namespace glovebox {
+
+Result<QByteArray> readFile(const QString &path, qint64 limit)
+{
+    QFile file(path);
+    if (QFileInfo(path).isDir())
+        return badInput("%1 is a folder, not a file.", visibleText(path));
+    if (!file.open(QIODevice::ReadOnly)) {
+        return failure(file.exists() ? ErrorKind::Failed : ErrorKind::NotFound, "Cannot read %1: %2.",
+                       visibleText(path), file.errorString());
+    }
+    QByteArray content;
+    while (content.size() <= limit) {
+        const QByteArray part = file.read(MiB);
+        if (file.error() != QFile::NoError)
+            return failure("Cannot read %1: %2.", visibleText(path), file.errorString());
+        if (part.isEmpty())
+            return content;
+        content += part;
+    }
+    return badInput("%1 is larger than the limit of %2.", visibleText(path), describeSize(limit));
+}
+
+Result<QString> decodeText(const QByteArray &bytes)
+{
+    const auto encoding = QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8);
+    QStringDecoder decoder(encoding, QStringConverter::Flag::Stateless);
+    QString text = decoder(bytes);
+    while (text.startsWith(QChar::ByteOrderMark))
+        text.remove(0, 1);
+    text.replace("\r\n", "\n").replace('\r', '\n');
+    const qsizetype unreadable = decoder.hasError() ? text.indexOf(QChar::ReplacementCharacter) : text.indexOf(u'\0');
+    if (decoder.hasError() || unreadable >= 0)
+        return badInput("Line %1 is not UTF-8 text. Save the file as UTF-8.", text.left(unreadable).count('\n') + 1);
+    return text;
+}
+
+Result<> writeFile(const QString &path, const QByteArray &content)
+{
+    QSaveFile file(path);
+    // Devices and pipes, such as /dev/stdout, cannot be replaced.
+    file.setDirectWriteFallback(true);
+    if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size() || !file.commit())
+        return failure("Cannot write %1: %2.", visibleText(path), file.errorString());
+    return {};
+}
+
+Result<> makePrivateFolder(const QString &path)
+{
+    if (!QDir().mkpath(path) || !QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner))
+        return systemFailure(formatted("Cannot make the folder %1", visibleText(path)));
+    return {};
+}
+
+} // namespace glovebox

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/Async.h"
+#include "base/Result.h"
+
+#include <QStringList>
+
+namespace glovebox {
+
+/// Runs a program without a shell and returns its standard output. A failure quotes its standard error.
+Task<Result<QByteArray>> runProgram(QString program, QStringList arguments, Milliseconds timeout);
+
+/// Looks in PATH, then in the system folders that an ordinary user's PATH lacks. Empty if not installed.
+QString findProgram(const QString &name);
+
+} // namespace glovebox

@@ -1,0 +1,10 @@
+#include "base/Version.h"
+
+namespace glovebox {
+
+QString productVersion()
+{
+    return GLOVEBOX_VERSION;
+}
+
+} // namespace glovebox

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <QString>
+
+namespace glovebox {
+
+QString productVersion();
+
+} // namespace glovebox

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/Result.h"
+
+#include <QByteArray>
+#include <QJsonObject>
+
+#include <optional>
+
+namespace glovebox {
+
+/// The unit of the operator socket and of the guest helper's channel. On the wire: the length of the JSON and the
+/// length of the blob, each 32 bits big-endian, then the JSON object, then the blob.
+struct Message {
+    QJsonObject json;
+    QByteArray blob;
+};
+
+QByteArray encodeMessage(const Message &message);
+
+/// Cuts a byte stream into messages. After an error the stream is beyond repair.
+class MessageDecoder {
+public:
+    explicit MessageDecoder(qint64 largestMessage) : m_largestMessage(largestMessage) {}
+
+    void feed(const QByteArray &untrusted) { m_buffer += untrusted; }
+
+    /// Empty until a whole message has arrived.
+    Result<std::optional<Message>> next();
+
+private:
+    qint64 m_largestMessage;
+    QByteArray m_buffer;
+};
+
+/// {"kind": "bad_input", "message": "..."}
+QJsonObject errorToJson(const Error &error);
+Error errorFromJson(const QJsonObject &json);
+
+} // namespace glovebox

@@ -1,0 +1,3 @@
+glovebox_test(AsyncTest)
+glovebox_test(RpcTest LINKS glovebox_rpc)
+glovebox_test(TextTest)
