@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QDateTime>
+#include <QString>
+
+#include <functional>
+
+namespace glovebox {
+
+/// What a VM boots from. The files stay in place, unchanged, for as long as the store's pointer to this is held.
+struct Image {
+    QString name;
+    QString hash; ///< Hexadecimal. Two images with one hash have the same files.
+    QString kernel;
+    QString initrd;
+    QString disk; ///< Raw ext4, read-only.
+    QString kernelArguments;
+    qint64 diskBytes = 0;
+};
+
+struct TemplateInfo {
+    QString name;
+    QString description;
+    QString extends;
+    QString problem; ///< Why a user's template does not load.
+    bool builtIn = false;
+    bool built = false;
+    bool current = false; ///< Built from the template as it is now.
+    qint64 sizeOnDisk = 0;
+    QDateTime builtAt;
+};
+
+struct BuildProgress {
+    QString step;
+    double fraction = 0; ///< Of the whole build, from 0 to 1.
+};
+
+using ProgressHandler = std::function<void(const BuildProgress &)>;
+
+} // namespace glovebox
