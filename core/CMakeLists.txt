@@ -1,3 +1,7 @@
+add_subdirectory(action)
 add_subdirectory(base)
+add_subdirectory(client)
 add_subdirectory(config)
 add_subdirectory(rpc)
+add_subdirectory(screen)
+add_subdirectory(vm)

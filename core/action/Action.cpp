@@ -1,0 +1,41 @@
+#include "action/Action.h"
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+template <typename... Kinds>
+bool isOneOf(const Gesture &one)
+{
+    return (std::holds_alternative<Kinds>(one) || ...);
+}
+
+} // namespace
+
+QString Action::tool() const
+{
+    using namespace gesture;
+    const Gesture &first = gestures.front();
+    if (isOneOf<Shell, RestartShell>(first))
+        return "bash";
+    if (isOneOf<Edit>(first))
+        return "editor";
+    if (isOneOf<RunCode>(first))
+        return "run_code";
+    return isOneOf<Claim>(first) ? "" : "computer";
+}
+
+bool Action::givesInput() const
+{
+    return tool() == "computer" && !isPassive();
+}
+
+bool Action::isPassive() const
+{
+    using namespace gesture;
+    return std::ranges::all_of(gestures, isOneOf<Screenshot, Zoom, FindPointer, Wait, Claim>);
+}
+
+} // namespace glovebox

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "action/Keys.h"
+
+#include <QJsonObject>
+#include <QPoint>
+#include <QRect>
+
+#include <chrono>
+#include <optional>
+#include <variant>
+#include <vector>
+
+namespace glovebox {
+
+/// With X's numbers.
+enum class Button { Left = 1, Middle = 2, Right = 3, Back = 8, Forward = 9 };
+
+/// The smallest things that an agent can do. Points are in the screen's pixels, and a missing one means "where the
+/// pointer is". `held` keys are down for the gesture's length.
+namespace gesture {
+
+struct Screenshot {};
+struct Zoom {
+    QRect region;
+};
+struct FindPointer {};
+struct Wait {
+    std::chrono::milliseconds duration;
+};
+struct Move {
+    QPoint to;
+    Chord held;
+};
+struct Click {
+    std::optional<QPoint> at;
+    Button button = Button::Left;
+    int count = 1;
+    Chord held;
+};
+/// The left button goes down or up, and stays so.
+struct SetButton {
+    std::optional<QPoint> at;
+    bool down = false;
+};
+struct Drag {
+    std::optional<QPoint> from;
+    QList<QPoint> through;
+    Chord held;
+};
+struct Scroll {
+    std::optional<QPoint> at;
+    /// Positive is right and down.
+    QPoint notches;
+    Chord held;
+};
+/// Printable characters, tabs and "\n" alone.
+struct Type {
+    UntrustedText text;
+};
+struct Press {
+    Chord chord;
+    int repeat = 1;
+    std::chrono::milliseconds hold{0};
+};
+/// The keys go down or up, and stay so.
+struct SetKeys {
+    Chord chord;
+    bool down = false;
+};
+/// Starts the browser if need be, and gives it the keyboard.
+struct FocusBrowser {};
+struct Shell {
+    UntrustedText command;
+    std::chrono::milliseconds timeout;
+};
+struct RestartShell {};
+/// `request` has been checked, and is in the form that the guest's helper takes.
+struct Edit {
+    QJsonObject request;
+};
+struct RunCode {
+    QJsonObject request;
+    QByteArray module;
+};
+/// The agent's own word on its task, a message of its model, or the outcome.
+struct Claim {
+    QString subject;
+    UntrustedText text;
+};
+
+} // namespace gesture
+
+using Gesture = std::variant<gesture::Screenshot, gesture::Zoom, gesture::FindPointer, gesture::Wait, gesture::Move,
+                             gesture::Click, gesture::SetButton, gesture::Drag, gesture::Scroll, gesture::Type,
+                             gesture::Press, gesture::SetKeys, gesture::FocusBrowser, gesture::Shell,
+                             gesture::RestartShell, gesture::Edit, gesture::RunCode, gesture::Claim>;
+
+template <typename... Handlers>
+struct Overloaded : Handlers... {
+    using Handlers::operator()...;
+};
+
+/// One action of any dialect. Its gestures are judged, approved and recorded as one.
+struct Action {
+    std::vector<Gesture> gestures;
+
+    /// The name by which a policy offers the tool: computer, bash, editor or run_code. Empty for a claim.
+    QString tool() const;
+    /// Whether it sends keys or pointer events to the desktop.
+    bool givesInput() const;
+    /// Whether it changes nothing in the guest.
+    bool isPassive() const;
+};
+
+template <typename... Gestures>
+Action actionOf(Gestures... gestures)
+{
+    return {{Gesture(std::move(gestures))...}};
+}
+
+} // namespace glovebox

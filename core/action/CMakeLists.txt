@@ -1,0 +1,6 @@
+pkg_check_modules(XKBCOMMON REQUIRED IMPORTED_TARGET GLOBAL xkbcommon)
+
+glovebox_library(action
+    SOURCES Action.cpp Anthropic.cpp Call.cpp Description.cpp Dialect.cpp Fields.cpp Gemini.cpp Keys.cpp OpenAi.cpp
+            Tools.cpp Viewport.cpp
+    PUBLIC glovebox_base PkgConfig::XKBCOMMON)

@@ -1,0 +1,152 @@
+#include "action/Tools.h"
+
+#include "base/Json.h"
+#include "base/Units.h"
+
+#include <limits>
+
+namespace glovebox {
+
+namespace {
+
+/// Leaves room in the 1 MiB that one message to the guest's helper can hold.
+constexpr qint64 largestToolInput = 960 * KiB;
+constexpr std::chrono::seconds longestCommand{3600};
+
+Result<> checkToolInputSize(const QJsonValue &request, const QByteArray &blob = {})
+{
+    if (toJson(request).size() + blob.size() > largestToolInput)
+        return badInput("The input is larger than the limit of %1.", describeSize(largestToolInput));
+    return {};
+}
+
+Result<std::chrono::milliseconds> timeoutOf(const Fields &input, double fallbackSeconds)
+{
+    GB_LET(const auto timeout, input.seconds("timeout", longestCommand, fallbackSeconds));
+    if (timeout.count() == 0)
+        return badInput("\"timeout\" must be more than 0 seconds.");
+    return timeout;
+}
+
+Result<> copyText(const Fields &input, const QString &name, QJsonObject &request)
+{
+    GB_LET(request[name], input.text(name));
+    return {};
+}
+
+Result<Action> parseBash(const Fields &input)
+{
+    GB_LET(const bool restart, input.flag("restart", false));
+    if (restart)
+        return actionOf(gesture::RestartShell{});
+    GB_LET(const QString command, input.text("command"));
+    if (command.contains(u'\0'))
+        return badInput("A shell command cannot hold a NUL character.");
+    GB_TRY(checkToolInputSize(command));
+    GB_LET(const auto timeout, timeoutOf(input, 120));
+    return actionOf(gesture::Shell{UntrustedText(command), timeout});
+}
+
+Result<Action> parseEditor(const Fields &input)
+{
+    constexpr int anyLine = std::numeric_limits<int>::max();
+    GB_LET(const QString command, input.choice("command", {"view", "create", "str_replace", "insert", "undo_edit"}));
+    QJsonObject request{{"command", command}};
+    GB_TRY(copyText(input, "path", request));
+    if (command == "view" && input.has("view_range")) {
+        GB_LET(const auto range, input.numbers("view_range", 2));
+        request["view_range"] = QJsonArray{range[0], range[1]};
+    }
+    if (command == "view" && input.has("max_characters")) {
+        GB_LET(request["max_characters"], input.integer("max_characters", 1, 200'000));
+    }
+    if (command == "create")
+        GB_TRY(copyText(input, "file_text", request));
+    if (command == "str_replace") {
+        GB_TRY(copyText(input, "old_str", request));
+        GB_LET(request["new_str"], input.text("new_str", ""));
+    }
+    if (command == "insert") {
+        GB_LET(request["insert_line"], input.integer("insert_line", 0, anyLine));
+        GB_LET(request["insert_text"], input.text(input.either("insert_text", "new_str")));
+    }
+    GB_TRY(checkToolInputSize(request));
+    return actionOf(gesture::Edit{request});
+}
+
+Result<QJsonArray> parseGrantedFolders(const Fields &input)
+{
+    constexpr qsizetype mostFolders = 16;
+    GB_LET(const QJsonArray items, input.list("folders", mostFolders));
+    QJsonArray folders;
+    for (const auto &item : items) {
+        const Fields folder(item.toObject());
+        GB_LET(const QString name, folder.text("name"));
+        GB_LET(const bool writable, folder.flag("writable", false));
+        folders.append(QJsonObject{{"name", name}, {"writable", writable}});
+    }
+    return folders;
+}
+
+Result<Action> parseRunCode(const Fields &input)
+{
+    GB_LET(const QString language, input.choice("language", {"python", "javascript", "shell", "wasi"}));
+    GB_LET(const auto timeout, timeoutOf(input, 30));
+    gesture::RunCode run{{{"language", language}, {"timeoutMs", qint64(timeout.count())}}};
+    if (language != "wasi") {
+        GB_TRY(copyText(input, "code", run.request));
+    } else if (input.has("module")) {
+        GB_LET(const QString base64, input.text("module"));
+        run.module = QByteArray::fromBase64(base64.toLatin1().simplified().replace(' ', ""),
+                                            QByteArray::AbortOnBase64DecodingErrors);
+        if (run.module.isEmpty())
+            return badInput("\"module\" must be a WebAssembly module in base64.");
+    } else {
+        GB_TRY(copyText(input, "path", run.request));
+    }
+    if (input.has("stdin"))
+        GB_TRY(copyText(input, "stdin", run.request));
+    if (input.has("args")) {
+        GB_LET(const QStringList arguments, input.texts("args"));
+        run.request["args"] = QJsonArray::fromStringList(arguments);
+    }
+    if (input.has("folders")) {
+        GB_LET(run.request["folders"], parseGrantedFolders(input));
+    }
+    GB_TRY(checkToolInputSize(run.request, run.module));
+    return actionOf(run);
+}
+
+Result<Action> parseClaim(const Fields &input)
+{
+    GB_LET(const QString subject, input.choice("kind", {"task", "message", "outcome"}));
+    GB_LET(const QString text, input.text("text"));
+    GB_TRY(checkToolInputSize(text));
+    return actionOf(gesture::Claim{subject, UntrustedText(text)});
+}
+
+} // namespace
+
+std::optional<Call> parseToolCall(const QString &name, const QJsonObject &input, const Viewport &viewport)
+{
+    const Fields fields(input);
+    Call call;
+    if (name == "computer") {
+        const auto action = fields.choice("action", computerActionNames());
+        call.take(action ? parseComputerAction(*action, fields, viewport) : Failure(action.error()));
+        call.picture = action == QString("cursor_position") ? Call::Picture::Never : Call::Picture::OnSuccess;
+    } else if (name == "bash") {
+        call.take(parseBash(fields));
+    } else if (name == "str_replace_based_edit_tool" || name == "str_replace_editor") {
+        call.take(parseEditor(fields));
+    } else if (name == "run_code") {
+        call.take(parseRunCode(fields));
+    } else if (name == "record_context") {
+        call.take(parseClaim(fields));
+    } else {
+        return std::nullopt;
+    }
+    return call;
+}
+
+} // namespace glovebox

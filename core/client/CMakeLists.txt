@@ -1,0 +1,3 @@
+glovebox_library(client
+    SOURCES EngineConnection.cpp
+    PUBLIC glovebox_rpc)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/Home.h"
+#include "rpc/RpcClient.h"
+
+namespace glovebox {
+
+enum class IfStopped { Start, Fail };
+
+/// A greeted connection to the engine's operator socket. `client` names the program in the log.
+/// With IfStopped::Fail, NotFound means that no engine runs.
+Task<Result<std::shared_ptr<RpcClient>>> connectToEngine(Home home, QString client, IfStopped ifStopped);
+
+/// A program of this installation, such as "glovebox" or "glovebox-gui".
+QString installedProgram(const QString &name);
+
+} // namespace glovebox

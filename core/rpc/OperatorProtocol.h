@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/Units.h"
+
+namespace glovebox {
+
+/// Raised when a client and an engine of different releases could misunderstand each other.
+inline constexpr int operatorProtocolVersion = 1;
+inline constexpr qint64 largestOperatorMessage = 64 * MiB;
+
+} // namespace glovebox

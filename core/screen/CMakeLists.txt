@@ -1,0 +1,3 @@
+glovebox_library(screen MOC
+    SOURCES Picture.cpp RfbDecoder.cpp Screen.cpp
+    PUBLIC glovebox_base Qt6::Gui Qt6::Network)

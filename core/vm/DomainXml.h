@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QSize>
+#include <QString>
+
+namespace glovebox {
+
+/// What a VM is made of.
+struct MachineSpec {
+    QString name;
+    qint64 memory = 0;
+    int cpus = 0;
+    QSize screen;
+    QString kernel;
+    QString initrd;
+    QString kernelArguments;
+    /// A raw image that is never written.
+    QString baseDisk;
+};
+
+/// What a VM leaves on the host while it runs, all in one folder.
+struct MachineFiles {
+    QString folder;
+
+    QString overlay() const { return folder + "/overlay.qcow2"; }
+    QString helperSocket() const { return folder + "/helper.sock"; }
+    QString consoleSocket() const { return folder + "/console.sock"; }
+};
+
+QString domainXml(const MachineSpec &spec, const MachineFiles &files, bool kvm);
+
+} // namespace glovebox

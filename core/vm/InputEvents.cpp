@@ -1,0 +1,41 @@
+#include "vm/InputEvents.h"
+
+#include <QJsonObject>
+
+namespace glovebox {
+
+namespace {
+
+QJsonObject inputEvent(const char *type, const QJsonObject &data)
+{
+    return {{"type", type}, {"data", data}};
+}
+
+/// The middle of the pixel on the tablet's axis, so that the guest's rounding cannot miss it.
+int tabletValue(int pixel, int pixels)
+{
+    constexpr int axisLength = 0x8000;
+    return (2 * pixel + 1) * axisLength / (2 * pixels);
+}
+
+} // namespace
+
+void InputEvents::key(int code, bool down)
+{
+    m_events.append(inputEvent("key", {{"down", down}, {"key", QJsonObject{{"type", "number"}, {"data", code}}}}));
+    ++m_transitions;
+}
+
+void InputEvents::button(const QString &name, bool down)
+{
+    m_events.append(inputEvent("btn", {{"down", down}, {"button", name}}));
+    ++m_transitions;
+}
+
+void InputEvents::move(QPoint to, QSize screen)
+{
+    m_events.append(inputEvent("abs", {{"axis", "x"}, {"value", tabletValue(to.x(), screen.width())}}));
+    m_events.append(inputEvent("abs", {{"axis", "y"}, {"value", tabletValue(to.y(), screen.height())}}));
+}
+
+} // namespace glovebox
