@@ -1,0 +1,239 @@
+#include "policy/Policy.h"
+
+#include "policy/PolicyReader.h"
+#include "policy/PolicyWriter.h"
+#include "policy/SensitiveContent.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+Result<> applyBuiltIn(const QString &name, PolicySettings &settings)
+{
+    GB_LET(const TomlValue root, TomlValue::parse(builtInPolicyText(name), name));
+    return applyPolicyFile(root, PolicyAuthor::BuiltIn, settings);
+}
+
+/// Applies the built-in policy that the last file of a chain extends.
+Result<> applyBase(const TomlValue &extends, PolicySettings &settings)
+{
+    for (const QString &tool : toolNames)
+        settings.tools[tool] = true;
+    GB_TRY(applyBuiltIn("locked", settings));
+    if (!extends.isPresent())
+        return {};
+    GB_LET(const QString name, extends.toChoice(builtInPolicyNames()));
+    return applyBuiltIn(name, settings);
+}
+
+QString withPlainLineEnds(QString text)
+{
+    return text.replace("\r\n", "\n").replace('\r', '\n');
+}
+
+bool matchesIntent(const Rule &rule, const ClickIntent &click)
+{
+    static const QRegularExpression invisible(R"(\p{Cf})");
+    if (!click.label)
+        return false;
+    const QString plain = click.label->normalized(QString::NormalizationForm_KC).remove(invisible).simplified();
+    return rule.match->isFoundIn(*click.label) || rule.match->isFoundIn(plain);
+}
+
+bool matchesIntent(const Rule &rule, const KeyIntent &key)
+{
+    // People write "ctrl+s" and mean the chord, not a repeated "l".
+    return key.spellings.contains(rule.match->source(), Qt::CaseInsensitive) ||
+           std::ranges::any_of(key.spellings, [&](const QString &one) { return rule.match->isFoundIn(one); });
+}
+
+bool matchesIntent(const Rule &rule, const TypeIntent &typed)
+{
+    const QString text = withPlainLineEnds(typed.text);
+    return rule.match->isFoundIn(text) ||
+           (rule.verdict != Verdict::Allow && rule.match->isFoundAcross(withPlainLineEnds(typed.before), text));
+}
+
+bool matchesIntent(const Rule &rule, const CommandIntent &command)
+{
+    return rule.match->isFoundIn(withPlainLineEnds(command.command));
+}
+
+RuleKind ruleKindOf(const Intent &intent)
+{
+    if (std::holds_alternative<ClickIntent>(intent))
+        return RuleKind::Click;
+    if (std::holds_alternative<KeyIntent>(intent))
+        return RuleKind::Key;
+    return std::holds_alternative<TypeIntent>(intent) ? RuleKind::Type : RuleKind::Command;
+}
+
+bool matchesTransfer(const Rule &rule, const Transfer &transfer)
+{
+    // Without its zero bytes, UTF-16 text reads like any other.
+    const auto content = [&] { return QByteArray(transfer.content).replace('\0', "").replace("\r\n", "\n"); };
+    const auto isContained = [&](const QString &kind) { return containsSensitive(kind, content()); };
+    return (!rule.direction || rule.direction == transfer.direction) &&
+           (!rule.match || (!transfer.name.isEmpty() && rule.match->isFoundIn(transfer.name)) ||
+            rule.match->isFoundInBytes(content())) &&
+           (rule.contains.isEmpty() || std::ranges::any_of(rule.contains, isContained));
+}
+
+QString verdictPhrase(Verdict verdict)
+{
+    return verdict == Verdict::Allow ? "allows" : verdict == Verdict::Ask ? "asks a person about" : "denies";
+}
+
+} // namespace
+
+Decision Rule::decision() const
+{
+    return {verdict, name,
+            reason.isEmpty() ? formatted("The rule %1 %2 this.", inQuotes(name), verdictPhrase(verdict))
+                             : visibleText(reason)};
+}
+
+Result<std::shared_ptr<const Policy>> Policy::parse(const PolicySource &source)
+{
+    if (source.files.isEmpty())
+        return badInput("The policy has no file.");
+    auto policy = std::make_shared<Policy>();
+    PolicySettings &settings = policy->m_settings;
+    for (auto file = source.files.rbegin(); file != source.files.rend(); ++file) {
+        GB_LET(const TomlValue root, TomlValue::parse(file->bytes, file->origin));
+        if (file == source.files.rbegin())
+            GB_TRY(applyBase(root["extends"], settings));
+        settings.name = QFileInfo(file->origin).completeBaseName();
+        settings.description.clear();
+        const bool builtIn = !file->bytes.isEmpty() && file->bytes == builtInPolicyText(file->origin);
+        GB_TRY(applyPolicyFile(root, builtIn ? PolicyAuthor::BuiltIn : PolicyAuthor::User, settings));
+    }
+    for (const HostPattern &host : std::as_const(settings.network.allow)) {
+        const auto leadsThere = [&](const Route &route) { return route.from.overlaps(host); };
+        if (isLocalHost(host.host()) && std::ranges::none_of(settings.network.routes, leadsThere))
+            settings.warnings +=
+                formatted("%1 stays closed unless [network.map] has an entry for it.", host.toString());
+    }
+    return policy;
+}
+
+Result<std::shared_ptr<const Policy>> Policy::amended(const QString &origin, const QByteArray &toml) const
+{
+    auto policy = std::make_shared<Policy>(*this);
+    GB_LET(const TomlValue root, TomlValue::parse(toml, origin));
+    GB_TRY(applyPolicyFile(root, PolicyAuthor::User, policy->m_settings));
+    return policy;
+}
+
+QString Policy::resolvedText() const
+{
+    return writePolicy(m_settings);
+}
+
+Decision Policy::decide(const Intent &intent) const
+{
+    for (const Rule &rule : m_settings.rules) {
+        const auto matches = [&](const auto &one) { return matchesIntent(rule, one); };
+        if (rule.kind == ruleKindOf(intent) && (!rule.match || std::visit(matches, intent)))
+            return rule.decision();
+    }
+    return {Verdict::Allow};
+}
+
+Decision Policy::decideTransfer(const Transfer &transfer) const
+{
+    const bool isFile = transfer.kind == Transfer::Kind::File;
+    const bool inward = transfer.direction == Direction::ToGuest;
+    const TransferSettings &settings = isFile ? m_settings.files : m_settings.clipboard;
+    const QString table = isFile ? "files" : "clipboard";
+    const Verdict verdict = inward ? settings.toGuest : settings.fromGuest;
+    const Decision byDirection{verdict, table + (inward ? ".to_guest" : ".from_guest"),
+                               formatted("The policy %1 %2 %3 the sandbox.", verdictPhrase(verdict),
+                                         isFile ? "files" : "clipboard text", inward ? "entering" : "leaving")};
+    if (verdict == Verdict::Deny)
+        return byDirection;
+    if (transfer.content.size() > settings.maxSize)
+        return {Verdict::Deny, table + ".max_size", formatted("It is larger than %1.", describeSize(settings.maxSize))};
+    for (const Rule &rule : m_settings.rules) {
+        if (rule.kind == (isFile ? RuleKind::File : RuleKind::Clipboard) && matchesTransfer(rule, transfer))
+            return rule.decision();
+    }
+    return byDirection;
+}
+
+Decision Policy::decideConnection(const Endpoint &endpoint) const
+{
+    const auto listed = [](Verdict verdict, const HostPattern *pattern) {
+        return Decision{verdict, "network." + verdictName(verdict),
+                        formatted("The policy %1 %2.", verdictPhrase(verdict), pattern->toString())};
+    };
+    if (const auto *pattern = findMatch(network().deny, endpoint, BarePorts::All))
+        return listed(Verdict::Deny, pattern);
+    if (isLocalHost(endpoint.host) && !routeFor(endpoint))
+        return {Verdict::Deny, "network.local", "Local and private addresses are closed unless the policy maps them."};
+    if (const auto *pattern = findMatch(network().ask, endpoint, BarePorts::Web))
+        return listed(Verdict::Ask, pattern);
+    if (const auto *pattern = findMatch(network().allow, endpoint, BarePorts::Web))
+        return listed(Verdict::Allow, pattern);
+    return {network().fallback, "network.default",
+            formatted("The policy %1 hosts that it does not list.", verdictPhrase(network().fallback))};
+}
+
+RequestDecision Policy::decideRequest(const Request &request, const CallCounts &calls) const
+{
+    return applyRequestRules(m_settings.rules, request, calls);
+}
+
+bool Policy::hasRulesFor(const Endpoint &endpoint) const
+{
+    return !tunnels(endpoint) && std::ranges::any_of(m_settings.rules, [&](const Rule &rule) {
+        return findMatch(rule.hosts, endpoint, BarePorts::All) != nullptr;
+    });
+}
+
+bool Policy::tunnels(const Endpoint &endpoint) const
+{
+    return findMatch(network().tunnel, endpoint, BarePorts::All) != nullptr;
+}
+
+bool Policy::inspects(const Endpoint &endpoint) const
+{
+    const auto route = routeFor(endpoint);
+    return !tunnels(endpoint) && (findMatch(network().inspect, endpoint, BarePorts::All) || hasRulesFor(endpoint) ||
+                                  (route && route->isPlain));
+}
+
+std::optional<Route> Policy::routeFor(const Endpoint &endpoint) const
+{
+    for (const Route &route : network().routes) {
+        if (route.from.matches(endpoint, BarePorts::Web))
+            return route;
+    }
+    return std::nullopt;
+}
+
+Decision Policy::probeConnection(const QString &untrustedEndpoint) const
+{
+    const auto endpoint = Endpoint::parse(untrustedEndpoint, httpsPort);
+    return endpoint ? decideConnection(*endpoint)
+                    : Decision{Verdict::Deny, "network.malformed", endpoint.error().message};
+}
+
+Decision Policy::probeRequest(const QJsonObject &untrustedRequest) const
+{
+    const auto request = Request::fromProbe(untrustedRequest);
+    if (!request)
+        return {Verdict::Deny, "network.malformed", request.error().message};
+    const Decision host = decideConnection(request->endpoint);
+    if (host.verdict == Verdict::Deny || (request->isSecure && !inspects(request->endpoint)))
+        return host;
+    const Decision rules = decideRequest(*request, {}).decision;
+    return rules.rule.isEmpty() || rules.verdict < host.verdict ? host : rules;
+}
+
+} // namespace glovebox

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "policy/Intent.h"
+#include "policy/PolicySource.h"
+#include "policy/RequestRules.h"
+
+#include <memory>
+
+namespace glovebox {
+
+/// Clipboard text or a file on its way in or out.
+struct Transfer {
+    enum class Kind { Clipboard, File };
+
+    Kind kind = Kind::Clipboard;
+    Direction direction = Direction::ToGuest;
+    QByteArray content;
+    /// A file's name.
+    QString name;
+};
+
+/// Decides, and does nothing else: no I/O and no state.
+class Policy {
+public:
+    static Result<std::shared_ptr<const Policy>> parse(const PolicySource &source);
+    /// This policy with one more file laid over it. The name stays.
+    Result<std::shared_ptr<const Policy>> amended(const QString &origin, const QByteArray &toml) const;
+
+    QString name() const { return m_settings.name; }
+    /// One self-contained TOML file that parses back to the same policy.
+    QString resolvedText() const;
+    QStringList warnings() const { return m_settings.warnings; }
+    const PolicySettings &settings() const { return m_settings; }
+    const Limits &limits() const { return m_settings.limits; }
+    const NetworkSettings &network() const { return m_settings.network; }
+    std::chrono::milliseconds approvalExpiry() const { return m_settings.approvalExpiry; }
+    bool offersTool(const QString &tool) const { return m_settings.tools.value(tool); }
+
+    /// The first rule that matches decides. With none, the verdict is Allow and the rule is empty.
+    Decision decide(const Intent &intent) const;
+    Decision decideTransfer(const Transfer &transfer) const;
+
+    Decision decideConnection(const Endpoint &endpoint) const;
+    /// By the request rules alone; whether the host may be reached is decideConnection()'s matter.
+    RequestDecision decideRequest(const Request &request, const CallCounts &calls) const;
+    /// Whether the gateway opens TLS to this endpoint and insists on HTTP inside.
+    bool inspects(const Endpoint &endpoint) const;
+    /// Whether a request rule names this endpoint, so that nothing but readable HTTP may go there.
+    bool hasRulesFor(const Endpoint &endpoint) const;
+    bool tunnels(const Endpoint &endpoint) const;
+    std::optional<Route> routeFor(const Endpoint &endpoint) const;
+
+    /// {"connect": "host:443"}
+    Decision probeConnection(const QString &untrustedEndpoint) const;
+    /// {"request": {"method", "url", "fields"}}: the stricter of the host's verdict and the rules'.
+    Decision probeRequest(const QJsonObject &untrustedRequest) const;
+
+private:
+    PolicySettings m_settings;
+};
+
+} // namespace glovebox

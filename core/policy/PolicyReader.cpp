@@ -1,0 +1,295 @@
+#include "policy/PolicyReader.h"
+
+#include "policy/SensitiveContent.h"
+
+#include <QLocale>
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Leaves `target` as inherited if the key is absent.
+template <typename Target, typename Reader>
+Result<> readKey(const TomlValue &value, Target &target, Reader read)
+{
+    if (value.isPresent()) {
+        GB_LET(target, std::invoke(read, value));
+    }
+    return {};
+}
+
+template <typename T>
+Result<T> placedAt(const TomlValue &value, Result<T> result)
+{
+    return result ? std::move(result) : value.error(result.error().message);
+}
+
+void warnAt(const TomlValue &value, const QString &warning, PolicySettings &settings)
+{
+    settings.warnings += value.error(warning).value().message;
+}
+
+Result<Verdict> readVerdict(const TomlValue &value)
+{
+    GB_LET(const QString name, value.toChoice({"allow", "ask", "deny"}));
+    return name == "allow" ? Verdict::Allow : name == "ask" ? Verdict::Ask : Verdict::Deny;
+}
+
+auto integerIn(int least, int most)
+{
+    return [=](const TomlValue &value) {
+        return value.toInteger(least, most).map([](qint64 number) { return static_cast<int>(number); });
+    };
+}
+
+auto sizeIn(qint64 least, qint64 most)
+{
+    return [=](const TomlValue &value) -> Result<qint64> {
+        GB_LET(const qint64 size, value.toSize());
+        if (size < least || size > most)
+            return value.error(formatted("Expected from %1 to %2.", describeSize(least), describeSize(most)));
+        return size;
+    };
+}
+
+Result<std::chrono::milliseconds> readTimeLimit(const TomlValue &value)
+{
+    GB_LET(const auto duration, value.toDuration());
+    if (duration < 1s || duration > 365 * 24h)
+        return value.error("Expected from 1 second to 365 days.");
+    return duration;
+}
+
+Result<> addHosts(const TomlValue &list, HostList &hosts, PolicySettings &settings)
+{
+    static const QRegularExpression hasPath("[^/:]/[^/]");
+    for (const TomlValue &item : list.oneOrMany()) {
+        GB_LET(const QString text, item.toText());
+        GB_LET(const HostPattern pattern, placedAt(item, HostPattern::parse(text)));
+        if (text.trimmed().contains(hasPath))
+            warnAt(item, formatted("This means all of %1; only a rule's `path` narrows it.", pattern.toString()),
+                   settings);
+        hosts += pattern;
+    }
+    return {};
+}
+
+Result<Route> readRoute(const TomlValue &entry)
+{
+    if (entry.isTable())
+        return entry.error(R"(Put the name in quotes, as in "shop.test:80" = "127.0.0.1:8123".)");
+    Route route;
+    GB_LET(route.from, placedAt(entry, HostPattern::parse(entry.key())));
+    GB_LET(const QString text, entry.toText());
+    GB_LET(const HostPattern target, placedAt(entry, HostPattern::parse(text)));
+    route.isPlain = text.trimmed().startsWith("http://", Qt::CaseInsensitive);
+    route.to = {target.host(), target.port()};
+    if (route.to.port == 0 && route.isPlain)
+        route.to.port = httpPort;
+    if (target.isWildcard() || route.to.port == 0)
+        return entry.error(R"(Expected one host and its port, as in "127.0.0.1:8123" or "http://127.0.0.1:8123".)");
+    return route;
+}
+
+Result<> readNetwork(const TomlValue &table, PolicySettings &settings)
+{
+    NetworkSettings &network = settings.network;
+    GB_TRY(table.expectTable({"default", "allow", "ask", "deny", "inspect", "tunnel", "map", "page_hosts",
+                              "deny_background", "tell_agent"}));
+    GB_TRY(readKey(table["default"], network.fallback, readVerdict));
+    GB_TRY(addHosts(table["allow"], network.allow, settings));
+    GB_TRY(addHosts(table["ask"], network.ask, settings));
+    GB_TRY(addHosts(table["deny"], network.deny, settings));
+    GB_TRY(addHosts(table["inspect"], network.inspect, settings));
+    GB_TRY(addHosts(table["tunnel"], network.tunnel, settings));
+    GB_TRY(readKey(table["page_hosts"], network.pageHosts, &TomlValue::toBoolean));
+    GB_TRY(readKey(table["deny_background"], network.denyBackground, &TomlValue::toBoolean));
+    GB_TRY(readKey(table["tell_agent"], network.tellAgent, &TomlValue::toBoolean));
+
+    const TomlValue map = table["map"];
+    if (map.isPresent() && !map.isTable())
+        return map.error("Expected a table.");
+    for (const TomlValue &entry : map.children()) {
+        GB_LET(const Route route, readRoute(entry));
+        network.routes.removeIf([&](const Route &inherited) { return inherited.from == route.from; });
+        network.routes += route;
+    }
+    // The narrowest entry wins, so the order of the files and of their lines does not matter.
+    std::ranges::sort(network.routes, {}, [](const Route &route) {
+        const HostPattern &from = route.from;
+        return std::tuple(from.isWildcard(), -from.host().size(), from.port() == 0, from.toString());
+    });
+    return {};
+}
+
+Result<> readTransfer(const TomlValue &table, TransferSettings &transfer)
+{
+    GB_TRY(table.expectTable({"to_guest", "from_guest", "max_size"}));
+    GB_TRY(readKey(table["to_guest"], transfer.toGuest, readVerdict));
+    GB_TRY(readKey(table["from_guest"], transfer.fromGuest, readVerdict));
+    return readKey(table["max_size"], transfer.maxSize, sizeIn(0, 1024 * GiB));
+}
+
+Result<> readLimits(const TomlValue &table, Limits &limits)
+{
+    GB_TRY(table.expectTable({"memory", "cpus", "lifetime", "actions_per_minute"}));
+    GB_TRY(readKey(table["memory"], limits.memory, sizeIn(256 * MiB, 1024 * GiB)));
+    GB_TRY(readKey(table["cpus"], limits.cpus, integerIn(1, 64)));
+    GB_TRY(readKey(table["lifetime"], limits.lifetime, readTimeLimit));
+    return readKey(table["actions_per_minute"], limits.actionsPerMinute, integerIn(1, 1'000'000));
+}
+
+Result<QString> readCondition(const TomlValue &value)
+{
+    if (value.isBoolean())
+        return *value.toBoolean() ? "true" : "false";
+    if (value.isNumber())
+        return "==" + QString::number(*value.toNumber(), 'f', QLocale::FloatingPointShortest);
+    return value.toText();
+}
+
+Result<> addRequirements(const TomlValue &table, const QString &prefix, Rule &rule)
+{
+    if (table.isPresent() && !table.isTable())
+        return table.error(R"(Expected a table, such as { amount = "<=1000" }.)");
+    for (const TomlValue &entry : table.children()) {
+        if (entry.isTable()) {
+            GB_TRY(addRequirements(entry, prefix + entry.key() + '.', rule));
+            continue;
+        }
+        QStringList conditions;
+        for (const TomlValue &item : entry.oneOrMany()) {
+            GB_LET(conditions.emplace_back(), readCondition(item));
+        }
+        GB_LET(const Requirement one, placedAt(entry, Requirement::parse(prefix + entry.key(), conditions)));
+        rule.requirements += one;
+    }
+    std::ranges::sort(rule.requirements, {}, &Requirement::field);
+    return {};
+}
+
+Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &settings)
+{
+    static const QStringList methods{"GET",   "HEAD",   "POST",     "PUT",       "PATCH", "DELETE", "OPTIONS",
+                                     "TRACE", "QUERY",  "PROPFIND", "PROPPATCH", "MKCOL", "COPY",   "MOVE",
+                                     "LOCK",  "UNLOCK", "REPORT",   "SEARCH",    "PURGE"};
+    GB_TRY(addHosts(table["host"], rule.hosts, settings));
+    for (const TomlValue &item : table["method"].oneOrMany()) {
+        GB_LET(rule.methods.emplace_back(), item.toChoice(methods));
+    }
+    for (const TomlValue &item : table["path"].oneOrMany()) {
+        GB_LET(const QString text, item.toText());
+        const QString path = text.trimmed();
+        bool ambiguous = false;
+        rule.paths += normalisedPath(path.toUtf8(), ambiguous);
+        if (ambiguous || path.contains('?') || !(path.startsWith('/') || path.startsWith('*')))
+            return item.error(R"(Expected a path without a query, such as "/transfer" or "/api/*".)");
+    }
+    GB_TRY(readKey(table["changes_state"], rule.changesState, &TomlValue::toBoolean));
+    GB_TRY(readKey(table["upload"], rule.upload, &TomlValue::toBoolean));
+    GB_TRY(readKey(table["max_calls"], rule.maxCalls, integerIn(0, 1'000'000'000)));
+    return addRequirements(table["require"], {}, rule);
+}
+
+Result<> readTransferRule(const TomlValue &table, Rule &rule)
+{
+    if (table["direction"].isPresent()) {
+        GB_LET(const QString direction, table["direction"].toChoice({"to_guest", "from_guest"}));
+        rule.direction = direction == "to_guest" ? Direction::ToGuest : Direction::FromGuest;
+    }
+    for (const TomlValue &item : table["contains"].oneOrMany()) {
+        GB_LET(rule.contains.emplace_back(), item.toChoice(sensitiveContentKinds()));
+    }
+    return {};
+}
+
+Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
+{
+    const QStringList requestKeys{"host", "method", "path", "changes_state", "upload", "require", "max_calls"};
+    const QStringList transferKeys{"direction", "contains"};
+    GB_TRY(table.expectTable(QStringList{"name", "on", "match", "verdict", "reason"} + requestKeys + transferKeys));
+
+    Rule rule{formatted("%1:%2", settings.name, table.line())};
+    GB_TRY(readKey(table["name"], rule.name, &TomlValue::toText));
+    if (rule.name.trimmed().isEmpty() || visibleText(rule.name) != rule.name)
+        return table["name"].error("Expected a name of visible characters.");
+    GB_LET(const QString kind, table["on"].toChoice(ruleKindNames));
+    rule.kind = static_cast<RuleKind>(ruleKindNames.indexOf(kind));
+    GB_LET(rule.verdict, readVerdict(table["verdict"]));
+    GB_TRY(readKey(table["reason"], rule.reason, &TomlValue::toText));
+
+    const bool isTransfer = rule.kind == RuleKind::Clipboard || rule.kind == RuleKind::File;
+    for (const TomlValue &member : table.children()) {
+        if ((requestKeys.contains(member.key()) && rule.kind != RuleKind::Request) ||
+            (transferKeys.contains(member.key()) && !isTransfer))
+            return member.error(formatted("A rule on \"%1\" cannot have this key.", kind));
+        if (member.isList() && member.children().empty())
+            return member.error("An empty list selects nothing. Leave the key out to select everything.");
+    }
+    if (const TomlValue match = table["match"]; match.isPresent()) {
+        // One harmless line must not let a whole text through, so only holding rules anchor at each line.
+        const bool byLine = rule.verdict != Verdict::Allow && rule.kind != RuleKind::Request;
+        GB_LET(const QString source, match.toText());
+        GB_LET(rule.match, placedAt(match, Pattern::compile(source, rule.kind == RuleKind::Key ? "i"
+                                                                    : byLine                   ? "m"
+                                                                                               : "")));
+    }
+    GB_TRY(isTransfer ? readTransferRule(table, rule) : readRequestRule(table, rule, settings));
+    return rule;
+}
+
+Result<> checkTunnels(const TomlValue &root, const PolicySettings &settings)
+{
+    for (const HostPattern &tunnel : settings.network.tunnel) {
+        const TomlValue place = root["network"]["tunnel"].isPresent() ? root["network"]["tunnel"] : root["rule"];
+        const auto conflicts = [&](const HostPattern &host) { return !host.isEveryHost() && host.overlaps(tunnel); };
+        for (const Rule &rule : settings.rules) {
+            if (std::ranges::any_of(rule.hosts, conflicts)) {
+                return place.error(formatted("The rule %1 needs to read requests to %2, which network.tunnel forbids.",
+                                             inQuotes(rule.name), tunnel.toString()));
+            }
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+Result<> applyPolicyFile(const TomlValue &root, PolicyAuthor author, PolicySettings &settings)
+{
+    GB_TRY(root.expectTable(
+        {"extends", "name", "description", "network", "clipboard", "files", "limits", "approval", "tools", "rule"}));
+    GB_TRY(readKey(root["name"], settings.name, &TomlValue::toText));
+    settings.name = visibleText(settings.name);
+    GB_TRY(readKey(root["description"], settings.description, &TomlValue::toText));
+    GB_TRY(readNetwork(root["network"], settings));
+    GB_TRY(readTransfer(root["clipboard"], settings.clipboard));
+    GB_TRY(readTransfer(root["files"], settings.files));
+    GB_TRY(readLimits(root["limits"], settings.limits));
+    GB_TRY(root["approval"].expectTable({"expires"}));
+    GB_TRY(readKey(root["approval"]["expires"], settings.approvalExpiry, readTimeLimit));
+    GB_TRY(root["tools"].expectTable(toolNames));
+    for (const QString &tool : toolNames)
+        GB_TRY(readKey(root["tools"][tool], settings.tools[tool], &TomlValue::toBoolean));
+
+    QList<Rule> rules;
+    for (const TomlValue &table : root["rule"].oneOrMany()) {
+        GB_LET(const Rule rule, readRule(table, settings));
+        if (author == PolicyAuthor::User && rule.kind == RuleKind::Click && rule.match) {
+            warnAt(table,
+                   formatted("%1 is not yet enforced on live clicks, because labels are not read from the screen.",
+                             inQuotes(rule.name)),
+                   settings);
+        }
+        rules += rule;
+    }
+    settings.rules = rules + settings.rules;
+    return checkTunnels(root, settings);
+}
+
+} // namespace glovebox

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/TomlValue.h"
+#include "policy/Settings.h"
+
+namespace glovebox {
+
+enum class PolicyAuthor { BuiltIn, User };
+
+/// Lays one file over what it extends: lists are joined, its rules go first, and its other keys override.
+Result<> applyPolicyFile(const TomlValue &root, PolicyAuthor author, PolicySettings &settings);
+
+} // namespace glovebox

@@ -1,0 +1,150 @@
+#include "policy/PolicyWriter.h"
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+QString tomlLine(const QString &key, const QString &value)
+{
+    return key + " = " + value + '\n';
+}
+
+QString booleanLine(const QString &key, std::optional<bool> value)
+{
+    return value ? tomlLine(key, *value ? "true" : "false") : QString();
+}
+
+QString textLine(const QString &key, const QString &text)
+{
+    return text.isEmpty() ? QString() : tomlLine(key, tomlText(text));
+}
+
+QString listLine(const QString &key, const QStringList &texts)
+{
+    return texts.isEmpty() ? QString() : tomlLine(key, tomlList(texts));
+}
+
+QString hostsLine(const QString &key, const HostList &hosts)
+{
+    QStringList texts;
+    for (const HostPattern &host : hosts)
+        texts += host.toString();
+    texts.removeDuplicates();
+    return listLine(key, texts);
+}
+
+/// In the largest unit that loses nothing. The first unit is 1.
+QString quantityLine(const QString &key, qint64 amount, const QList<std::pair<qint64, QString>> &units)
+{
+    const auto unit =
+        std::find_if(units.rbegin(), units.rend(), [&](const auto &one) { return amount % one.first == 0; });
+    return textLine(key, QString::number(amount / unit->first) + unit->second);
+}
+
+QString sizeLine(const QString &key, qint64 bytes)
+{
+    return quantityLine(key, bytes, {{1, "B"}, {KiB, "KiB"}, {MiB, "MiB"}, {GiB, "GiB"}});
+}
+
+QString durationLine(const QString &key, std::chrono::milliseconds duration)
+{
+    return quantityLine(key, duration.count(), {{1, "ms"}, {1000, "s"}, {60'000, "m"}, {3'600'000, "h"}});
+}
+
+QString networkTable(const NetworkSettings &network)
+{
+    QString text =
+        "\n[network]\n" + textLine("default", verdictName(network.fallback)) + hostsLine("allow", network.allow) +
+        hostsLine("ask", network.ask) + hostsLine("deny", network.deny) + hostsLine("inspect", network.inspect) +
+        hostsLine("tunnel", network.tunnel) + booleanLine("page_hosts", network.pageHosts) +
+        booleanLine("deny_background", network.denyBackground) + booleanLine("tell_agent", network.tellAgent);
+    if (!network.routes.isEmpty())
+        text += "\n[network.map]\n";
+    for (const Route &route : network.routes)
+        text += textLine(tomlText(route.from.toString()), (route.isPlain ? "http://" : "") + route.to.toString());
+    return text;
+}
+
+QString transferTable(const QString &name, const TransferSettings &transfer)
+{
+    return formatted("\n[%1]\n", name) + textLine("to_guest", verdictName(transfer.toGuest)) +
+           textLine("from_guest", verdictName(transfer.fromGuest)) + sizeLine("max_size", transfer.maxSize);
+}
+
+QString limitsTable(const Limits &limits)
+{
+    QString text = "\n[limits]\n" + sizeLine("memory", limits.memory) + tomlLine("cpus", QString::number(limits.cpus));
+    if (limits.lifetime)
+        text += durationLine("lifetime", *limits.lifetime);
+    if (limits.actionsPerMinute)
+        text += tomlLine("actions_per_minute", QString::number(*limits.actionsPerMinute));
+    return text;
+}
+
+QString ruleTable(const Rule &rule)
+{
+    QString text = "\n[[rule]]\n" + textLine("name", rule.name) +
+                   textLine("on", ruleKindNames[static_cast<int>(rule.kind)]) + hostsLine("host", rule.hosts) +
+                   listLine("method", rule.methods) +
+                   listLine("path", QStringList(rule.paths).replaceInStrings("%", "%25")) +
+                   booleanLine("changes_state", rule.changesState) + booleanLine("upload", rule.upload) +
+                   listLine("contains", rule.contains);
+    if (rule.direction)
+        text += textLine("direction", rule.direction == Direction::ToGuest ? "to_guest" : "from_guest");
+    if (rule.match)
+        text += tomlLine("match", tomlText(rule.match->source()));
+    QStringList requirements;
+    for (const Requirement &requirement : rule.requirements)
+        requirements += tomlText(requirement.field()) + " = " + tomlList(requirement.conditions());
+    if (!requirements.isEmpty())
+        text += tomlLine("require", "{ " + requirements.join(", ") + " }");
+    if (rule.maxCalls)
+        text += tomlLine("max_calls", QString::number(*rule.maxCalls));
+    return text + textLine("verdict", verdictName(rule.verdict)) + textLine("reason", rule.reason);
+}
+
+} // namespace
+
+QString tomlText(const QString &text)
+{
+    if (text.contains('\\') && !text.contains('\'') && visibleText(text) == text)
+        return '\'' + text + '\'';
+    QString quoted = "\"";
+    for (const char32_t code : text.toStdU32String()) {
+        const QString character = QString::fromUcs4(&code, 1);
+        if (code == U'"' || code == U'\\')
+            quoted += '\\' + character;
+        else if (visibleText(character) != character)
+            quoted += "\\U" + QString::number(code, 16).rightJustified(8, '0');
+        else
+            quoted += character;
+    }
+    return quoted + '"';
+}
+
+QString tomlList(const QStringList &texts)
+{
+    constexpr qsizetype longestLine = 100;
+    QStringList items;
+    for (const QString &text : texts)
+        items += tomlText(text);
+    const QString line = items.join(", ");
+    return line.size() <= longestLine ? '[' + line + ']' : "[\n    " + items.join(",\n    ") + ",\n]";
+}
+
+QString writePolicy(const PolicySettings &settings)
+{
+    QString text = textLine("name", settings.name) + textLine("description", settings.description) +
+                   networkTable(settings.network) + transferTable("clipboard", settings.clipboard) +
+                   transferTable("files", settings.files) + limitsTable(settings.limits) + "\n[approval]\n" +
+                   durationLine("expires", settings.approvalExpiry) + "\n[tools]\n";
+    for (const QString &tool : toolNames)
+        text += booleanLine(tool, settings.tools.value(tool));
+    for (const Rule &rule : settings.rules)
+        text += ruleTable(rule);
+    return text;
+}
+
+} // namespace glovebox

@@ -1,0 +1,107 @@
+#include "policy/Request.h"
+
+#include "base/Json.h"
+#include "base/Units.h"
+#include "policy/RequestFields.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+constexpr qint64 largestOrdinaryBody = 64 * KiB;
+
+void addFields(Request &request, const Result<QList<Field>> &fields)
+{
+    if (fields)
+        request.fields += *fields;
+    else
+        request.unreadable = fields.error().message;
+}
+
+} // namespace
+
+QString normalisedPath(const QByteArray &rawPath, bool &ambiguous)
+{
+    static const QRegularExpression badEscape("%(?![0-9a-f]{2})|%2f", QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression badContent(R"([\x00-\x1f\x7f\\\x{fffd}]|%[0-9a-fA-F]{2}|/\.*;|//(.*/)?\.\.(/|$))");
+    const QString decoded = QString::fromUtf8(QByteArray::fromPercentEncoding(rawPath));
+    ambiguous = rawPath.contains('#') || badEscape.match(QString::fromLatin1(rawPath)).hasMatch() ||
+                badContent.match(decoded).hasMatch();
+    QStringList segments;
+    for (const QString &segment : decoded.split('/', Qt::SkipEmptyParts)) {
+        if (segment == ".." && !segments.isEmpty())
+            segments.removeLast();
+        else if (segment != "." && segment != "..")
+            segments += segment;
+    }
+    return '/' + segments.join('/');
+}
+
+Request Request::fromTarget(const QString &method, const Endpoint &endpoint, bool isSecure, const QByteArray &target)
+{
+    Request request{method.toUpper(), endpoint, isSecure};
+    const qsizetype question = target.indexOf('?');
+    request.path = normalisedPath(question < 0 ? target : target.left(question), request.hasAmbiguousPath);
+    if (question >= 0)
+        addFields(request, formFields(target.mid(question + 1)));
+    return request;
+}
+
+Result<Request> Request::fromProbe(const QJsonObject &probe)
+{
+    static const QRegularExpression shape(R"(\A(http|ws)(s?)://(?:[^/?#\\]*@)?([^/?#]*)([^#]*))",
+                                          QRegularExpression::CaseInsensitiveOption);
+    const QRegularExpressionMatch url = shape.match(probe["url"].toString());
+    if (!url.hasMatch())
+        return badInput("%1 is not an HTTP or WebSocket URL.", inQuotes(probe["url"].toString()));
+    const bool secure = url.capturedLength(2) > 0;
+    GB_LET(const Endpoint endpoint, Endpoint::parse(url.captured(3), secure ? httpsPort : httpPort));
+    Request request = fromTarget(probe["method"].toString("GET").trimmed(), endpoint, secure, url.captured(4).toUtf8());
+    request.opensWebSocket = url.captured(1).toLower() == "ws";
+    if (probe["fields"].isObject())
+        request.readBody("application/json", toJson(probe["fields"]));
+    else if (!probe["fields"].isUndefined() && !probe["fields"].isNull())
+        request.unreadable = "The fields are not an object.";
+    return request;
+}
+
+void Request::readBody(const QByteArray &contentType, const QByteArray &body)
+{
+    if (body.isEmpty())
+        return;
+    const auto found = bodyFields(contentType, body);
+    addFields(*this, found);
+    const bool sendsData = !found && (method == "PUT" || !contentType.toLower().startsWith("text/plain"));
+    isUpload = body.size() > largestOrdinaryBody || sendsData || std::ranges::any_of(fields, &Field::isFile);
+}
+
+QStringList Request::possibleMethods() const
+{
+    QStringList methods{method};
+    for (const QString &other : methodOverrides)
+        methods += other.trimmed().toUpper();
+    for (const Field &field : fields) {
+        if (field.name == "_method")
+            methods += field.value.trimmed().toUpper();
+    }
+    methods.removeDuplicates();
+    return methods;
+}
+
+bool Request::changesState() const
+{
+    const auto onlyReads = [](const QString &one) { return one == "GET" || one == "HEAD" || one == "OPTIONS"; };
+    return opensWebSocket || !std::ranges::all_of(possibleMethods(), onlyReads);
+}
+
+QString Request::url() const
+{
+    const bool usualPort = endpoint.port == (isSecure ? httpsPort : httpPort);
+    return (isSecure ? "https://" : "http://") + (usualPort ? endpoint.urlHost() : endpoint.toString()) + path;
+}
+
+} // namespace glovebox

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "policy/Host.h"
+
+#include <QJsonObject>
+#include <QList>
+
+namespace glovebox {
+
+/// A value from the query or the body. Nested names are joined with dots.
+struct Field {
+    QString name;
+    /// For a file, its name.
+    QString value;
+    bool isFile = false;
+    /// One of a list's items, which share a name.
+    bool isListItem = false;
+
+    bool operator==(const Field &) const = default;
+};
+
+/// An HTTP request as rules see it. Everything in it comes from the guest.
+struct Request {
+    QString method;
+    Endpoint endpoint;
+    bool isSecure = false;
+    /// Decoded, with no dot segments, doubled slashes or final slash.
+    QString path;
+    /// Servers disagree about which resource the path names.
+    bool hasAmbiguousPath = false;
+    QList<Field> fields;
+    /// Why `fields` may not be all that the server will read. Empty if they are.
+    QString unreadable;
+    /// What method-override headers ask the server to take the method for.
+    QStringList methodOverrides;
+    bool opensWebSocket = false;
+    /// It carries a file, or more data than a form does.
+    bool isUpload = false;
+
+    /// `target` is the path and the query as sent.
+    static Request fromTarget(const QString &method, const Endpoint &endpoint, bool isSecure, const QByteArray &target);
+    /// From {"method", "url", "fields"}.
+    static Result<Request> fromProbe(const QJsonObject &probe);
+
+    /// Adds the fields of a form, multipart or JSON body.
+    void readBody(const QByteArray &contentType, const QByteArray &body);
+
+    /// The method, and all that the server may take it for.
+    QStringList possibleMethods() const;
+    bool changesState() const;
+    /// Without the query.
+    QString url() const;
+};
+
+/// Sets `ambiguous` if servers would disagree about the result.
+QString normalisedPath(const QByteArray &rawPath, bool &ambiguous);
+
+} // namespace glovebox

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "base/Units.h"
+#include "policy/Decision.h"
+#include "policy/HostPattern.h"
+#include "policy/Requirement.h"
+
+#include <QMap>
+
+#include <chrono>
+#include <optional>
+
+namespace glovebox {
+
+struct Limits {
+    qint64 memory = 2 * GiB;
+    int cpus = 2;
+    std::optional<std::chrono::milliseconds> lifetime;
+    std::optional<int> actionsPerMinute;
+};
+
+/// An entry of [network.map].
+struct Route {
+    HostPattern from;
+    Endpoint to;
+    /// The target speaks plain HTTP even when the guest speaks HTTPS.
+    bool isPlain = false;
+};
+
+struct NetworkSettings {
+    Verdict fallback = Verdict::Deny;
+    HostList allow;
+    HostList ask;
+    HostList deny;
+    HostList inspect;
+    HostList tunnel;
+    QList<Route> routes;
+    /// Approving a site also lets its pages load from the hosts that they name.
+    bool pageHosts = false;
+    /// Background requests to other sites are denied where they would be asked.
+    bool denyBackground = false;
+    /// The agent is told which hosts were blocked.
+    bool tellAgent = true;
+};
+
+enum class Direction { ToGuest, FromGuest };
+
+struct TransferSettings {
+    Verdict toGuest = Verdict::Deny;
+    Verdict fromGuest = Verdict::Deny;
+    qint64 maxSize = 0;
+};
+
+/// In the order of ruleKindNames.
+enum class RuleKind { Click, Key, Type, Command, Request, Clipboard, File };
+inline const QStringList ruleKindNames{"click", "key", "type", "command", "request", "clipboard", "file"};
+inline const QStringList toolNames{"computer", "bash", "editor", "run_code"};
+
+struct Rule {
+    QString name;
+    RuleKind kind = RuleKind::Click;
+    Verdict verdict = Verdict::Deny;
+    QString reason;
+    std::optional<Pattern> match;
+
+    // For requests.
+    HostList hosts;
+    QStringList methods;
+    QStringList paths;
+    std::optional<bool> changesState;
+    std::optional<bool> upload;
+    QList<Requirement> requirements;
+    std::optional<qint64> maxCalls;
+
+    // For the clipboard and files.
+    std::optional<Direction> direction;
+    QStringList contains;
+
+    Decision decision() const;
+};
+
+/// A policy with all that it extends joined in.
+struct PolicySettings {
+    QString name;
+    QString description;
+    NetworkSettings network;
+    TransferSettings clipboard;
+    TransferSettings files;
+    Limits limits;
+    std::chrono::milliseconds approvalExpiry = std::chrono::minutes(10);
+    QMap<QString, bool> tools;
+    QList<Rule> rules;
+    QStringList warnings;
+};
+
+} // namespace glovebox
