@@ -1,3 +1,5 @@
 glovebox_test(AsyncTest)
 glovebox_test(RpcTest LINKS glovebox_rpc)
 glovebox_test(TextTest)
+glovebox_test(NetworkPolicyTest LINKS glovebox_policy)
+glovebox_test(PolicyTest LINKS glovebox_policy)

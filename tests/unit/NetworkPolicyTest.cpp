@@ -1,0 +1,183 @@
+#include "support/Check.h"
+#include "support/Policies.h"
+#include "support/Property.h"
+
+using namespace glovebox;
+using namespace glovebox::test;
+
+namespace {
+
+QString summaryOf(const Decision &decision)
+{
+    return (verdictName(decision.verdict) + ' ' + decision.rule).trimmed();
+}
+
+Request bankRequest(const QString &method, const QByteArray &target, const QByteArray &body = {},
+                    const QByteArray &type = "application/x-www-form-urlencoded")
+{
+    Request request = Request::fromTarget(method, {"bank.test", 443}, true, target);
+    request.readBody(type, body);
+    return request;
+}
+
+} // namespace
+
+// The addresses here are only ever text for the matcher.
+class NetworkPolicyTest : public QObject {
+    Q_OBJECT
+
+    std::shared_ptr<const Policy> m_bank = samplePolicy("bank");
+
+    QString judged(const Request &request) { return summaryOf(m_bank->decideRequest(request, {}).decision); }
+
+private Q_SLOTS:
+    void anAllowedHostOpensNothingElse()
+    {
+        const auto policy = policyFrom("network.allow = ['good.test', '*.wild.test', 'git.test:22']");
+        for (const char *open : {"good.test:80", "GOOD.test.:443", "a.b.wild.test:443", "git.test:22"})
+            QCOMPARE(summaryOf(policy->probeConnection(open)), "allow network.allow");
+        for (const char *closed : {"good.test.bad.test", "notgood.test", "good.test:9999", "wild.test", "git.test:443"})
+            QCOMPARE(summaryOf(policy->probeConnection(closed)), "deny network.default");
+        for (const char *bad : {"", "good.test:", "good.test:0", "good.test:+80", "a@good.test", "good..test",
+                                "good.test\n", "1.2.3.999"})
+            QCOMPARE(summaryOf(policy->probeConnection(bad)), "deny network.malformed");
+    }
+
+    void denyBeatsAskBeatsAllow()
+    {
+        const auto policy = policyFrom("[network]\ndefault = 'allow'\nallow = ['*.a.test']\nask = ['*.a.test']\n"
+                                       "deny = ['bad.test', 'x.a.test', '2a00:0:0:0:0:0:0:1']");
+        for (const char *denied : {"BAD.test.:443", "bad.test:22", "ｂad。test", "x.a.test", "[2A00::1]:443"})
+            QCOMPARE(summaryOf(policy->probeConnection(denied)), "deny network.deny");
+        QCOMPARE(summaryOf(policy->probeConnection("y.a.test")), "ask network.ask");
+    }
+
+    void localAddressesAreClosedInEverySpelling()
+    {
+        const auto policy = policyFrom("extends = 'observe'\nnetwork.map.'localhost:3000' = '127.0.0.1:3000'");
+        for (const char *local : {"localhost",
+                                  "a.LOCALHOST.",
+                                  "127.1",
+                                  "2130706433",
+                                  "0x7f.0.0.1",
+                                  "0177.0.0.1",
+                                  "0",
+                                  "10.1.2.3",
+                                  "169.254.169.254",
+                                  "100.64.0.1",
+                                  "172.31.0.1",
+                                  "255.255.255.255",
+                                  "[::1]",
+                                  "[::]",
+                                  "[::ffff:127.0.0.1]",
+                                  "[::10.0.0.1]",
+                                  "[64:ff9b::a00:1]",
+                                  "[2002:a00:1::]",
+                                  "[fe80::1]",
+                                  "[fd00::1]",
+                                  "①②⑦.0.0.1"})
+            QCOMPARE(summaryOf(policy->probeConnection(local + QString(":80"))), "deny network.local");
+        for (const char *open : {"172.32.0.1:80", "[2a00::1]:80", "localhost:3000"})
+            QCOMPARE(policy->probeConnection(open).verdict, Verdict::Allow);
+    }
+
+    void sites()
+    {
+        QCOMPARE(siteOf("a.b.example.co.uk"), "example.co.uk");
+        QCOMPARE(siteOf("me.github.io"), "me.github.io");
+        QCOMPARE(siteOf("10.1.2.3"), "10.1.2.3");
+    }
+
+    void requiredFields()
+    {
+        for (const char *good :
+             {"amount=1000&currency=USD", "%61mount=0.50&currency=EUR", R"({"amount":9.5,"currency":"EUR"})"})
+            QCOMPARE(judged(bankRequest("POST", "/transfer", good)), "allow small");
+        for (const char *bad : {"amount=1000.01", "amount=-1", "amount=1e2", "amount=NaN", "amount=", "",
+                                "amount=1,000", "amount=1&amount=2", "amount=1&Amount=5000", "amount=1&amount[]=5000",
+                                "amount=1&amount[x]=1", "amount=1&x=;amount=5000", "amount=1000.0000000000000000001"})
+            QCOMPARE(judged(bankRequest("POST", "/transfer", bad + QByteArray("&currency=USD"))), "deny small");
+        QCOMPARE(judged(bankRequest("POST", "/transfer?amount=1", "amount=2&currency=USD")), "deny small");
+        QCOMPARE(judged(bankRequest("POST", "/transfer?amount=1&currency=USD", "<a/>", "text/xml")), "deny small");
+        QCOMPARE(judged(bankRequest("POST", "/transfer", R"({"amount":5000,"amount":1,"currency":"USD"})",
+                                    "application/json")),
+                 "deny small");
+    }
+
+    void multipart()
+    {
+        const auto part = [](const QByteArray &names, const QByteArray &value) {
+            return "--b\r\nContent-Disposition: form-data; " + names + "\r\n\r\n" + value + "\r\n";
+        };
+        const auto request = [&](const QByteArray &more) {
+            return bankRequest("POST", "/transfer", part("name=\"amount\"", "5") + part("name=currency", "USD") + more,
+                               "multipart/form-data; boundary=b");
+        };
+        QCOMPARE(judged(request("--b--\r\n")), "allow small");
+        QVERIFY(!request("--b--\r\n").isUpload);
+        QVERIFY(request(part(R"(name="f"; filename="a.txt")", "x") + "--b--").isUpload);
+        QCOMPARE(judged(request("--b--\r\n" + part("name=amount", "5000"))), "deny small");
+        QCOMPARE(judged(request(part("name=x; name=amount", "5000") + "--b--")), "deny small");
+        QCOMPARE(judged(request("")), "deny small");
+    }
+
+    void pathsAreNormalised()
+    {
+        for (const char *path : {"/admin", "//admin/x", "/a/../admin/", "/%61dmin/x?y", "/ADMIN/x", "/admin;a/x",
+                                 "/a/%2e%2e/admin", "/admin%2fx", "/%2561dmin", "/a/..;/admin", "/a\\..\\admin"})
+            QCOMPARE(judged(bankRequest("GET", path)), "deny admin");
+        QCOMPARE(judged(bankRequest("GET", "/administer")), "allow");
+        QCOMPARE(judged(bankRequest("POST", "/TRANSFER", "amount=1&currency=USD")), "deny writes");
+    }
+
+    void disguisedWrites()
+    {
+        QCOMPARE(judged(bankRequest("GET", "/x?_method=delete")), "deny writes");
+        Request socket = bankRequest("GET", "/x");
+        socket.opensWebSocket = true;
+        QCOMPARE(judged(socket), "deny writes");
+    }
+
+    void spentCallsDeny()
+    {
+        const Request request = bankRequest("POST", "/transfer", "amount=1&currency=USD");
+        QCOMPARE(m_bank->decideRequest(request, {{"small", 9}}).counted, QStringList{"small"});
+        QCOMPARE(summaryOf(m_bank->decideRequest(request, {{"small", 10}}).decision), "deny small");
+    }
+
+    void builtInsFollowTheirTable()
+    {
+        const auto row = [](const QString &name) {
+            const auto policy = policyFrom(formatted("extends = '%1'\nnetwork.allow = ['a.test']", name));
+            QStringList verdicts{verdictName(policy->probeConnection("other.test").verdict)};
+            for (const auto &[method, path] :
+                 {std::pair{"GET", "/checkout"}, {"POST", "/login"}, {"POST", "/checkout"}, {"DELETE", "/1"}})
+                verdicts += verdictName(
+                    policy->probeRequest({{"method", method}, {"url", "https://a.test" + QString(path)}}).verdict);
+            return verdicts.join(' ');
+        };
+        QCOMPARE(row("locked"), "deny allow allow allow allow");
+        QCOMPARE(row("standard"), "ask allow allow ask ask");
+        QCOMPARE(row("browse"), "allow allow ask ask ask");
+        QCOMPARE(row("dev"), "ask allow allow allow allow");
+        QCOMPARE(row("observe"), "allow allow allow allow allow");
+    }
+
+    void canonicalFormsAreFixedPoints()
+    {
+        QVERIFY(holds([] {
+            const auto text = *rc::gen::container<std::string>(rc::gen::elementOf(std::string("aB0x1.:-/%2e")));
+            if (const auto host = canonicalHost(QString::fromStdString(text.substr(0, 6))))
+                RC_ASSERT(canonicalHost(*host).value() == *host);
+            bool ambiguous = false;
+            const QString path = normalisedPath(QByteArray::fromStdString(text), ambiguous);
+            RC_ASSERT(!(path + '/').contains("/../"));
+            if (!ambiguous && !path.contains('%'))
+                RC_ASSERT(normalisedPath(path.toUtf8(), ambiguous) == path ||
+                          path.contains(QChar::ReplacementCharacter));
+        }));
+    }
+};
+
+QTEST_GUILESS_MAIN(NetworkPolicyTest)
+#include "NetworkPolicyTest.moc"
