@@ -1,0 +1,74 @@
+#include "image/BuildNeeds.h"
+
+#include "base/Files.h"
+#include "base/Home.h"
+#include "base/Process.h"
+#include "base/Units.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+namespace glovebox {
+
+namespace {
+
+constexpr int idsNeeded = 65536;
+
+QByteArray systemFile(const QString &path)
+{
+    return readFile(path, 16 * MiB).value_or(QByteArray()).trimmed();
+}
+
+bool hasSubordinateIds(const QString &file, const QByteArray &account)
+{
+    return std::ranges::any_of(systemFile(file).split('\n'), [&](const QByteArray &line) {
+        const QList<QByteArray> fields = line.split(':');
+        return fields.size() == 3 && fields[0] == account && fields[2].toLongLong() >= idsNeeded;
+    });
+}
+
+/// The first id above every range in use.
+qint64 firstFreeSubordinateId()
+{
+    qint64 first = 100000;
+    for (const QByteArray &line : (systemFile("/etc/subuid") + '\n' + systemFile("/etc/subgid")).split('\n')) {
+        const QList<QByteArray> fields = line.split(':');
+        first = std::max(first, fields.value(1).toLongLong() + fields.value(2).toLongLong());
+    }
+    return first;
+}
+
+} // namespace
+
+std::vector<MissingBuildNeed> missingBuildNeeds()
+{
+    std::vector<MissingBuildNeed> missing;
+    const auto install = [](const QString &package) { return formatted("Run `sudo apt install %1`.", package); };
+    for (const auto &[program, package] : {std::pair{"mmdebstrap", "mmdebstrap"},
+                                           {"mke2fs", "e2fsprogs"},
+                                           {"newuidmap", "uidmap"},
+                                           {"unshare", "util-linux"},
+                                           {"xz", "xz-utils"}}) {
+        if (findProgram(program).isEmpty())
+            missing.push_back({program, install(package)});
+    }
+    if (!QFile::exists("/usr/share/keyrings/debian-archive-keyring.gpg"))
+        missing.push_back({"Debian's archive keys", install("debian-archive-keyring")});
+
+    const passwd *entry = getpwuid(geteuid());
+    const QByteArray account = geteuid() == 0 || !entry ? serviceAccountName : entry->pw_name;
+    if (!hasSubordinateIds("/etc/subuid", account) || !hasSubordinateIds("/etc/subgid", account)) {
+        const qint64 first = firstFreeSubordinateId();
+        missing.push_back({formatted("subordinate ids for the account %1", account),
+                           formatted("Run `sudo usermod --add-subuids %1-%2 --add-subgids %1-%2 %3`.", first,
+                                     first + idsNeeded - 1, account)});
+    }
+    for (const auto &[setting, value] :
+         {std::pair{"kernel.unprivileged_userns_clone", 1}, {"user.max_user_namespaces", 10000}}) {
+        if (systemFile("/proc/sys/" + QString(setting).replace('.', '/')) == "0")
+            missing.push_back({"user namespaces", formatted("Run `sudo sysctl %1=%2`.", setting, value)});
+    }
+    return missing;
+}
+
+} // namespace glovebox

@@ -1,0 +1,211 @@
+#include "image/ImageStore.h"
+
+#include "base/Ids.h"
+#include "image/DiskBuild.h"
+
+#include <list>
+
+namespace glovebox {
+
+namespace {
+
+using ImageResult = Result<std::shared_ptr<const Image>>;
+
+/// A build, and the callers that wait for it.
+struct SharedBuild {
+    Completion<ImageResult> result;
+    CancelToken cancel;
+    std::list<ProgressHandler> callers;
+    std::optional<BuildProgress> latest;
+
+    void report(const BuildProgress &progress)
+    {
+        latest = progress;
+        for (const ProgressHandler &caller : callers)
+            caller(progress);
+    }
+};
+
+Failure buildCancelled(const QString &name)
+{
+    return failure(ErrorKind::Cancelled, "The build of %1 was cancelled.", name);
+}
+
+TemplateInfo describeTemplate(const Home &home, const ImageShelf &shelf, const QString &name)
+{
+    TemplateInfo info{.name = name, .builtIn = builtInTemplateNames().contains(name)};
+    const auto recipe = loadRecipe(home, name);
+    if (recipe) {
+        info.description = visibleText(recipe->templates.back().description);
+        info.extends = recipe->templates.back().extends;
+    } else {
+        info.problem = recipe.error().message;
+    }
+    if (isPlainName(name))
+        shelf.describe(info, recipe ? &*recipe : nullptr);
+    else
+        info.name = visibleText(name);
+    return info;
+}
+
+std::vector<TemplateInfo> describeTemplates(const Home &home, const ImageShelf &shelf)
+{
+    const QStringList builtIn = builtInTemplateNames();
+    const QStringList own = userTemplateNames(home);
+    QStringList names = builtIn + own + shelf.builtNames();
+    names.removeDuplicates();
+    std::vector<TemplateInfo> templates;
+    for (const QString &name : names) {
+        templates.push_back(describeTemplate(home, shelf, name));
+        if (builtIn.contains(name) && own.contains(name)) {
+            templates.push_back({.name = name,
+                                 .problem = formatted("%1/%2 has the name of a built-in template. Rename the folder.",
+                                                      visibleText(home.templates()), name)});
+        }
+    }
+    return templates;
+}
+
+} // namespace
+
+/// Its coroutines keep it alive, so the store can be destroyed at any time.
+struct ImageStore::State : std::enable_shared_from_this<State> {
+    explicit State(Home folders) : home(std::move(folders)), shelf(home.images()) {}
+
+    Task<ImageResult> obtain(QString name, bool afresh, ProgressHandler onProgress, CancelToken cancel);
+    Task<> runShared(QString key, Recipe recipe, bool afresh, std::shared_ptr<SharedBuild> shared);
+    Task<ImageResult> build(Recipe recipe, bool afresh, std::shared_ptr<SharedBuild> shared);
+    Task<Result<std::shared_ptr<FileLock>>> lock(std::function<void()> onWait, Milliseconds timeout,
+                                                 CancelToken cancel);
+
+    Home home;
+    ImageShelf shelf;
+    Worker worker{2};
+    std::map<QString, std::shared_ptr<SharedBuild>> builds;
+};
+
+Task<ImageResult> ImageStore::State::obtain(QString name, bool afresh, ProgressHandler onProgress, CancelToken cancel)
+{
+    const auto self = shared_from_this();
+    GB_CO_LET(const Recipe recipe, co_await worker.run([&] { return loadRecipe(home, name); }));
+    if (!afresh) {
+        if (auto image = co_await worker.run([&] { return shelf.open(recipe); }))
+            co_return image;
+    }
+    if (cancel.isCancelled())
+        co_return buildCancelled(name);
+
+    const QString key = formatted("%1 %2 %3", name, recipe.hash, afresh);
+    const bool isFirst = !builds.contains(key) || builds[key]->cancel.isCancelled();
+    if (isFirst)
+        builds[key] = std::make_shared<SharedBuild>();
+    const auto shared = builds[key];
+    const auto caller = shared->callers.insert(shared->callers.end(), onProgress ? onProgress : [](const auto &) {});
+    if (isFirst)
+        detach(runShared(key, recipe, afresh, shared));
+    else if (shared->latest)
+        (*caller)(*shared->latest);
+
+    const std::optional<ImageResult> result = co_await shared->result.waitFor(noTimeout, cancel);
+    shared->callers.erase(caller);
+    if (result)
+        co_return *result;
+    if (shared->callers.empty()) {
+        shared->cancel.cancel();
+        std::ignore = co_await shared->result.wait();
+    }
+    co_return buildCancelled(name);
+}
+
+Task<> ImageStore::State::runShared(QString key, Recipe recipe, bool afresh, std::shared_ptr<SharedBuild> shared)
+{
+    const auto self = shared_from_this();
+    const ImageResult result = co_await build(std::move(recipe), afresh, shared);
+    if (const auto found = builds.find(key); found != builds.end() && found->second == shared)
+        builds.erase(found);
+    if (result && shared->latest)
+        shared->report({"Done", 1});
+    shared->result.complete(result);
+}
+
+Task<ImageResult> ImageStore::State::build(Recipe recipe, bool afresh, std::shared_ptr<SharedBuild> shared)
+{
+    const auto sayWaiting = [shared] { shared->report({"Waiting for another build", 0}); };
+    GB_CO_LET(const auto held, co_await lock(sayWaiting, noTimeout, shared->cancel));
+    QString parts;
+    if (!afresh) {
+        if (auto image = co_await worker.run([&] { return shelf.open(recipe); }))
+            co_return image;
+        parts = co_await worker.run([&] { return shelf.findDisk(recipe); });
+    }
+    ImageResult image;
+    if (parts.isEmpty()) {
+        const DiskBuild disk{shelf,         recipe, !afresh, held, std::bind_front(&SharedBuild::report, shared),
+                             shared->cancel};
+        image = co_await disk.run(&worker);
+    } else {
+        image = co_await worker.run([&] { return shelf.add(recipe, parts); });
+    }
+    if (image)
+        co_await worker.run([&] { shelf.sweep(recipe.name); });
+    co_return image;
+}
+
+Task<Result<std::shared_ptr<FileLock>>> ImageStore::State::lock(std::function<void()> onWait, Milliseconds timeout,
+                                                                CancelToken cancel)
+{
+    constexpr Milliseconds interval = 100ms;
+    GB_CO_TRY(shelf.prepare());
+    for (Milliseconds waited{};; waited += interval) {
+        auto held = FileLock::tryAcquire(shelf.workFolder(), FileLock::Mode::Exclusive);
+        if (held || held.error().kind != ErrorKind::Refused)
+            co_return held;
+        if (waited >= timeout)
+            co_return failure("An image is being built. Try again when that is done.");
+        if (waited == 0ms && onWait)
+            onWait();
+        if (!co_await sleepFor(interval, cancel))
+            co_return failure(ErrorKind::Cancelled, "The build was cancelled before it began.");
+    }
+}
+
+ImageStore::ImageStore(Home home) : m_state(std::make_shared<State>(std::move(home))) {}
+
+ImageStore::~ImageStore()
+{
+    for (const auto &[key, shared] : m_state->builds)
+        shared->cancel.cancel();
+}
+
+Task<std::vector<TemplateInfo>> ImageStore::list()
+{
+    const auto state = m_state;
+    co_return co_await state->worker.run([&] { return describeTemplates(state->home, state->shelf); });
+}
+
+Task<ImageResult> ImageStore::ensure(QString name, ProgressHandler onProgress, CancelToken cancel)
+{
+    return m_state->obtain(std::move(name), false, std::move(onProgress), std::move(cancel));
+}
+
+Task<ImageResult> ImageStore::rebuild(QString name, ProgressHandler onProgress, CancelToken cancel)
+{
+    return m_state->obtain(std::move(name), true, std::move(onProgress), std::move(cancel));
+}
+
+Task<Result<>> ImageStore::remove(QString name)
+{
+    const auto state = m_state;
+    const QStringList built = co_await state->worker.run([&] { return state->shelf.builtNames(); });
+    if (!built.contains(name))
+        co_return checkTemplateName(state->home, name);
+    GB_CO_LET(const auto held, co_await state->lock({}, 2s, {}));
+    co_return co_await state->worker.run([&] { return state->shelf.remove(name); });
+}
+
+Result<> ImageStore::checkName(const QString &name) const
+{
+    return checkTemplateName(m_state->home, name);
+}
+
+} // namespace glovebox

@@ -1,0 +1,110 @@
+#include "image/Recipe.h"
+
+#include "base/Ids.h"
+#include "base/Json.h"
+
+#include <QCryptographicHash>
+
+namespace glovebox {
+
+namespace {
+
+QString hashOf(const QJsonArray &parts)
+{
+    return sha256(toJson(parts)).toHex();
+}
+
+QString hashOfBytes(const QByteArray &bytes)
+{
+    return sha256(bytes).toHex();
+}
+
+Result<QString> hashOfContent(const TemplateFile &file)
+{
+    if (file.repaired)
+        return hashOfBytes(*file.repaired);
+    if (file.kind == TemplateFile::Kind::Folder || file.kind == TemplateFile::Kind::Link)
+        return file.source;
+    QFile source(file.source);
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    if (!source.open(QIODevice::ReadOnly) || !hash.addData(&source))
+        return failure("Cannot read %1: %2.", visibleText(file.source), source.errorString());
+    return hash.result().toHex();
+}
+
+Result<std::vector<Template>> loadAncestry(const Home &home, const QString &name)
+{
+    std::vector<Template> templates;
+    QStringList names;
+    for (QString next = name; !next.isEmpty(); next = templates.front().extends) {
+        if (names.contains(next))
+            return badInput("Templates extend one another in a circle: %1, %2.", names.join(", "), next);
+        auto loaded = loadTemplate(home, next);
+        if (!loaded && !names.isEmpty())
+            return badInput("The template %1 extends %2. %3", names.last(), inQuotes(next), loaded.error().message);
+        if (!loaded)
+            return Failure(loaded.error());
+        names << next;
+        templates.insert(templates.begin(), std::move(*loaded));
+    }
+    return templates;
+}
+
+/// An entry of a "newc" archive: thirteen hexadecimal fields, the name and the content, each padded to four bytes.
+void appendToArchive(QByteArray &archive, const QByteArray &name, int mode, const QByteArray &content)
+{
+    const auto pad = [&archive] { archive.append(-archive.size() & 3, '\0'); };
+    archive += "070701";
+    for (const qint64 field :
+         std::initializer_list<qint64>{0, mode, 0, 0, 1, 0, content.size(), 0, 0, 0, 0, name.size() + 1, 0})
+        archive += QByteArray::number(field, 16).rightJustified(8, '0');
+    archive += name + '\0';
+    pad();
+    archive += content;
+    pad();
+}
+
+} // namespace
+
+Result<Recipe> loadRecipe(const Home &home, const QString &name)
+{
+    Recipe recipe{.name = name};
+    GB_LET(recipe.templates, loadAncestry(home, name));
+
+    QString layerHash = hashOfBytes(builtInFile("build-disk"));
+    QJsonArray contents;
+    QStringList start;
+    QJsonObject environment;
+    for (const Template &each : recipe.templates) {
+        if (!each.packages.isEmpty()) {
+            layerHash = hashOf({layerHash, each.builtIn, each.packages.join(' ')});
+            recipe.layers.push_back({each.name, each.packages, each.builtIn, layerHash});
+        }
+        for (const TemplateFile &file : each.files) {
+            GB_LET(const QString content, hashOfContent(file));
+            contents << QJsonArray{file.path, static_cast<int>(file.kind), content};
+        }
+        if (!each.setupScript.isEmpty())
+            contents << hashOfBytes(each.setupScript);
+        start += each.start;
+        for (const auto &[variable, value] : each.environment.asKeyValueRange())
+            environment[variable] = value;
+    }
+    recipe.diskHash = hashOf({layerHash, contents});
+    recipe.session = toJson(QJsonObject{{"start", QJsonArray::fromStringList(start)}, {"environment", environment}});
+    static const QString helperHash = hashOfBytes(builtInFile("glovebox-helper"));
+    recipe.hash = hashOf({recipe.diskHash, hashOfBytes(recipe.session), helperHash});
+    return recipe;
+}
+
+QByteArray makeInitrd(const Recipe &recipe, const QByteArray &modules)
+{
+    QByteArray archive;
+    appendToArchive(archive, "init", 0100755, builtInFile("glovebox-helper"));
+    appendToArchive(archive, "modules", 0100644, modules);
+    appendToArchive(archive, "session.json", 0100644, recipe.session);
+    appendToArchive(archive, "TRAILER!!!", 0, {});
+    return archive;
+}
+
+} // namespace glovebox

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "image/Template.h"
+
+namespace glovebox {
+
+/// The packages of one template, on top of those of the templates that it extends.
+struct PackageLayer {
+    QString templateName;
+    QStringList packages;
+    bool builtIn = false;
+    QString hash;
+};
+
+/// All that goes into an image. Each hash covers the ones before it, so a change redoes only the later steps.
+struct Recipe {
+    QString name;
+    std::vector<Template> templates; ///< The base first.
+    std::vector<PackageLayer> layers;
+    QString diskHash;   ///< The layers, files and set-up scripts.
+    QByteArray session; ///< The programs to start and their environment, as the helper reads them.
+    QString hash;       ///< The disk, the session and the helper.
+};
+
+/// Reads every file of the templates involved.
+Result<Recipe> loadRecipe(const Home &home, const QString &name);
+
+/// The initial RAM disk: the helper as the first process, the kernel's modules, and the session.
+QByteArray makeInitrd(const Recipe &recipe, const QByteArray &modules);
+
+} // namespace glovebox

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "base/Home.h"
+#include "base/Result.h"
+
+#include <QMap>
+
+#include <vector>
+
+namespace glovebox {
+
+/// An entry under a template's files/.
+struct TemplateFile {
+    enum class Kind { File, Program, Folder, Link };
+
+    QString path; ///< In the guest, without the leading slash.
+    Kind kind = Kind::File;
+    QString source;                     ///< The file to copy, or where a link points.
+    std::optional<QByteArray> repaired; ///< In place of the source, for a script saved with CRLF or a byte order mark.
+};
+
+/// One folder of vm-templates/, or of the user's own.
+struct Template {
+    QString name;
+    QString description;
+    QString extends; ///< Empty for `minimal` alone.
+    bool builtIn = false;
+    QStringList packages;
+    QStringList start;
+    QMap<QString, QString> environment;
+    std::vector<TemplateFile> files; ///< Sorted, so a folder comes before what it holds.
+    QByteArray setupScript;
+};
+
+QStringList builtInTemplateNames();
+/// Every folder among the user's templates, whether or not it loads.
+QStringList userTemplateNames(const Home &home);
+
+/// NotFound, with the known names, unless there is such a template.
+Result<> checkTemplateName(const Home &home, const QString &name);
+Result<Template> loadTemplate(const Home &home, const QString &name);
+
+/// A file of vm-templates/ that is compiled in.
+QByteArray builtInFile(const QString &name);
+
+} // namespace glovebox

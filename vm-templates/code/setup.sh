@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+
+install -d -o user -g user /work

@@ -1,0 +1,22 @@
+# Static and without Qt, so that it runs in the guest whatever the host's distribution is.
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(HELPER_LIBRARIES REQUIRED xcb-xinput xcb-xtest xcb libseccomp)
+
+# The parts that need no guest, which the unit tests link too.
+add_library(glovebox_helper_parts STATIC BoundedOutput.cpp SpareKeys.cpp System.cpp Utf8.cpp)
+target_include_directories(glovebox_helper_parts INTERFACE ..)
+
+add_executable(glovebox-helper
+    Activity.cpp Boot.cpp Desktop.cpp Input.cpp Processes.cpp Request.cpp Server.cpp Session.cpp Spawn.cpp
+    XConnection.cpp main.cpp)
+target_link_libraries(glovebox-helper
+    PRIVATE glovebox_helper_parts nlohmann_json::nlohmann_json ${HELPER_LIBRARIES_STATIC_LIBRARIES})
+target_link_options(glovebox-helper PRIVATE -static -s LINKER:--gc-sections)
+set_target_properties(glovebox-helper PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+foreach(target glovebox_helper_parts glovebox-helper)
+    # Optimised in every build, since it runs on an emulated CPU; in one unit, to compile the JSON library once.
+    target_compile_options(${target} PRIVATE -O1 -g0 -fPIC)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    glovebox_lint(${target})
+endforeach()

@@ -1,0 +1,104 @@
+// The guest's first process. It boots the system, then keeps two children alive: the desktop session, and the server
+// that answers the host.
+
+#include "Activity.h"
+#include "Boot.h"
+#include "Input.h"
+#include "Processes.h"
+#include "Server.h"
+#include "Session.h"
+
+#include <csignal>
+#include <thread>
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace glovebox::helper;
+
+namespace {
+
+void serve(int channel, const Environment &environment)
+{
+    // Requests run on threads that are never joined, so these are never destroyed.
+    auto &desktop = *new Desktop;
+    auto &input = *new Input(desktop);
+    auto &processes = *new Processes(environment);
+    const auto idle = [](const Request &request) {
+        return Reply{{{"idle", waitUntilIdle(request, request.timeout(1s))}}};
+    };
+    Methods methods{
+        {"ready", std::bind_front(&Desktop::ready, &desktop)},
+        {"idle", idle},
+        {"input.sync", std::bind_front(&Desktop::sync, &desktop)},
+        {"input.type", std::bind_front(&Input::type, &input)},
+        {"input.key", std::bind_front(&Input::key, &input)},
+        {"input.button", std::bind_front(&Input::button, &input)},
+        {"input.repeat", std::bind_front(&Input::repeat, &input)},
+        {"process.start", std::bind_front(&Processes::start, &processes)},
+        {"process.read", std::bind_front(&Processes::read, &processes)},
+        {"process.write", std::bind_front(&Processes::write, &processes)},
+        {"process.kill", std::bind_front(&Processes::kill, &processes)},
+    };
+    (new Server(channel, std::move(methods)))->run();
+}
+
+struct Service {
+    std::string name;
+    std::function<void()> run;
+    pid_t pid = 0;
+
+    void start(Milliseconds delay)
+    {
+        pid = checked(fork(), "start the " + name);
+        if (pid != 0)
+            return;
+        try {
+            std::this_thread::sleep_for(delay);
+            run();
+        } catch (const std::exception &error) {
+            logLine(error.what());
+        }
+        _exit(1);
+    }
+};
+
+[[noreturn]] void runSystem()
+{
+    const Json settings = Json::parse(fileContent("/session.json"));
+    const Environment environment = desktopEnvironment(settings.at("environment"));
+    logLine("The kernel is up.");
+    bootSystem();
+    logLine("The system is up.");
+    signal(SIGPIPE, SIG_IGN);
+
+    Service session{"desktop", [&] { runSession(environment, settings.at("start")); }};
+    session.start(0ms);
+    // Held here, so that requests wait for the next server if one dies.
+    const int channel = openHostChannel();
+    Service server{"server", [&] { serve(channel, environment); }};
+    server.start(0ms);
+    for (;;) {
+        const pid_t ended = wait(nullptr);
+        for (Service *service : {&session, &server}) {
+            if (service->pid == ended) {
+                logLine("The " + service->name + " ended, and starts again.");
+                service->start(500ms);
+            }
+        }
+    }
+}
+
+} // namespace
+
+int main()
+{
+    try {
+        if (getpid() != 1)
+            throw Problem("This program is the first process of a Glovebox guest, and runs nowhere else.");
+        runSystem();
+    } catch (const std::exception &error) {
+        logLine(error.what());
+    }
+    return 1;
+}

@@ -1,0 +1,8 @@
+#!/bin/sh
+set -eu
+
+useradd --uid 1000 --user-group --no-create-home --shell /bin/bash user
+cp /etc/skel/.profile /home/user/
+
+# The sandbox's own authority arrives here at run time.
+touch /etc/ssl/certs/glovebox.pem
