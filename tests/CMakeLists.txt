@@ -22,4 +22,5 @@ function(glovebox_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(gui)
 add_subdirectory(unit)

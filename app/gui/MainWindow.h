@@ -1,0 +1,60 @@
+#pragma once
+
+#include "Commands.h"
+#include "engine/EngineLink.h"
+#include "sandboxes/SandboxModel.h"
+
+#include <QMainWindow>
+
+class QStackedWidget;
+
+namespace glovebox {
+
+class ApprovalPanel;
+class Banner;
+class SandboxList;
+class SandboxPage;
+
+/// The sandboxes at the left, the selected one in the middle, and any request for approval at the right.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    /// `program` is the `glovebox` command, which runs the demo.
+    MainWindow(EngineLink &engine, Theme &theme, QSettings &settings, QString program);
+    ~MainWindow() override;
+
+    /// Now, or as soon as the engine lists it.
+    void select(const QString &id);
+
+protected:
+    void closeEvent(QCloseEvent *event) override;
+
+private:
+    void layOut();
+    void connectCommands();
+    void takeListing(const QJsonObject &listing, bool isFirst);
+    void showSelected();
+    void selectNeighbour(int step);
+    QString selectedId() const;
+    void dismiss(const QString &id);
+    void showApprovalCount(int count, int before);
+    void openNewDialog();
+    void confirmDestroy();
+    void startDemo();
+
+    EngineLink &m_engine;
+    QSettings &m_settings;
+    QString m_program;
+    SandboxModel m_sandboxes;
+    Commands m_commands;
+    SandboxList *m_list;
+    QStackedWidget *m_pages;
+    SandboxPage *m_page = nullptr;
+    ApprovalPanel *m_approvals;
+    Banner *m_notice;
+    QString m_wantedId;
+    bool m_wantsNextNew = false;
+};
+
+} // namespace glovebox

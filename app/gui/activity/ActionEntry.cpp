@@ -1,0 +1,149 @@
+#include "activity/ActionEntry.h"
+
+#include "base/Text.h"
+
+#include <QDateTime>
+
+namespace glovebox {
+
+namespace {
+
+QString oneLine(const QJsonValue &untrusted)
+{
+    constexpr qsizetype longestLine = 300;
+    return visibleText(elided(untrusted.toString(), longestLine));
+}
+
+QString iconOfAction(const QString &type)
+{
+    static const QHash<QString, QString> icons{
+        {"screenshot", "screen"}, {"zoom", "screen"},       {"browser", "screen"},         {"wait", "clock"},
+        {"type", "keyboard"},     {"key", "keyboard"},      {"key_down", "keyboard"},      {"key_up", "keyboard"},
+        {"bash", "terminal"},     {"run_code", "terminal"}, {"restart_shell", "terminal"}, {"editor", "file"}};
+    return icons.value(type, "pointer");
+}
+
+} // namespace
+
+bool ActionEntry::startsRow(const QJsonObject &event)
+{
+    static const QStringList kinds{"action", "exec", "claim", "rejected", "sandbox.ready"};
+    // A claim that is made by an action follows as an event of its own.
+    return kinds.contains(event["kind"].toString()) && event["type"] != "claim";
+}
+
+bool ActionEntry::absorb(const QJsonObject &later)
+{
+    const QString kind = later["kind"].toString();
+    if (kind == "verdict")
+        verdict = later;
+    else if (kind == "approval")
+        decision = {};
+    else if (kind == "decision")
+        decision = later;
+    else if (kind == "result")
+        result = later;
+    else
+        return false;
+    return true;
+}
+
+bool ActionEntry::isClaim() const
+{
+    return event["kind"] == "claim";
+}
+
+bool ActionEntry::wasLetThrough() const
+{
+    return verdict["verdict"] == "allow" || (verdict["verdict"] == "ask" && decision["state"] == "approved");
+}
+
+QString ActionEntry::heading() const
+{
+    const QString kind = event["kind"].toString();
+    if (kind == "claim")
+        return tr("The agent's own words");
+    if (kind == "exec")
+        return tr("An operator's command");
+    if (kind == "rejected")
+        return tr("A call that could not be read");
+    return kind == "action" ? tr("An action of the agent") : tr("The sandbox started");
+}
+
+Cell ActionEntry::timeCell() const
+{
+    return {.text = timeOfDay(event["time"]), .tone = Tone::Muted};
+}
+
+Cell ActionEntry::summaryCell() const
+{
+    const QString kind = event["kind"].toString();
+    if (kind == "action")
+        return {.text = oneLine(event["summary"]), .icon = iconOfAction(event["type"].toString())};
+    if (kind == "exec")
+        return {.text = tr("Operator ran: %1").arg(oneLine(event["command"])), .icon = "terminal"};
+    if (kind == "claim")
+        return {.text = tr("The agent says: %1").arg(oneLine(event["text"])), .tone = Tone::Muted, .icon = "claim"};
+    if (kind == "rejected")
+        return {.text = tr("Unreadable call: %1").arg(oneLine(event["text"])), .icon = "warning"};
+    return {.text = tr("The desktop was ready after %L1 s").arg(event["boot_ms"].toDouble() / 1000, 0, 'f', 1),
+            .tone = Tone::Muted,
+            .icon = "play"};
+}
+
+Cell ActionEntry::verdictCell() const
+{
+    if (isClaim())
+        return {tr("Claim"), Tone::Muted, true};
+    if (verdict.isEmpty())
+        return {};
+    if (verdict["verdict"] == "allow")
+        return {tr("Allowed"), Tone::Muted};
+    if (verdict["verdict"] != "ask")
+        return {tr("Blocked"), Tone::Danger, true};
+
+    const QString state = decision["state"].toString();
+    if (state == "approved")
+        return {tr("Approved"), Tone::Good, true};
+    if (state == "denied")
+        return {tr("Denied"), Tone::Danger, true};
+    if (state == "expired")
+        return {tr("Expired"), Tone::Danger, true};
+    return state == "cancelled" ? Cell{tr("Cancelled"), Tone::Muted, true} : Cell{tr("Held"), Tone::Warning, true};
+}
+
+Cell ActionEntry::outcomeCell() const
+{
+    if (isClaim())
+        return {tr("Unverified"), Tone::Muted};
+    if (event["kind"] == "rejected")
+        return {tr("Not done"), Tone::Danger};
+    if (event["kind"] == "sandbox.ready")
+        return {};
+
+    const QString status = result["status"].toString();
+    if (status.isEmpty())
+        return {verdictCell().tone == Tone::Warning ? tr("Waiting") : tr("No result yet"), Tone::Muted};
+    if (status == "done" && result["exit"].toInt() != 0)
+        return {tr("Exit %1").arg(result["exit"].toInt())};
+    if (status == "done")
+        return {tr("Done"), Tone::Muted};
+    if (status == "cancelled")
+        return {tr("Cancelled"), Tone::Muted};
+    return {status == "failed" ? tr("Failed") : tr("Not done"), Tone::Danger};
+}
+
+Tone ActionEntry::standsOut() const
+{
+    const Tone verdictTone = verdictCell().tone;
+    if (verdictTone == Tone::Danger || outcomeCell().tone == Tone::Danger)
+        return Tone::Danger;
+    return verdictTone == Tone::Warning ? Tone::Warning : Tone::Plain;
+}
+
+QString timeOfDay(const QJsonValue &timestamp)
+{
+    return QDateTime::fromString(timestamp.toString(), Qt::ISODateWithMs).toLocalTime().toString("HH:mm:ss");
+}
+
+} // namespace glovebox

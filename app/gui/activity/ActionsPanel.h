@@ -1,0 +1,46 @@
+#pragma once
+
+#include "activity/ActionEntry.h"
+#include "screen/Mark.h"
+#include "widgets/RowsModel.h"
+
+namespace glovebox {
+
+class DetailPane;
+class EngineLink;
+
+class ActionModel : public RowsModel<ActionEntry> {
+public:
+    enum Column { Time, Summary, Verdict, Outcome };
+
+    using RowsModel::RowsModel;
+    QVariant data(const QModelIndex &index, int role) const override;
+};
+
+/// What the agent did, with the verdict and the outcome of each action, and all about the selected one.
+class ActionsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    ActionsPanel(EngineLink &engine, QString sandboxId);
+
+    /// With `isHistory`, the events replace the list and nothing is announced as performed.
+    void addEvents(const QJsonArray &events, bool isHistory);
+
+Q_SIGNALS:
+    void performed(const glovebox::Mark &mark);
+    /// Empty when nothing with a place on the screen is selected.
+    void selected(const glovebox::Mark &mark);
+
+private:
+    void addEvent(const QJsonObject &event, bool isHistory);
+    void showDetails();
+
+    EngineLink &m_engine;
+    QString m_sandboxId;
+    ActionModel *m_model;
+    Table *m_table;
+    DetailPane *m_details;
+};
+
+} // namespace glovebox

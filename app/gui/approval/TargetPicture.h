@@ -1,0 +1,33 @@
+#pragma once
+
+#include "screen/Mark.h"
+
+#include <QImage>
+#include <QWidget>
+
+namespace glovebox {
+
+/// The screen as it was when a request was raised, with the target marked and, below, enlarged.
+class TargetPicture : public QWidget {
+    Q_OBJECT
+
+public:
+    TargetPicture(QImage picture, Mark mark);
+
+    bool hasHeightForWidth() const override { return true; }
+    int heightForWidth(int width) const override;
+
+protected:
+    void paintEvent(QPaintEvent *event) override;
+
+private:
+    int overviewHeight(int width) const;
+    void paintOverview(QPainter &painter, const QRect &area);
+    void paintCloseUp(QPainter &painter, const QRect &area) const;
+
+    QImage m_picture;
+    QImage m_overview;
+    Mark m_mark;
+};
+
+} // namespace glovebox

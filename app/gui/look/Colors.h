@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QColor>
+
+namespace glovebox {
+
+/// What a colour means. Warning is kept for what needs a person, and Danger for refusals and failures.
+enum class Tone { Plain, Muted, Accent, Good, Warning, Danger };
+
+struct Colors {
+    QColor window;
+    QColor surface;
+    QColor stage; ///< Behind a guest's screen.
+    QColor border;
+    QColor text;
+    QColor muted;
+    QColor accent;
+    QColor onAccent;
+    QColor good;
+    QColor warning;
+    QColor danger;
+
+    QColor of(Tone tone) const;
+    /// A background on which of(tone) can be read.
+    QColor tint(Tone tone) const;
+    QColor hover() const;
+    QColor selection() const;
+};
+
+const Colors &lightColors();
+const Colors &darkColors();
+/// The set that goes with the application's palette.
+const Colors &colors();
+
+QColor blended(const QColor &base, const QColor &added, float share);
+
+} // namespace glovebox

@@ -1,0 +1,93 @@
+#include "sandboxes/SandboxInfo.h"
+
+#include "base/Json.h"
+#include "base/Units.h"
+
+namespace glovebox {
+
+QString SandboxInfo::title() const
+{
+    constexpr qsizetype longestTitle = 400;
+    const QString task = m_json["task"].toString().simplified();
+    const QString name = task.isEmpty() ? toStringList(m_json["labels"]).join(", ") : task;
+    return visibleText(name.isEmpty() ? tr("Sandbox %1").arg(id()) : elided(name, longestTitle));
+}
+
+QString SandboxInfo::outline() const
+{
+    const QString policy = m_json["policy"].toString().section('/', -1);
+    return visibleText(formatted("%1 · %2 · %3", id(), m_json["template"].toString(), policy));
+}
+
+QString SandboxInfo::particulars() const
+{
+    QStringList parts{id(),
+                      tr("%1 template").arg(m_json["template"].toString()),
+                      tr("%1 policy").arg(m_json["policy"].toString()),
+                      m_json["screen"].toString().replace('x', u'×'),
+                      describeSize(m_json["memory"].toInteger()),
+                      tr("%1 CPU").arg(m_json["cpus"].toInt())};
+    parts += toStringList(m_json["labels"]);
+    return visibleText(parts.join(" · "));
+}
+
+QString SandboxInfo::step() const
+{
+    return visibleText(m_json["step"].toString());
+}
+
+QString SandboxInfo::status() const
+{
+    if (m_ended)
+        return hasFailed() ? tr("Failed") : tr("Ended");
+    if (held() > 0)
+        return held() == 1 ? tr("Needs you") : tr("Needs you (%1)").arg(held());
+    if (isStarting())
+        return tr("Starting");
+    return isRunning() ? tr("Running") : tr("Stopping");
+}
+
+Tone SandboxInfo::tone() const
+{
+    if (hasFailed())
+        return Tone::Danger;
+    if (held() > 0)
+        return Tone::Warning;
+    if (isStarting())
+        return Tone::Accent;
+    return isRunning() ? Tone::Good : Tone::Muted;
+}
+
+void SandboxInfo::end(const QJsonObject &ending)
+{
+    m_ended = true;
+    if (!ending.isEmpty())
+        m_ending = ending;
+}
+
+bool SandboxInfo::endedAsAsked() const
+{
+    return m_ending["reason"] == "removed" || m_ending["reason"] == "owner_left";
+}
+
+bool SandboxInfo::hasFailed() const
+{
+    return m_ending["reason"] == "start_failed" || m_ending["reason"] == "vm_stopped";
+}
+
+QString SandboxInfo::whyEnded() const
+{
+    const QHash<QString, QString> reasons{
+        {"removed", tr("This sandbox was destroyed.")},
+        {"owner_left", tr("This sandbox ended when its agent left.")},
+        {"lifetime", tr("This sandbox reached the end of the lifetime that its policy allows.")},
+        {"vm_stopped", tr("This sandbox's VM stopped.")},
+        {"start_failed", tr("This sandbox could not start.")},
+        {"engine_stopped", tr("This sandbox ended with the engine.")},
+    };
+    const QString reason = reasons.value(m_ending["reason"].toString(), tr("This sandbox has ended."));
+    const QString message = endedAsAsked() ? QString() : m_ending["message"].toString();
+    return visibleText((reason + ' ' + message).trimmed(), LineBreaks::Keep);
+}
+
+} // namespace glovebox

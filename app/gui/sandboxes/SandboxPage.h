@@ -1,0 +1,55 @@
+#pragma once
+
+#include "sandboxes/SandboxInfo.h"
+
+#include <QWidget>
+
+class QProgressBar;
+class QSettings;
+class QStackedWidget;
+
+namespace glovebox {
+
+class ActionsPanel;
+class Banner;
+class EngineLink;
+class Label;
+class ScreenView;
+class Subscription;
+
+/// One sandbox: what it is, its screen, and what happened in it.
+class SandboxPage : public QWidget {
+    Q_OBJECT
+
+public:
+    /// `tools` become buttons in the header.
+    SandboxPage(EngineLink &engine, QSettings &settings, const SandboxInfo &sandbox, const QList<QAction *> &tools);
+
+    const SandboxInfo &sandbox() const { return m_sandbox; }
+    void setSandbox(const SandboxInfo &sandbox);
+
+Q_SIGNALS:
+    void dismissed();
+
+private:
+    QWidget *makeHeader(const QList<QAction *> &tools);
+    QWidget *makeStage();
+    void watch();
+    void showStage();
+
+    EngineLink &m_engine;
+    SandboxInfo m_sandbox;
+    Label *m_title;
+    Label *m_particulars;
+    Banner *m_ending;
+    QStackedWidget *m_stage;
+    Label *m_waiting;
+    Label *m_step;
+    QProgressBar *m_progress;
+    ScreenView *m_screen;
+    ActionsPanel *m_actions;
+    Subscription *m_frames = nullptr;
+    Subscription *m_events = nullptr;
+};
+
+} // namespace glovebox

@@ -1,0 +1,27 @@
+#include "widgets/Question.h"
+
+#include "widgets/Label.h"
+#include "widgets/Parts.h"
+
+namespace glovebox {
+
+Question::Question(QWidget *parent, const QString &heading, const QString &text, const QString &deed) : QDialog(parent)
+{
+    setObjectName("question");
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(heading);
+    QPushButton *decline = pushButton("declineButton", deed.isEmpty() ? tr("Close") : tr("Cancel"));
+    connect(decline, &QPushButton::clicked, this, &QDialog::reject);
+    QBoxLayout *buttons = row({Part::spring(), decline}, 8, {0, 10, 0, 0});
+    if (!deed.isEmpty()) {
+        QPushButton *confirm = pushButton("confirmButton", deed, ButtonKind::Danger);
+        connect(confirm, &QPushButton::clicked, this, &QDialog::accept);
+        buttons->addWidget(confirm);
+    }
+    setLayout(column({new Label(heading, TextStyle::Title), new Label(text), buttons}, 10, {24, 20, 24, 20}));
+    layout()->setSizeConstraint(QLayout::SetFixedSize);
+    decline->setDefault(true);
+    decline->setFocus();
+}
+
+} // namespace glovebox

@@ -1,0 +1,93 @@
+#include "widgets/TextView.h"
+
+#include "widgets/Label.h"
+#include "widgets/Parts.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QEvent>
+#include <QTextEdit>
+#include <QtMath>
+
+namespace glovebox {
+
+TextView::TextView(const QString &objectName, const QString &accessibleName, UntrustedText text, TextStyle style)
+    : m_text(std::move(text)),
+      m_style(style),
+      m_edit(named(new QTextEdit, objectName, accessibleName)),
+      m_extent(named(new Label({}, TextStyle::Small, Tone::Warning), objectName + "Extent")),
+      m_more(pushButton(objectName + "More", tr("Show more")))
+{
+    m_edit->setReadOnly(true);
+    m_edit->setUndoRedoEnabled(false);
+    m_edit->setFont(fontFor(style));
+    m_edit->document()->setDocumentMargin(8);
+    setLayout(column({m_edit, row({{m_extent, 1}, m_more})}, 4));
+    connect(m_edit->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+            &TextView::fitToText);
+    connect(m_more, &QPushButton::clicked, this, &TextView::appendPage);
+    appendPage();
+}
+
+void TextView::changeEvent(QEvent *event)
+{
+    // The highlights hold the colours of the theme in which they were written.
+    if (event->type() == QEvent::StyleChange) {
+        m_shown = 0;
+        m_edit->clear();
+        appendPage();
+    }
+}
+
+// A page at a time, since laying out megabytes would freeze the window.
+void TextView::appendPage()
+{
+    constexpr qsizetype pageSize = 16'000;
+    QString page = m_text.raw().mid(m_shown, pageSize);
+    if (page.size() == pageSize && page.back().isHighSurrogate())
+        page.chop(1);
+
+    QTextCharFormat spelt;
+    spelt.setForeground(colors().warning);
+    spelt.setBackground(blended(colors().tint(Tone::Warning), colors().warning, 0.1F));
+    QTextCursor cursor(m_edit->document());
+    cursor.movePosition(QTextCursor::End);
+    cursor.beginEditBlock();
+    QString plain;
+    for (const char32_t code : page.toStdU32String()) {
+        const QString letter = QString::fromUcs4(&code, 1);
+        const QString visible = visibleText(letter, m_style == TextStyle::Code ? LineBreaks::Escape : LineBreaks::Keep);
+        if (visible == letter) {
+            plain += letter;
+            continue;
+        }
+        cursor.insertText(std::exchange(plain, code == U'\n' ? "\n" : ""), {});
+        cursor.insertText(visible, spelt);
+    }
+    m_shown += page.size();
+    const bool endsInEmptyLine = m_shown == m_text.raw().size() && plain == "\n";
+    if (!endsInEmptyLine)
+        cursor.insertText(plain, {});
+    cursor.endEditBlock();
+    fitToText();
+}
+
+void TextView::fitToText()
+{
+    constexpr int mostLines = 10;
+    constexpr int frame = 2;
+    const int margins = 2 * qCeil(m_edit->document()->documentMargin());
+    const int line = m_edit->fontMetrics().lineSpacing();
+    const int needed = std::max(qCeil(m_edit->document()->size().height()), line + margins);
+    const int tallest = mostLines * line + margins;
+    m_edit->setFixedHeight(std::min(needed, tallest) + frame);
+
+    const qsizetype size = m_text.raw().size();
+    const bool partial = m_shown < size;
+    m_edit->setVerticalScrollBarPolicy(needed > tallest ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
+    m_extent->setText(partial ? tr("Only the first %L1 of %L2 characters are shown.").arg(m_shown).arg(size)
+                              : tr("%L1 characters. Scroll to read them all.").arg(size));
+    m_extent->setVisible(partial || needed > tallest);
+    m_more->setVisible(partial);
+}
+
+} // namespace glovebox
