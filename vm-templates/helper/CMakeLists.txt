@@ -3,12 +3,12 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(HELPER_LIBRARIES REQUIRED xcb-xinput xcb-xtest xcb libseccomp)
 
 # The parts that need no guest, which the unit tests link too.
-add_library(glovebox_helper_parts STATIC BoundedOutput.cpp SpareKeys.cpp System.cpp Utf8.cpp)
+add_library(glovebox_helper_parts STATIC BoundedOutput.cpp SpareKeys.cpp System.cpp TextEdit.cpp Utf8.cpp)
 target_include_directories(glovebox_helper_parts INTERFACE ..)
 
 add_executable(glovebox-helper
-    Activity.cpp Boot.cpp Desktop.cpp Input.cpp Processes.cpp Request.cpp Server.cpp Session.cpp Spawn.cpp
-    XConnection.cpp main.cpp)
+    Activity.cpp Boot.cpp Desktop.cpp Editor.cpp Input.cpp Jail.cpp OutputCollector.cpp Processes.cpp Request.cpp
+    RunCode.cpp Server.cpp Session.cpp Shell.cpp Spawn.cpp SyscallFilter.cpp Trust.cpp XConnection.cpp main.cpp)
 target_link_libraries(glovebox-helper
     PRIVATE glovebox_helper_parts nlohmann_json::nlohmann_json ${HELPER_LIBRARIES_STATIC_LIBRARIES})
 target_link_options(glovebox-helper PRIVATE -static -s LINKER:--gc-sections)

@@ -3,10 +3,14 @@
 
 #include "Activity.h"
 #include "Boot.h"
+#include "Editor.h"
 #include "Input.h"
 #include "Processes.h"
+#include "RunCode.h"
 #include "Server.h"
 #include "Session.h"
+#include "Shell.h"
+#include "Trust.h"
 
 #include <csignal>
 #include <thread>
@@ -24,6 +28,8 @@ void serve(int channel, const Environment &environment)
     auto &desktop = *new Desktop;
     auto &input = *new Input(desktop);
     auto &processes = *new Processes(environment);
+    auto &shell = *new Shell(environment);
+    auto &editor = *new Editor;
     const auto idle = [](const Request &request) {
         return Reply{{{"idle", waitUntilIdle(request, request.timeout(1s))}}};
     };
@@ -39,6 +45,11 @@ void serve(int channel, const Environment &environment)
         {"process.read", std::bind_front(&Processes::read, &processes)},
         {"process.write", std::bind_front(&Processes::write, &processes)},
         {"process.kill", std::bind_front(&Processes::kill, &processes)},
+        {"shell.run", std::bind_front(&Shell::run, &shell)},
+        {"shell.restart", std::bind_front(&Shell::restart, &shell)},
+        {"editor", std::bind_front(&Editor::handle, &editor)},
+        {"code.run", std::bind_front(runCode, environment)},
+        {"trust", trustAuthority},
     };
     (new Server(channel, std::move(methods)))->run();
 }

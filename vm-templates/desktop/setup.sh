@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+
+install -d /home/user/Documents /home/user/Downloads
