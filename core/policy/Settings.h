@@ -25,6 +25,8 @@ struct Route {
     Endpoint to;
     /// The target speaks plain HTTP even when the guest speaks HTTPS.
     bool isPlain = false;
+
+    bool operator==(const Route &) const = default;
 };
 
 struct NetworkSettings {

@@ -4,3 +4,7 @@ glovebox_library(test_support PCH test
 target_include_directories(glovebox_test_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_compile_definitions(glovebox_test_support PUBLIC GLOVEBOX_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                         GLOVEBOX_BIN_DIR="${CMAKE_BINARY_DIR}/bin")
+
+glovebox_library(test_network PCH test
+    SOURCES GatewayRig.cpp MockServer.cpp
+    PUBLIC glovebox_network glovebox_test_support Qt6::Network)

@@ -1,0 +1,100 @@
+#include "network/Attempt.h"
+
+#include "network/SecretGuard.h"
+#include "policy/Pattern.h"
+#include "policy/SensitiveContent.h"
+
+#include <QJsonArray>
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+bool isConfidential(const Field &field)
+{
+    static const QString words = "pass(w|phrase|code)|pwd|secret|token|cookie|credential|authoriz|api.?key|session";
+    static const Pattern name = *Pattern::compile(
+        words + "|kennwort|contrase|senha|(^|[^a-z])(pass|pw|pin|otp|totp|cvv|cvc|auth|key|sig|jwt|code)($|[^a-z])",
+        "i");
+    static const Pattern camelCaseEnd = *Pattern::compile("[a-z](Pass|Pw|Pin|Otp|Cvv|Cvc)$");
+    // A form or JSON inside a field.
+    static const Pattern nested = *Pattern::compile("(" + words + R"()\w*("\s*:|=))", "i");
+    const QByteArray value = field.value.toUtf8();
+    return name.isFoundIn(field.name) || camelCaseEnd.isFoundIn(field.name) || nested.isFoundInBytes(value) ||
+           std::ranges::any_of(sensitiveContentKinds(),
+                               [&](const QString &kind) { return containsSensitive(kind, value); });
+}
+
+} // namespace
+
+ShownRequest ShownRequest::of(const Request &request, qsizetype mostFields, qsizetype longestValue)
+{
+    constexpr qsizetype longestName = 100;
+    constexpr qsizetype longestUrl = 1000;
+    ShownRequest shown{elided(request.possibleMethods().join(" as "), longestName), elided(request.url(), longestUrl)};
+    shown.opensWebSocket = request.opensWebSocket;
+    QStringList omissions{request.unreadable};
+    for (Field field : request.fields.mid(0, mostFields)) {
+        if (!field.value.isEmpty() && isConfidential(field))
+            field.value = "(hidden)";
+        if (field.value.size() > longestValue || field.name.size() > longestName)
+            omissions += "Long fields are cut.";
+        shown.fields += {elided(field.name, longestName), elided(field.value, longestValue), field.isFile};
+    }
+    if (request.fields.size() > mostFields)
+        omissions += formatted("%1 more fields are not shown.", request.fields.size() - mostFields);
+    omissions.removeDuplicates();
+    shown.omitted = omissions.join(' ').trimmed();
+    return shown;
+}
+
+QJsonObject ShownRequest::toJson() const
+{
+    QJsonArray list;
+    for (const Field &field : fields)
+        list += QJsonObject{{"name", field.name}, {field.isFile ? "file" : "value", field.value}};
+    QJsonObject json{{"method", method}, {"url", url}};
+    if (!list.isEmpty())
+        json["fields"] = list;
+    if (!omitted.isEmpty())
+        json["omitted"] = omitted;
+    if (opensWebSocket)
+        json["websocket"] = true;
+    return json;
+}
+
+bool Attempt::isAlarm() const
+{
+    return decision.rule == secretAlarmRule;
+}
+
+QJsonObject Attempt::toJson() const
+{
+    QJsonObject json = request ? request->toJson() : QJsonObject();
+    json["attempt"] = number;
+    json["protocol"] = protocol;
+    json["host"] = endpoint.host;
+    json["port"] = endpoint.port;
+    json["verdict"] = verdictName(decision.verdict);
+    json["rule"] = decision.rule;
+    json["reason"] = decision.reason;
+    if (!secrets.isEmpty())
+        json["secrets"] = QJsonArray::fromStringList(secrets);
+    if (isAlarm())
+        json["alarm"] = true;
+    return json;
+}
+
+QJsonObject AttemptOutcome::toJson() const
+{
+    QJsonObject json{{"attempt", number}, {"bytes_sent", bytesSent}, {"bytes_received", bytesReceived}};
+    if (status != 0)
+        json["status"] = status;
+    if (!error.isEmpty())
+        json["error"] = error;
+    return json;
+}
+
+} // namespace glovebox

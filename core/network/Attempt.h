@@ -1,0 +1,51 @@
+#pragma once
+
+#include "policy/Decision.h"
+#include "policy/Request.h"
+
+namespace glovebox {
+
+/// A request as a person and the log may see it: no headers, and no passwords, tokens or card numbers.
+struct ShownRequest {
+    QString method;
+    /// Without the query, which is among the fields.
+    QString url;
+    QList<Field> fields;
+    /// What `fields` leaves out, in a sentence. Empty if nothing.
+    QString omitted;
+    bool opensWebSocket = false;
+
+    static ShownRequest of(const Request &request, qsizetype mostFields, qsizetype longestValue);
+    QJsonObject toJson() const;
+};
+
+/// Something that the guest tried to send, and the verdict on it.
+struct Attempt {
+    /// Counts from 1 in each gateway.
+    qint64 number = 0;
+    /// http, https, tls (not inspected), tcp, udp or icmp.
+    QString protocol;
+    /// The host is canonical unless the rule is "network.malformed".
+    Endpoint endpoint;
+    std::optional<ShownRequest> request;
+    Decision decision;
+    /// The names of the secrets that were put in.
+    QStringList secrets;
+
+    bool isAlarm() const;
+    QJsonObject toJson() const;
+};
+
+/// How an allowed attempt ended.
+struct AttemptOutcome {
+    qint64 number = 0;
+    qint64 bytesSent = 0;
+    qint64 bytesReceived = 0;
+    /// The reply's HTTP status, or 0.
+    int status = 0;
+    QString error;
+
+    QJsonObject toJson() const;
+};
+
+} // namespace glovebox

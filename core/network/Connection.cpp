@@ -1,0 +1,220 @@
+#include "network/Connection.h"
+
+#include "network/Authority.h"
+#include "network/HttpRelay.h"
+#include "network/TlsStream.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+/// How long a guest may stay silent before the protocol is taken for one in which the server speaks first.
+constexpr Milliseconds guestSpeaksWithin = 500ms;
+constexpr Milliseconds longestSilence = 2min;
+
+bool startsTls(const QByteArray &bytes)
+{
+    constexpr char handshakeRecord = 0x16;
+    return bytes.startsWith(handshakeRecord);
+}
+
+bool startsHttp(const QByteArray &bytes)
+{
+    static const QRegularExpression requestLine(R"(\A\s*[A-Za-z-]+ +(\S+ +HTTP/|/\S*\z))");
+    return QString::fromLatin1(bytes.left(16 * KiB)).contains(requestLine);
+}
+
+Task<Result<>> waitForEither(std::shared_ptr<Socket> first, std::shared_ptr<Socket> second, CancelToken cancel)
+{
+    for (Milliseconds pause = 1ms; !first->hasInput() && !second->hasInput(); pause = std::min(2 * pause, 100ms)) {
+        if (!co_await sleepFor(pause, cancel))
+            co_return failure(ErrorKind::Cancelled, "The connection was cut.");
+    }
+    co_return {};
+}
+
+Task<> watchForHangUp(std::weak_ptr<Socket> guest, CancelToken connection, CancelToken done)
+{
+    // Polling, because a notifier cannot tell the end from bytes that nobody is to read yet.
+    while (co_await sleepFor(200ms, done)) {
+        if (const auto socket = guest.lock(); !socket || socket->hasPeerFinished())
+            co_return connection.cancel();
+    }
+}
+
+} // namespace
+
+Connection::Connection(Gateway &gateway, Endpoint endpoint, int descriptor)
+    : m_gateway(gateway),
+      m_endpoint(std::move(endpoint)),
+      m_guest(std::make_shared<Socket>(descriptor, m_cancel)),
+      m_route(gateway.gate().policy().routeFor(m_endpoint))
+{
+}
+
+void Connection::review() const
+{
+    if (m_gateway.gate().policy().routeFor(m_endpoint) != m_route || (m_isStillAllowed && !m_isStillAllowed()))
+        cut();
+}
+
+Task<> Connection::run()
+{
+    const bool isWeb = m_endpoint.port == httpPort || m_endpoint.port == httpsPort;
+    auto first = co_await m_guest->read(isWeb ? longestSilence : guestSpeaksWithin);
+    if (!first && first.error().kind == ErrorKind::TimedOut && !isWeb) {
+        if (mayTunnelUnknownProtocol() && !co_await tunnel("tcp", true))
+            co_return;
+        first = co_await m_guest->read(longestSilence);
+    }
+    if (!first || first->isEmpty()) {
+        // Browsers open spare connections, so one that stays empty is worth a line only if it was not allowed.
+        const Decision decision = m_gateway.gate().judgeHost(m_endpoint);
+        if (decision.verdict == Verdict::Deny)
+            co_await refuse("tcp", decision.rule, decision.reason);
+        else if (!isWeb && !mayTunnelUnknownProtocol())
+            co_await refuse("tcp", "network.protocol",
+                            "Only HTTP goes to this host, unless the policy lists its port.");
+        co_return;
+    }
+    m_guest->unread(*first);
+    if (startsTls(*first))
+        co_await serveTls();
+    else if (startsHttp(*first) || !mayTunnelUnknownProtocol())
+        co_await HttpRelay(*this, m_guest, false).run();
+    else
+        co_await tunnel("tcp", false);
+}
+
+/// What cannot be read must not be a way round the rules on requests.
+bool Connection::mayTunnelUnknownProtocol() const
+{
+    const Policy &policy = m_gateway.gate().policy();
+    if (policy.tunnels(m_endpoint))
+        return true;
+    if (m_endpoint.port == httpPort || m_endpoint.port == httpsPort || policy.hasRulesFor(m_endpoint))
+        return false;
+    const Decision decision = policy.decideConnection(m_endpoint);
+    const bool isOpenByDefault = decision.verdict == Verdict::Allow && decision.rule == "network.default";
+    return !isOpenByDefault || std::ranges::none_of(policy.settings().rules, [](const Rule &rule) {
+        return rule.kind == RuleKind::Request && rule.hosts.isEmpty();
+    });
+}
+
+Task<> Connection::serveTls()
+{
+    const auto name = co_await peekServerName(m_guest);
+    if (!name)
+        co_return co_await refuse("tls", "network.protocol", name.error().message);
+    const bool inspects = m_gateway.inspects(m_endpoint);
+    if (name->isEmpty() ? !inspects && !isAddress(m_endpoint.host)
+                        : canonicalHost(*name).value_or("") != m_endpoint.host) {
+        co_return co_await refuse("tls", "network.mismatch",
+                                  formatted("TLS names %1, on a connection to %2.", inQuotes(*name), m_endpoint.host));
+    }
+    if (!inspects) {
+        co_await tunnel("tls", false);
+        co_return;
+    }
+
+    auto session = m_gateway.services().authority->serverSessionFor(m_endpoint.host);
+    if (!session)
+        co_return co_await refuse("tls", "network.inspect", session.error().message);
+    const auto secured = co_await TlsStream::handshake(m_guest, std::move(*session));
+    if (secured) {
+        co_await HttpRelay(*this, *secured, true).run();
+    } else if (const Decision host = m_gateway.gate().judgeHost(m_endpoint); host.verdict == Verdict::Deny) {
+        co_await refuse("tls", host.rule, host.reason);
+    } else {
+        co_await refuse("tls", "network.inspect",
+                        formatted("The program did not accept inspection: %1 If it pins its certificate or needs "
+                                  "HTTP/2, list the host under network.tunnel.",
+                                  secured.error().message));
+    }
+}
+
+Task<> Connection::refuse(QString protocol, QString rule, QString reason)
+{
+    co_await m_gateway.record(
+        {.protocol = protocol, .endpoint = m_endpoint, .decision = {Verdict::Deny, rule, reason}});
+}
+
+Task<bool> Connection::tunnel(QString protocol, bool guestIsSilent)
+{
+    Attempt attempt{.protocol = protocol, .endpoint = m_endpoint};
+    if (const auto alarm = SecretGuard(m_gateway.services().secrets->all(), m_endpoint, false).checkHost()) {
+        attempt.decision = *alarm;
+    } else if (attempt.decision = m_gateway.gate().judgeHost(m_endpoint); attempt.decision.verdict == Verdict::Ask) {
+        const CancelToken answered;
+        detach(watchGuest(answered));
+        attempt.decision = co_await m_gateway.gate().admit(m_endpoint, m_cancel);
+        answered.cancel();
+    }
+    m_isStillAllowed = [this, isTls = protocol == "tls"] {
+        return m_gateway.gate().judgeHost(m_endpoint).verdict == Verdict::Allow &&
+               (isTls ? !m_gateway.inspects(m_endpoint) : mayTunnelUnknownProtocol());
+    };
+    if (attempt.decision.verdict == Verdict::Allow)
+        review();
+    const auto destination = co_await locate(&attempt.decision);
+    const auto number = co_await m_gateway.record(attempt);
+    if (!number || !destination) {
+        if (protocol == "tls")
+            co_await m_guest->write(QByteArray::fromHex("15 0303 0002 02 31")); // The alert "access denied".
+        co_return false;
+    }
+
+    const auto upstream = co_await m_gateway.services().dialer->connect(*destination, Dialer::Protocol::Raw, m_cancel);
+    const Result<bool> isWeb = upstream ? co_await relayRaw(*upstream, guestIsSilent) : Failure(upstream.error());
+    m_isStillAllowed = {};
+    co_await m_gateway.record({*number, upstream ? upstream->socket->bytesWritten() : 0,
+                               upstream ? upstream->socket->bytesRead() : 0, 0,
+                               isWeb ? QString() : isWeb.error().message});
+    co_return isWeb.value_or(false);
+}
+
+Task<Result<bool>> Connection::relayRaw(Upstream upstream, bool guestIsSilent)
+{
+    if (guestIsSilent) {
+        // A proxy's reply can bring the server's first bytes with it.
+        const auto greeting = co_await upstream.stream->read(0ms);
+        if (greeting)
+            upstream.stream->unread(*greeting);
+        else
+            GB_CO_TRY(co_await waitForEither(m_guest, upstream.socket, m_cancel));
+        if (const auto first = co_await m_guest->read(0ms)) {
+            m_guest->unread(*first);
+            if (startsTls(*first) || startsHttp(*first))
+                co_return true;
+        }
+    }
+    co_await splice(m_guest, upstream.stream, m_cancel);
+    co_return false;
+}
+
+Task<std::optional<Destination>> Connection::locate(Decision *decision)
+{
+    if (decision->verdict != Verdict::Allow)
+        co_return std::nullopt;
+    if (m_cancel.isCancelled()) {
+        *decision = {Verdict::Deny, decision->rule, "The connection ended before anything was sent."};
+        co_return std::nullopt;
+    }
+    const auto destination = co_await m_gateway.services().dialer->locate(m_endpoint, m_route);
+    if (destination)
+        co_return *destination;
+    const bool isLocal = destination.error().kind == ErrorKind::Refused;
+    *decision = {Verdict::Deny, isLocal ? "network.local" : "network.unresolved", destination.error().message};
+    co_return std::nullopt;
+}
+
+Task<> Connection::watchGuest(CancelToken done) const
+{
+    return watchForHangUp(m_guest, m_cancel, std::move(done));
+}
+
+} // namespace glovebox

@@ -1,0 +1,181 @@
+#include "network/Gate.h"
+
+#include "base/Ids.h"
+
+namespace glovebox {
+
+namespace {
+
+constexpr int mostHeldRequests = 32;
+constexpr qsizetype mostRemembered = 10'000;
+constexpr qsizetype mostFieldsOnCard = 200;
+constexpr qsizetype longestValueOnCard = 4000;
+
+Decision backgroundDenial()
+{
+    return {Verdict::Deny, "network.deny_background",
+            "A page's beacons and background posts to other sites are not sent."};
+}
+
+Decision abandoned(const Decision &held)
+{
+    return {Verdict::Deny, held.rule, "The connection ended while it waited for a person."};
+}
+
+} // namespace
+
+Gate::Gate(std::shared_ptr<const Policy> policy, std::shared_ptr<Overseer> overseer)
+    : m_policy(std::move(policy)),
+      m_overseer(std::move(overseer)),
+      m_questions(std::make_shared<HostQuestions>(m_overseer)),
+      m_salt(randomBytes(16))
+{
+}
+
+void Gate::setPolicy(std::shared_ptr<const Policy> policy)
+{
+    m_policy = std::move(policy);
+    m_questions->withdraw([this](const Endpoint &endpoint) { return judgeHost(endpoint).verdict != Verdict::Ask; });
+}
+
+bool Gate::revoke(const QString &grant)
+{
+    if (!m_questions->revoke(grant))
+        return false;
+    m_pageHosts.clear();
+    return true;
+}
+
+void Gate::withdrawQuestions()
+{
+    m_questions->withdraw([](const Endpoint &) { return true; });
+}
+
+Decision Gate::judgeHost(const Endpoint &endpoint) const
+{
+    Decision decision = m_policy->decideConnection(endpoint);
+    const Grant *grant = decision.verdict == Verdict::Ask ? m_questions->grantFor(endpoint, decision) : nullptr;
+    if (grant)
+        return {Verdict::Allow, "grant", formatted("A person allowed %1.", grant->toString())};
+    return decision;
+}
+
+Decision Gate::judgeHost(const GuestRequest &request) const
+{
+    const Endpoint &endpoint = request.facts.endpoint;
+    Decision decision = judgeHost(endpoint);
+    if (decision.verdict != Verdict::Ask || !request.context.isFromOtherSite)
+        return decision;
+    if (m_questions->wasRefused(endpoint))
+        return {Verdict::Deny, decision.rule, "This site was refused before, so a page cannot ask for it again."};
+    if (request.context.writes)
+        return m_policy->network().denyBackground ? backgroundDenial() : decision;
+    if (learnsPageHosts() && decision.rule == "network.default" && request.body.isEmpty() &&
+        Grant::of(endpoint, false).port == 0 && m_pageHosts.contains(endpoint.host))
+        return {Verdict::Allow, "network.page_hosts", "A page of an allowed site loads from this host."};
+    return decision;
+}
+
+Task<Decision> Gate::admitHost(Endpoint endpoint, std::function<Decision()> judge, CancelToken cancel)
+{
+    while (true) {
+        const Decision decision = judge();
+        if (decision.verdict != Verdict::Ask)
+            co_return decision;
+        if (cancel.isCancelled())
+            co_return abandoned(decision);
+        const auto answer = co_await m_questions->ask(endpoint, decision, cancel);
+        if (answer && !answer->isApproved)
+            co_return Decision{Verdict::Deny, decision.rule, answer->reason};
+    }
+}
+
+Task<Decision> Gate::admit(Endpoint endpoint, CancelToken cancel)
+{
+    return admitHost(endpoint, [this, endpoint] { return judgeHost(endpoint); }, std::move(cancel));
+}
+
+Task<Decision> Gate::admit(std::shared_ptr<const GuestRequest> request, CancelToken cancel)
+{
+    const Request &facts = request->facts;
+    const auto judge = [&] {
+        // Nobody is asked about a host for the sake of a request that would be denied anyway.
+        const Decision host = judgeHost(*request);
+        const Decision rules = m_policy->decideRequest(facts, m_calls).decision;
+        return host.verdict != Verdict::Deny && rules.verdict == Verdict::Deny ? rules : host;
+    };
+    std::optional<QString> approvedRule;
+    // The policy and the counts can change during any wait, so the last word is always a fresh look.
+    while (true) {
+        const Decision host = co_await admitHost(facts.endpoint, judge, cancel);
+        if (host.verdict == Verdict::Deny)
+            co_return host;
+        auto [decision, counted] = m_policy->decideRequest(facts, m_calls);
+        if (decision.verdict == Verdict::Ask && approvedRule != decision.rule) {
+            const bool inBackground =
+                request->context.isBeacon || (request->context.isFromOtherSite && host.rule == "network.default");
+            if (inBackground && request->context.writes && m_policy->network().denyBackground)
+                co_return backgroundDenial();
+            const Decision answer = co_await askAbout(request, decision, cancel);
+            if (answer.verdict == Verdict::Deny)
+                co_return answer;
+            approvedRule = decision.rule;
+            continue;
+        }
+        for (const QString &rule : std::as_const(counted))
+            ++m_calls[rule];
+        if (decision.verdict == Verdict::Ask)
+            co_return Decision{Verdict::Allow, decision.rule, "A person approved this request."};
+        co_return decision.rule.isEmpty() ? host : decision;
+    }
+}
+
+Task<Decision> Gate::askAbout(std::shared_ptr<const GuestRequest> request, Decision held, CancelToken cancel)
+{
+    if (m_heldRequests >= mostHeldRequests)
+        co_return Decision{Verdict::Deny, held.rule, "Too many requests already wait for a person."};
+    ++m_heldRequests;
+    const QByteArray fingerprint = request->fingerprint(m_salt);
+    const Answer answer =
+        co_await m_overseer->ask({held,
+                                  {request->facts.endpoint},
+                                  ShownRequest::of(request->facts, mostFieldsOnCard, longestValueOnCard),
+                                  fingerprint,
+                                  m_unanswered.contains(fingerprint)},
+                                 cancel);
+    --m_heldRequests;
+    if (cancel.isCancelled())
+        co_return abandoned(held);
+    co_return Decision{answer.isApproved ? Verdict::Allow : Verdict::Deny, held.rule, answer.reason};
+}
+
+bool Gate::learnsPageHosts() const
+{
+    return m_policy->network().pageHosts && m_policy->network().fallback == Verdict::Ask;
+}
+
+void Gate::notePageHosts(const GuestRequest &request, const QSet<QString> &hosts)
+{
+    if (hosts.isEmpty())
+        return;
+    // Else the guest could open any host by having a search page repeat its name.
+    QString sent =
+        QString::fromLatin1(QByteArray::fromPercentEncoding(request.head.serialised()) + request.body.left(64 * KiB));
+    for (const Field &field : request.facts.fields)
+        sent += field.value.left(KiB);
+    sent = std::move(sent).toLower();
+    for (const QString &host : hosts) {
+        if (m_pageHosts.size() < mostRemembered && !m_pageHosts.contains(host) && !sent.contains(host))
+            m_pageHosts += host;
+    }
+}
+
+void Gate::noteUnanswered(const GuestRequest &request, bool unanswered)
+{
+    if (!unanswered)
+        m_unanswered.remove(request.fingerprint(m_salt));
+    else if (m_unanswered.size() < mostRemembered)
+        m_unanswered += request.fingerprint(m_salt);
+}
+
+} // namespace glovebox

@@ -1,0 +1,130 @@
+#include "network/Gateway.h"
+
+#include "network/Connection.h"
+#include "network/Secrets.h"
+
+#include <algorithm>
+
+#include <unistd.h>
+
+namespace glovebox {
+
+namespace {
+
+constexpr qsizetype mostConnections = 512;
+
+Attempt refusedAttempt(const QString &protocol, const QString &untrustedDestination, const QString &rule,
+                       const QString &reason)
+{
+    const auto [host, port] = splitHostAndPort(untrustedDestination);
+    return {.protocol = protocol,
+            .endpoint = {canonicalHost(host).value_or(visibleText(host)), port.toUShort()},
+            .decision = {Verdict::Deny, rule, reason}};
+}
+
+} // namespace
+
+Gateway::Gateway(NetworkServices services, std::shared_ptr<const Policy> policy, std::shared_ptr<Overseer> overseer)
+    : m_services(std::move(services)), m_overseer(std::move(overseer)), m_gate(std::move(policy), m_overseer)
+{
+}
+
+void Gateway::accept(int descriptor, const QString &untrustedDestination)
+{
+    const auto endpoint = Endpoint::parse(untrustedDestination, httpPort);
+    if (!m_stopped && endpoint && m_connections.size() < mostConnections) {
+        detach(serve(std::make_shared<Connection>(*this, *endpoint, descriptor)));
+        return;
+    }
+    close(descriptor);
+    // Nothing slows a flood of these down, so they are logged only while the log keeps up.
+    if (m_unwrittenRecords > 0)
+        return;
+    if (endpoint)
+        detach(record(refusedAttempt("tcp", untrustedDestination, "network.limit", "Too many connections are open.")));
+    else
+        detach(record(refusedAttempt("tcp", untrustedDestination, "network.malformed", endpoint.error().message)));
+}
+
+void Gateway::noteDropped(const QString &protocol, const QString &untrustedDestination)
+{
+    if (m_unwrittenRecords < mostConnections)
+        detach(
+            record(refusedAttempt(protocol, untrustedDestination, "network.protocol", "Only TCP leaves a sandbox.")));
+}
+
+Task<> Gateway::serve(std::shared_ptr<Connection> connection)
+{
+    const auto self = shared_from_this();
+    m_connections += connection;
+    co_await connection->run();
+    m_connections.removeOne(connection);
+}
+
+void Gateway::setPolicy(std::shared_ptr<const Policy> policy)
+{
+    m_gate.setPolicy(std::move(policy));
+    reviewConnections();
+}
+
+bool Gateway::revoke(const QString &grant)
+{
+    const bool found = m_gate.revoke(grant);
+    reviewConnections();
+    return found;
+}
+
+void Gateway::reviewConnections()
+{
+    for (const auto &connection : std::as_const(m_connections))
+        connection->review();
+}
+
+void Gateway::stop()
+{
+    m_stopped = true;
+    for (const auto &connection : std::as_const(m_connections))
+        connection->cut();
+    m_gate.withdrawQuestions();
+}
+
+void Gateway::reportFailure(const QString &message)
+{
+    if (m_stopped)
+        return;
+    stop();
+    m_overseer->networkFailed(message);
+}
+
+bool Gateway::inspects(const Endpoint &endpoint) const
+{
+    const auto isFor = [&](const Secret &secret) {
+        return findMatch(secret.hosts, endpoint, BarePorts::All) != nullptr;
+    };
+    const Policy &policy = m_gate.policy();
+    return policy.inspects(endpoint) ||
+           (!policy.tunnels(endpoint) && std::ranges::any_of(m_services.secrets->all(), isFor));
+}
+
+Task<Result<qint64>> Gateway::record(Attempt attempt)
+{
+    const auto self = shared_from_this();
+    if (m_stopped)
+        co_return failure(ErrorKind::Cancelled, "The network is stopped.");
+    attempt.number = ++m_attempts;
+    ++m_unwrittenRecords;
+    const auto written = co_await m_overseer->record(attempt);
+    --m_unwrittenRecords;
+    if (!written)
+        reportFailure(written.error().message);
+    co_return written.map([&] { return attempt.number; });
+}
+
+Task<> Gateway::record(AttemptOutcome outcome)
+{
+    const auto self = shared_from_this();
+    if (const auto written = co_await m_overseer->record(std::move(outcome)); !written)
+        reportFailure(written.error().message);
+}
+
+} // namespace glovebox

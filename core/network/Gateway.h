@@ -1,0 +1,60 @@
+#pragma once
+
+#include "network/Gate.h"
+
+namespace glovebox {
+
+class Authority;
+class Connection;
+class Dialer;
+class SecretStore;
+
+/// What the gateways of one engine share.
+struct NetworkServices {
+    std::shared_ptr<Authority> authority;
+    std::shared_ptr<Dialer> dialer;
+    std::shared_ptr<SecretStore> secrets;
+};
+
+/// The only peer of one guest's network card. Its connections keep it alive, so its owner calls stop().
+class Gateway : public std::enable_shared_from_this<Gateway> {
+public:
+    Gateway(NetworkServices services, std::shared_ptr<const Policy> policy, std::shared_ptr<Overseer> overseer);
+
+    /// Takes over a connection that the guest made to "host:port".
+    void accept(int descriptor, const QString &untrustedDestination);
+    void noteDropped(const QString &protocol, const QString &untrustedDestination);
+    void reportFailure(const QString &message);
+
+    /// Cuts the open connections that the new policy would not have let through.
+    void setPolicy(std::shared_ptr<const Policy> policy);
+    /// False if there is no such grant.
+    bool revoke(const QString &grant);
+    /// Cuts every connection, now and later.
+    void stop();
+
+    // For its connections.
+    Gate &gate() { return m_gate; }
+    const NetworkServices &services() const { return m_services; }
+    bool inspects(const Endpoint &endpoint) const;
+    /// Returns the attempt's number.
+    Task<Result<qint64>> record(Attempt attempt);
+    Task<> record(AttemptOutcome outcome);
+    /// The bytes of request bodies that wait in memory.
+    qint64 &bufferedBytes() { return m_bufferedBytes; }
+
+private:
+    Task<> serve(std::shared_ptr<Connection> connection);
+    void reviewConnections();
+
+    NetworkServices m_services;
+    std::shared_ptr<Overseer> m_overseer;
+    Gate m_gate;
+    QList<std::shared_ptr<Connection>> m_connections;
+    qint64 m_attempts = 0;
+    qint64 m_bufferedBytes = 0;
+    int m_unwrittenRecords = 0;
+    bool m_stopped = false;
+};
+
+} // namespace glovebox

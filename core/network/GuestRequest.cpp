@@ -1,0 +1,110 @@
+#include "network/GuestRequest.h"
+
+#include "base/Ids.h"
+
+#include <QRegularExpression>
+#include <QUrl>
+
+namespace glovebox {
+
+namespace {
+
+Result<> checkAuthority(const QByteArray &untrusted, const Endpoint &endpoint, bool isSecure)
+{
+    // Many clients leave the port out even where it is not the usual one.
+    const auto named = Endpoint::parse(QString::fromLatin1(untrusted), endpoint.port);
+    if (named && *named == endpoint)
+        return {};
+    return failure(ErrorKind::Refused, "The %1 request names %2, on a connection to %3.", isSecure ? "HTTPS" : "HTTP",
+                   inQuotes(QString::fromLatin1(untrusted)), endpoint.toString());
+}
+
+FetchContext fetchContextOf(const HttpHead &head, const Request &request)
+{
+    const QByteArray mode = head.value("Sec-Fetch-Mode");
+    // Browsers send Sec-Fetch headers only over HTTPS.
+    const bool navigates = head.has("Sec-Fetch-Dest") ? head.value("Sec-Fetch-Dest") == "document"
+                                                      : head.value("Accept").startsWith("text/html");
+    const QUrl page(QString::fromLatin1(head.value(head.has("Referer") ? "Referer" : "Origin")));
+    const auto pageHost = canonicalHost(page.host());
+    const bool crossesSites = head.value("Sec-Fetch-Site") == "cross-site" ||
+                              (pageHost && siteOf(*pageHost) != siteOf(request.endpoint.host));
+    const QByteArray intended = head.value("Access-Control-Request-Method");
+    return {crossesSites && !navigates, request.changesState() && (mode == "no-cors" || head.has("Ping-To")),
+            request.changesState() || (!intended.isEmpty() && intended != "GET")};
+}
+
+} // namespace
+
+Result<GuestRequest> GuestRequest::fromHead(HttpHead untrusted, const Endpoint &endpoint, bool isSecure)
+{
+    static const QRegularExpression absolute(R"(\Ahttps?://([^/?#]*)/?(.*)\z)",
+                                             QRegularExpression::CaseInsensitiveOption);
+    GuestRequest request{std::move(untrusted)};
+    HttpHead &head = request.head;
+    if (const auto url = absolute.match(QString::fromLatin1(head.target)); url.hasMatch()) {
+        GB_TRY(checkAuthority(url.captured(1).toLatin1(), endpoint, isSecure));
+        head.target = '/' + url.captured(2).toLatin1();
+    }
+    if (head.isHttp10 && !head.has("Host"))
+        head.set("Host", endpoint.toString().toLatin1());
+    GB_TRY(checkAuthority(head.value("Host"), endpoint, isSecure));
+    if (!head.target.startsWith('/') || head.method.toUpper() == "CONNECT")
+        return badInput("The request asks the server to be a proxy.");
+    if (head.values("Content-Type").size() > 1)
+        return badInput("The request has more than one Content-Type.");
+
+    Request &facts = request.facts;
+    facts = Request::fromTarget(QString::fromLatin1(head.method), endpoint, isSecure, head.target);
+    facts.opensWebSocket = head.hasToken("Upgrade", "websocket");
+    for (const auto &[name, value] : std::as_const(head.headers)) {
+        // CGI makes one variable of "X-A" and "X_A".
+        const QByteArray key = name.toLower().replace('_', '-');
+        if (key == "x-http-method-override" || key == "x-http-method" || key == "x-method-override")
+            facts.methodOverrides += QString::fromLatin1(value);
+        facts.hasAmbiguousPath = facts.hasAmbiguousPath || key == "x-original-url" || key == "x-rewrite-url";
+    }
+
+    request.keepsAlive = head.keepsAlive();
+    request.acceptsChunks = !head.isHttp10;
+    head.removeConnectionHeaders();
+    if (facts.opensWebSocket) {
+        head.set("Connection", "Upgrade");
+        head.set("Upgrade", "websocket");
+    }
+    return request;
+}
+
+void GuestRequest::setBody(QByteArray bytes, bool whole)
+{
+    body = std::move(bytes);
+    isWhole = whole;
+    const bool isEncoded = head.has("Content-Encoding") && head.value("Content-Encoding").toLower() != "identity";
+    if (whole && (!isEncoded || body.isEmpty())) {
+        facts.readBody(head.value("Content-Type"), body);
+    } else {
+        facts.unreadable = whole ? "The body is compressed." : "The body is too large to read.";
+        facts.isUpload = true;
+    }
+    context = fetchContextOf(head, facts);
+}
+
+QByteArray GuestRequest::fingerprint(const QByteArray &salt) const
+{
+    // Browsers pick a new boundary each time that they send a multipart form.
+    const QByteArray type = head.value("Content-Type");
+    const qsizetype boundary =
+        facts.unreadable.isEmpty() && type.startsWith("multipart/") ? type.indexOf("boundary=") : -1;
+    const QByteArray content =
+        boundary < 0 ? type + '\n' + body : QByteArray(body).replace(type.mid(boundary + 9), "\n--\n");
+    const QByteArrayList parts{salt,
+                               facts.possibleMethods().join(',').toUtf8(),
+                               facts.url().toUtf8(),
+                               head.target,
+                               head.value("Upgrade"),
+                               head.value("Content-Encoding"),
+                               isWhole ? sha256(content) : randomBytes(16)};
+    return sha256(parts.join('\n')).toHex();
+}
+
+} // namespace glovebox

@@ -1,0 +1,59 @@
+#include "network/ReplyFilter.h"
+
+#include "base/Units.h"
+
+namespace glovebox {
+
+ReplyFilter::ReplyFilter(Scrubber scrubber, HostSink sink) : m_scrubber(std::move(scrubber)), m_sink(std::move(sink)) {}
+
+void ReplyFilter::prepare(HttpHead &request) const
+{
+    if (changesBody()) {
+        // Ranges would fetch a secret in pieces, and a compressed WebSocket would hide it.
+        for (const char *name : {"Range", "Request-Range", "If-Range", "Sec-WebSocket-Extensions"})
+            request.remove(name);
+        request.set("Accept-Encoding", "identity");
+    } else if (m_sink && request.has("Accept-Encoding")) {
+        request.set("Accept-Encoding", request.value("Accept-Encoding").contains("gzip") ? "gzip" : "identity");
+    }
+}
+
+Result<> ReplyFilter::start(HttpHead &reply)
+{
+    // It would send the browser to QUIC, which is dropped.
+    reply.remove("Alt-Svc");
+    const QByteArray encoding = reply.value("Content-Encoding").toLower();
+    const bool isPacked = encoding == "gzip" || encoding == "deflate";
+    const bool isReadable = isPacked || encoding.isEmpty() || encoding == "identity";
+    if (m_sink && isReadable)
+        m_scanner = PageScanner::forContentType(reply.value("Content-Type"));
+    if (isPacked && (m_scanner || changesBody()))
+        m_inflater.emplace();
+    if (!changesBody())
+        return {};
+
+    if (!isReadable)
+        return failure("The reply is compressed in a way that could hide a secret.");
+    reply.remove("Content-Encoding");
+    reply.reason = m_scrubber.scrubWhole(reply.reason);
+    for (auto &[name, value] : reply.headers) {
+        name = m_scrubber.scrubWhole(name);
+        value = m_scrubber.scrubWhole(value);
+    }
+    return {};
+}
+
+Result<QByteArray> ReplyFilter::pass(const QByteArray &piece)
+{
+    constexpr qint64 mostScanned = 16 * MiB;
+    if (!m_scanner && !changesBody())
+        return piece;
+    const Result<QByteArray> plain = m_inflater ? m_inflater->unpack(piece) : piece;
+    if (!plain || (m_scanned += plain->size()) > mostScanned)
+        m_scanner.reset();
+    if (m_scanner)
+        m_sink(m_scanner->scan(*plain));
+    return changesBody() ? plain.map([this](const QByteArray &bytes) { return m_scrubber.scrub(bytes); }) : piece;
+}
+
+} // namespace glovebox

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "network/Inflater.h"
+#include "network/PageScanner.h"
+#include "network/SecretGuard.h"
+
+#include <functional>
+
+namespace glovebox {
+
+/// Reads a reply on its way to the guest: takes secrets out, and notes the hosts that a page loads from.
+class ReplyFilter {
+public:
+    using HostSink = std::function<void(const QSet<QString> &)>;
+
+    /// Without a sink, pages are not read.
+    ReplyFilter(Scrubber scrubber, HostSink sink);
+
+    /// Makes the request ask for a reply that this can read.
+    void prepare(HttpHead &request) const;
+    /// Fails if a secret could hide in the reply.
+    Result<> start(HttpHead &reply);
+    bool changesBody() const { return !m_scrubber.isEmpty(); }
+    Result<QByteArray> pass(const QByteArray &piece);
+    QByteArray finish() { return m_scrubber.finish(); }
+
+private:
+    Scrubber m_scrubber;
+    HostSink m_sink;
+    std::optional<PageScanner> m_scanner;
+    std::optional<Inflater> m_inflater;
+    qint64 m_scanned = 0;
+};
+
+} // namespace glovebox

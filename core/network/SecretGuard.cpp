@@ -1,0 +1,175 @@
+#include "network/SecretGuard.h"
+
+#include "base/Json.h"
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+QByteArray jsonEscaped(const QByteArray &value)
+{
+    return toJson(QJsonArray{QString::fromUtf8(value)}).sliced(2).chopped(2);
+}
+
+/// The ways in which a server commonly repeats a value.
+QByteArrayList echoesOf(const QByteArray &value)
+{
+    const QByteArray html = QString::fromUtf8(value).toHtmlEscaped().toUtf8();
+    QByteArray asciiJson;
+    for (const QChar c : QString::fromUtf8(jsonEscaped(value)))
+        asciiJson += c.unicode() < 0x80 ? QByteArray(1, c.toLatin1())
+                                        : "\\u" + QByteArray::number(c.unicode(), 16).rightJustified(4, '0');
+    return {value,
+            value.toPercentEncoding(),
+            value.toPercentEncoding().replace("%20", "+"),
+            jsonEscaped(value),
+            jsonEscaped(value).replace('/', "\\/"),
+            asciiJson,
+            html,
+            QByteArray(html).replace('\'', "&#39;"),
+            QByteArray(html).replace('\'', "&#x27;"),
+            value.toBase64(QByteArray::OmitTrailingEquals)};
+}
+
+std::optional<QByteArray> basicCredentials(const QByteArray &header)
+{
+    return header.left(6).toLower() == "basic " ? std::optional(QByteArray::fromBase64(header.mid(6))) : std::nullopt;
+}
+
+/// The value as a body of this type spells it.
+std::optional<QByteArray> spelledFor(const GuestRequest &request, const QByteArray &value)
+{
+    if (!request.facts.unreadable.isEmpty())
+        return std::nullopt;
+    if (request.head.value("Content-Type").toLower().startsWith("multipart/"))
+        return value;
+    const QByteArray start = request.body.trimmed().left(1);
+    return start == "{" || start == "[" ? jsonEscaped(value) : value.toPercentEncoding();
+}
+
+} // namespace
+
+void Scrubber::add(const QByteArray &text, const QByteArray &replacement)
+{
+    if (m_replacements.contains(std::pair(text, replacement)))
+        return;
+    m_replacements.emplace_back(text, replacement);
+    std::ranges::sort(m_replacements, std::greater(), [](const auto &one) { return one.first.size(); });
+}
+
+QByteArray Scrubber::scrubWhole(QByteArray bytes) const
+{
+    for (const auto &[text, replacement] : m_replacements)
+        bytes.replace(text, replacement);
+    return bytes;
+}
+
+qsizetype Scrubber::lengthToHold(const QByteArray &bytes) const
+{
+    qsizetype held = 0;
+    for (const auto &[text, replacement] : m_replacements) {
+        for (qsizetype length = std::min(text.size() - 1, bytes.size()); length > held; --length) {
+            if (bytes.endsWith(QByteArrayView(text).first(length)))
+                held = length;
+        }
+    }
+    return held;
+}
+
+QByteArray Scrubber::scrub(const QByteArray &piece)
+{
+    const QByteArray bytes = scrubWhole(m_held + piece);
+    m_held = bytes.right(lengthToHold(bytes));
+    return bytes.chopped(m_held.size());
+}
+
+bool Scrubber::detects(const QByteArray &piece)
+{
+    const QByteArray bytes = m_held + piece;
+    m_held = bytes.right(lengthToHold(bytes));
+    return std::ranges::any_of(m_replacements, [&](const auto &one) { return bytes.contains(one.first); });
+}
+
+SecretGuard::SecretGuard(QList<Secret> secrets, Endpoint endpoint, bool isProtected)
+    : m_secrets(std::move(secrets)), m_endpoint(std::move(endpoint)), m_isProtected(isProtected)
+{
+    for (const Secret &secret : std::as_const(m_secrets)) {
+        // A value stored on one port of a host can come back on another.
+        if (!findMatch(secret.hosts, m_endpoint, BarePorts::All))
+            continue;
+        for (const QByteArray &echo : echoesOf(secret.value))
+            m_replyScrubber.add(echo, secret.placeholder);
+    }
+}
+
+std::optional<Decision> SecretGuard::checkText(const QByteArray &text) const
+{
+    std::optional<Decision> refusal;
+    for (const Secret &secret : m_secrets) {
+        if (!text.contains(secret.placeholder))
+            continue;
+        const QString subject = (secret.hosts.isEmpty() ? "The canary " : "The secret ") + inQuotes(secret.name);
+        if (!secret.isFor(m_endpoint))
+            return Decision{Verdict::Deny, secretAlarmRule, subject + " was on its way to a host that it is not for."};
+        if (secret.hasExpired())
+            refusal = {Verdict::Deny, "secret.expired", subject + " has expired."};
+        else if (!m_isProtected)
+            refusal = {Verdict::Deny, "secret.unencrypted", subject + " is sent only over HTTPS."};
+    }
+    return refusal;
+}
+
+std::optional<Decision> SecretGuard::checkHost() const
+{
+    return checkText(m_endpoint.host.toLatin1());
+}
+
+std::optional<Decision> SecretGuard::check(const GuestRequest &request) const
+{
+    if (m_secrets.isEmpty())
+        return std::nullopt;
+    QByteArray text = QByteArray::fromPercentEncoding(request.head.serialised()) + request.body;
+    for (const auto &[name, value] : request.head.headers)
+        text += basicCredentials(value).value_or(QByteArray());
+    for (const Field &field : request.facts.fields)
+        text += field.name.toUtf8() + field.value.toUtf8();
+    return checkText(text);
+}
+
+Scrubber SecretGuard::foreignPlaceholders() const
+{
+    Scrubber scrubber;
+    for (const Secret &secret : m_secrets) {
+        if (!secret.isFor(m_endpoint))
+            scrubber.add(secret.placeholder, {});
+    }
+    return scrubber;
+}
+
+QStringList SecretGuard::reveal(GuestRequest &request)
+{
+    QStringList used;
+    for (const Secret &secret : std::as_const(m_secrets)) {
+        if (!secret.isFor(m_endpoint) || secret.hasExpired() || !m_isProtected)
+            continue;
+        const GuestRequest before = request;
+        for (auto &[name, value] : request.head.headers) {
+            if (auto credentials = basicCredentials(value); credentials && credentials->contains(secret.placeholder)) {
+                const QByteArray real = credentials->replace(secret.placeholder, secret.value).toBase64();
+                m_replyScrubber.add(real, value.mid(6));
+                value = "Basic " + real;
+            } else {
+                value.replace(secret.placeholder, secret.value);
+            }
+        }
+        if (const auto spelled = spelledFor(request, secret.value))
+            request.body.replace(secret.placeholder, *spelled);
+        if (request.body != before.body || request.head.headers != before.head.headers)
+            used += secret.name;
+    }
+    return used;
+}
+
+} // namespace glovebox

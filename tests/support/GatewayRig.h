@@ -1,0 +1,60 @@
+#pragma once
+
+#include "network/Dialer.h"
+#include "network/Gateway.h"
+#include "network/Secrets.h"
+#include "support/MockServer.h"
+
+#include <QTemporaryDir>
+
+namespace glovebox::test {
+
+/// A person and a log, played by the test.
+struct ScriptedOverseer : Overseer {
+    struct Card {
+        Question question;
+        Completion<Answer> answer;
+        CancelToken withdrawn;
+    };
+
+    QList<Card> cards;
+    QList<Attempt> attempts;
+    QList<AttemptOutcome> outcomes;
+    bool logIsBroken = false;
+    QString failureMessage;
+
+    Task<Answer> ask(Question question, CancelToken cancel) override;
+    Task<Result<>> record(Attempt attempt) override;
+    Task<Result<>> record(AttemptOutcome outcome) override;
+    void networkFailed(const QString &message) override { failureMessage = message; }
+};
+
+/// A gateway without a VM. In a policy, SERVER stands for the mock server's address, and no name resolves to anything
+/// but loopback.
+class GatewayRig {
+public:
+    explicit GatewayRig(const QString &policy, bool serverIsProxy = false);
+    ~GatewayRig() { gateway->stop(); }
+
+    void setPolicy(const QString &policy) const;
+    /// The guest's end of a new connection.
+    std::shared_ptr<Stream> connectTo(const QString &destination) const;
+    /// Sends the bytes, and returns all that comes back until the gateway hangs up.
+    Task<QByteArray> exchange(QString destination, QByteArray bytes) const;
+    /// The real curl, trusting both authorities. Returns its output or its error.
+    Task<QString> curl(QString destination, QStringList arguments) const;
+    /// "verdict rule" of the latest attempt.
+    QString lastVerdict() const;
+
+    QTemporaryDir folder;
+    MockServer server;
+    QStringList lookups;
+    std::shared_ptr<ScriptedOverseer> overseer = std::make_shared<ScriptedOverseer>();
+    std::shared_ptr<Gateway> gateway;
+};
+
+/// A request that asks for the connection to end after it.
+QByteArray httpRequest(const QByteArray &line, const QByteArray &host, const QByteArray &headers = {},
+                       const QByteArray &form = {});
+
+} // namespace glovebox::test
