@@ -13,7 +13,8 @@ namespace glovebox::helper {
 
 namespace {
 
-constexpr auto longestClientWait = 30s;
+/// A browser that is starting on an emulated CPU, on a busy host, can be silent for most of a minute.
+constexpr auto longestClientWait = 90s;
 
 /// The devices that the X configuration declares, which leaves out XTEST's.
 std::set<xcb_input_device_id_t> hardwareDevices(const XConnection &x)
@@ -120,7 +121,7 @@ Reply Desktop::ready(const Request &request)
         const auto patience = Clock::now() + 45s;
         while (!(firstTerminalIsAtPrompt() && x->activeWindow()) && Clock::now() < patience)
             request.pause(40ms);
-        waitUntilIdle(request, 1s);
+        waitUntilIdle(request, 3s);
         if (!m_wasReady.exchange(true))
             logLine("The desktop is ready.");
     }

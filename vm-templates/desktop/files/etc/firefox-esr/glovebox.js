@@ -44,6 +44,7 @@ pref("datareporting.policy.dataSubmissionEnabled", false);
 
 // A screen that comes to rest.
 pref("general.smoothScroll", false);
+pref("layout.spellcheckDefault", 0);
 pref("ui.caretBlinkTime", 0);
 pref("ui.prefersReducedMotion", 1);
 pref("widget.gtk.overlay-scrollbars.enabled", false);
