@@ -14,6 +14,7 @@ find_package(tl-expected REQUIRED)
 glovebox_set_up_targets()
 
 add_subdirectory(core)
+add_subdirectory(app/cli)
 add_subdirectory(app/gui)
 add_subdirectory(vm-templates)
 

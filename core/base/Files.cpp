@@ -4,6 +4,7 @@
 
 #include <QDir>
 #include <QFile>
+#include <QResource>
 #include <QSaveFile>
 #include <QStringDecoder>
 
@@ -28,6 +29,11 @@ Result<QByteArray> readFile(const QString &path, qint64 limit)
         content += part;
     }
     return badInput("%1 is larger than the limit of %2.", visibleText(path), describeSize(limit));
+}
+
+QByteArray resourceBytes(const QString &path)
+{
+    return QResource(path).uncompressedData();
 }
 
 Result<QString> decodeText(const QByteArray &bytes)

@@ -24,6 +24,7 @@ struct Home {
     QString engineLog() const { return data + "/engine.log"; }
     QString images() const { return cache + "/images"; }
     QString machines() const { return cache + "/machines"; }
+    QString engineLock() const { return runtime + "/engine.lock"; }
     QString operatorSocket() const { return runtime + "/operator.sock"; }
 };
 

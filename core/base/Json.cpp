@@ -68,4 +68,12 @@ QStringList toStringList(const QJsonValue &array)
     return strings;
 }
 
+QJsonArray toJsonPoints(const QList<QPoint> &points)
+{
+    QJsonArray list;
+    for (const QPoint point : points)
+        list.append(QJsonArray{point.x(), point.y()});
+    return list;
+}
+
 } // namespace glovebox

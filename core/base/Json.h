@@ -5,6 +5,7 @@
 #include <QByteArray>
 #include <QJsonArray>
 #include <QJsonObject>
+#include <QPoint>
 
 namespace glovebox {
 
@@ -18,5 +19,8 @@ Result<QJsonObject> parseJsonObject(const QByteArray &untrusted);
 QByteArray toJson(const QJsonValue &value);
 
 QStringList toStringList(const QJsonValue &array);
+
+/// [[x, y], ...]
+QJsonArray toJsonPoints(const QList<QPoint> &points);
 
 } // namespace glovebox

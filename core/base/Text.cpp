@@ -1,5 +1,7 @@
 #include "base/Text.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -87,6 +89,16 @@ QString inQuotes(const QString &untrusted)
 {
     constexpr qsizetype longestQuote = 80;
     return '"' + visibleText(elided(untrusted, longestQuote)) + '"';
+}
+
+QString shellLine(QStringList words)
+{
+    static const QRegularExpression plainWord(R"(\A[\w@%+=:,./-]+\z)");
+    for (QString &word : words) {
+        if (!plainWord.match(word).hasMatch())
+            word = '\'' + word.replace('\'', "'\\''") + '\'';
+    }
+    return words.join(' ');
 }
 
 QString didYouMean(const QString &word, const QStringList &candidates)

@@ -46,6 +46,9 @@ QString elided(const QString &text, qsizetype limit);
 /// Someone else's text for use in a message: visible, short and in quotes.
 QString inQuotes(const QString &untrusted);
 
+/// The words, quoted where a shell needs it.
+QString shellLine(QStringList words);
+
 /// " Did you mean "x"?" for the candidate nearest to `word`, or nothing if none is near.
 QString didYouMean(const QString &word, const QStringList &candidates);
 

@@ -24,13 +24,18 @@ void destroyLeftovers(virConnectPtr connection, const QString &folder)
         virDomainFree(domains[i]);
     }
     free(static_cast<void *>(domains));
+    removeMachineFiles(folder);
+}
+
+} // namespace
+
+void removeMachineFiles(const QString &folder)
+{
     for (const QFileInfo &machine : QDir(folder).entryInfoList({"vm-*"}, QDir::Dirs))
         QDir(machine.filePath()).removeRecursively();
     for (const QFileInfo &log : QDir(folder + "/libvirt/log/qemu").entryInfoList(QDir::Files))
         QFile::remove(log.filePath());
 }
-
-} // namespace
 
 Hypervisor::Hypervisor(const QString &folder) : m_folder(folder), m_acceleration(Acceleration::detect())
 {

@@ -5,6 +5,9 @@
 
 namespace glovebox {
 
+/// Deletes what VMs that no longer run have left in a hypervisor's folder.
+void removeMachineFiles(const QString &folder);
+
 /// Starts VMs through libvirt's embedded QEMU driver. It owns `folder`, and sees no other program's VMs.
 class Hypervisor {
 public:

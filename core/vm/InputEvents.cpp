@@ -12,10 +12,10 @@ QJsonObject inputEvent(const char *type, const QJsonObject &data)
 }
 
 /// The middle of the pixel on the tablet's axis, so that the guest's rounding cannot miss it.
-int tabletValue(int pixel, int pixels)
+int tabletValue(int pixel, int pixels, bool parity)
 {
     constexpr int axisLength = 0x8000;
-    return (2 * pixel + 1) * axisLength / (2 * pixels);
+    return ((2 * pixel + 1) * axisLength / (2 * pixels) & ~1) | int(parity);
 }
 
 } // namespace
@@ -32,10 +32,10 @@ void InputEvents::button(const QString &name, bool down)
     ++m_transitions;
 }
 
-void InputEvents::move(QPoint to, QSize screen)
+void InputEvents::move(QPoint to, QSize screen, bool parity)
 {
-    m_events.append(inputEvent("abs", {{"axis", "x"}, {"value", tabletValue(to.x(), screen.width())}}));
-    m_events.append(inputEvent("abs", {{"axis", "y"}, {"value", tabletValue(to.y(), screen.height())}}));
+    m_events.append(inputEvent("abs", {{"axis", "x"}, {"value", tabletValue(to.x(), screen.width(), parity)}}));
+    m_events.append(inputEvent("abs", {{"axis", "y"}, {"value", tabletValue(to.y(), screen.height(), parity)}}));
 }
 
 } // namespace glovebox

@@ -16,7 +16,9 @@ public:
     void key(int code, bool down);
     /// QEMU's names: left, middle, right, side, extra, wheel-up, wheel-down.
     void button(const QString &name, bool down);
-    void move(QPoint to, QSize screen);
+    /// The guest's kernel drops a position equal to the last, even if a program has moved the pointer since.
+    /// Two moves whose `parity` differs never are equal.
+    void move(QPoint to, QSize screen, bool parity);
 
     /// Presses and releases, which the guest's helper counts too.
     int transitions() const { return m_transitions; }

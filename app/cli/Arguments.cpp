@@ -1,0 +1,112 @@
+#include "Arguments.h"
+
+#include "Output.h"
+#include "base/Version.h"
+
+#include <CLI/CLI.hpp>
+
+namespace glovebox {
+
+namespace {
+
+void declareOption(CLI::App &parser, const Option &option)
+{
+    const std::string names = option.names.toStdString();
+    const std::string help = option.help.toStdString();
+    if (option.kind == Option::Kind::Flag) {
+        parser.add_flag(names)->description(help);
+        return;
+    }
+    CLI::Option *added = parser.add_option(names)->description(help)->type_name(option.valueName.toStdString());
+    if (option.kind == Option::Kind::Values)
+        added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (option.kind == Option::Kind::Arguments)
+        added->expected(1, -1)->allow_extra_args();
+    added->required(option.kind == Option::Kind::Argument || option.kind == Option::Kind::Arguments);
+}
+
+void declareCommands(CLI::App &parser, const Commands &commands)
+{
+    parser.add_flag("--json")->description("Print JSON, one object a line");
+    parser.require_subcommand(0, 1);
+    for (const Command &command : commands) {
+        CLI::App *subparser = parser.add_subcommand(command.name.toStdString(), command.help.toStdString());
+        for (const Option &option : command.options)
+            declareOption(*subparser, option);
+        declareCommands(*subparser, command.subcommands);
+    }
+}
+
+void collectChoice(const CLI::App &parser, const Commands &commands, Chosen &chosen)
+{
+    chosen.invocation.json = chosen.invocation.json || parser.count("--json") > 0;
+    for (const Command &command : commands) {
+        const CLI::App *subparser = parser.get_subcommand(command.name.toStdString());
+        if (!subparser->parsed())
+            continue;
+        chosen.command = &command;
+        for (const Option &option : command.options) {
+            const QString name = option.names.section(',', -1);
+            for (const std::string &value : subparser->get_option(name.toStdString())->results())
+                chosen.invocation.given[name] += QString::fromStdString(value);
+        }
+        collectChoice(*subparser, command.subcommands, chosen);
+    }
+}
+
+QStringList namesOfCommands(const Commands &commands)
+{
+    QStringList names;
+    for (const Command &command : commands)
+        names += command.name;
+    return names;
+}
+
+} // namespace
+
+std::variant<Chosen, int> parseArguments(const Commands &commands, std::vector<std::string> arguments)
+{
+    Chosen chosen{.invocation = {.home = Home::fromEnvironment()}};
+    const auto word = std::ranges::find_if(arguments, [](const std::string &one) { return !one.starts_with('-'); });
+    const QString name = word == arguments.end() ? QString() : QString::fromStdString(*word);
+    const auto named = std::ranges::find(commands, name, &Command::name);
+    if (!name.isEmpty() && named == commands.end()) {
+        printError(formatted("Unknown command %1.%2 `glovebox --help` lists them.", inQuotes(name),
+                             didYouMean(name, namesOfCommands(commands))));
+        return ExitBadInput;
+    }
+    // CLI11 would read brackets and commas in these words as lists.
+    const bool takesTrailing = named != commands.end() && named->takesTrailing;
+    if (const auto dashes = std::ranges::find(arguments, "--"); takesTrailing && dashes != arguments.end()) {
+        std::transform(dashes + 1, arguments.end(), std::back_inserter(chosen.invocation.trailing),
+                       QString::fromStdString);
+        arguments.erase(dashes, arguments.end());
+    }
+
+    CLI::App parser("Throwaway desktop VMs for computer-use agents: watched live, held for approval, logged.\n"
+                    "Without a command, it opens the window.",
+                    "glovebox");
+    parser.set_version_flag("--version", "glovebox " + productVersion().toStdString());
+    declareCommands(parser, commands);
+    parser.footer("Exit status: 0 done, 1 failed, 2 bad usage or input, 3 refused by policy or a person.");
+    try {
+        std::ranges::reverse(arguments);
+        parser.parse(arguments);
+    } catch (const CLI::Success &success) {
+        return parser.exit(success);
+    } catch (const CLI::ParseError &error) {
+        printError(formatted("%1. %2See `%3 --help`.", visibleText(error.what()),
+                             takesTrailing ? "Put -- before the command to run. " : "",
+                             ("glovebox " + name).trimmed()));
+        return ExitBadInput;
+    }
+    collectChoice(parser, commands, chosen);
+    if (chosen.command && !chosen.command->run && !chosen.command->runAlone) {
+        printError(formatted("`glovebox %1` needs one of: %2.", name,
+                             namesOfCommands(chosen.command->subcommands).join(", ")));
+        return ExitBadInput;
+    }
+    return chosen;
+}
+
+} // namespace glovebox

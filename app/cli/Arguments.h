@@ -1,0 +1,18 @@
+#pragma once
+
+#include "Command.h"
+
+#include <variant>
+
+namespace glovebox {
+
+struct Chosen {
+    /// Null if no command was named.
+    const Command *command = nullptr;
+    Invocation invocation;
+};
+
+/// The command to run, or the exit status after help, the version or a usage error has been printed.
+std::variant<Chosen, int> parseArguments(const Commands &commands, std::vector<std::string> arguments);
+
+} // namespace glovebox

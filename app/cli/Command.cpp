@@ -1,0 +1,62 @@
+#include "Command.h"
+
+#include <QCoreApplication>
+#include <QJsonArray>
+#include <QTimer>
+
+#include <array>
+#include <cerrno>
+
+namespace glovebox {
+
+ExitStatus exitStatusFor(ErrorKind kind)
+{
+    if (kind == ErrorKind::BadInput || kind == ErrorKind::NotFound)
+        return ExitBadInput;
+    return kind == ErrorKind::Refused ? ExitRefused : ExitFailed;
+}
+
+Task<Result<std::shared_ptr<RpcClient>>> Invocation::connect(IfStopped ifStopped) const
+{
+    return connectToEngine(home, "cli", ifStopped);
+}
+
+Task<Result<std::shared_ptr<RpcClient>>> Invocation::connectAbout(QString what, QString id) const
+{
+    const auto engine = co_await connect(IfStopped::Fail);
+    if (!engine && engine.error().kind == ErrorKind::NotFound)
+        co_return failure(ErrorKind::NotFound, "There is no %1 %2: the engine is not running.", what, inQuotes(id));
+    co_return engine;
+}
+
+Task<Result<QJsonArray>> Invocation::listFromEngine(QString method, QString key) const
+{
+    const auto engine = co_await connect(IfStopped::Fail);
+    if (!engine)
+        co_return engine.error().kind == ErrorKind::NotFound ? Result<QJsonArray>() : Failure(engine.error());
+    GB_CO_LET(const Message answer, co_await (*engine)->call(method));
+    co_return answer.json[key].toArray();
+}
+
+Result<int> runEventLoop(const std::function<Task<Result<int>>()> &start)
+{
+    int argumentCount = 1;
+    std::array<char *, 2> arguments{program_invocation_name, nullptr};
+    QCoreApplication application(argumentCount, arguments.data());
+    Result<int> result = ExitFailed;
+    QTimer::singleShot(0, &application, [&] {
+        whenDone(start(), &application, [&result](Result<int> ended) {
+            result = std::move(ended);
+            QCoreApplication::exit();
+        });
+    });
+    QCoreApplication::exec();
+    return result;
+}
+
+bool hasDisplay()
+{
+    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
+}
+
+} // namespace glovebox

@@ -1,0 +1,106 @@
+#include "Command.h"
+#include "Output.h"
+#include "ServiceAccount.h"
+#include "base/Account.h"
+#include "base/Units.h"
+#include "image/BuildNeeds.h"
+#include "image/ImageStore.h"
+#include "vm/Acceleration.h"
+#include "vm/VmNeeds.h"
+
+#include <QDir>
+#include <QStorageInfo>
+
+#include <unistd.h>
+
+namespace glovebox {
+
+namespace {
+
+/// `status` is "ok", "note" for what works less well or later, or "missing".
+QJsonObject finding(const QString &check, const QString &status, const QString &detail = {}, const QString &remedy = {})
+{
+    return {{"check", check}, {"status", status}, {"detail", detail}, {"remedy", remedy}};
+}
+
+QJsonObject checkFolder(const QString &folder)
+{
+    constexpr qint64 comfortableSpace = 6 * GiB;
+    QFileInfo existing(folder);
+    while (!existing.exists() && !existing.isRoot())
+        existing.setFile(existing.path());
+    if (!existing.isDir() || !existing.isWritable())
+        return finding("state folder", "missing", "Cannot write to " + folder + '.',
+                       "Set GLOVEBOX_HOME to a folder that you can write to.");
+    const qint64 space = QStorageInfo(existing.filePath()).bytesAvailable();
+    const QString detail = formatted("%1, %2 free.", folder, describeSize(space));
+    if (space < comfortableSpace)
+        return finding("state folder", "note", detail,
+                       formatted("Free %1 for building the images.", describeSize(comfortableSpace)));
+    return finding("state folder", "ok", detail);
+}
+
+void addHostFindings(QJsonArray &findings)
+{
+    for (const VmNeed &need : vmNeeds())
+        findings += need.isMet ? finding(need.name, "ok") : finding(need.name, "missing", {}, need.remedy);
+    const Acceleration acceleration = Acceleration::detect();
+    findings += acceleration.kvm
+                    ? finding("KVM", "ok")
+                    : finding("KVM", "note", "VMs use QEMU's emulation, which is slower.", acceleration.reason);
+    const auto missing = missingBuildNeeds();
+    for (const MissingBuildNeed &need : missing)
+        findings += finding(need.name, "missing", "Needed to build images.", need.remedy);
+    if (missing.empty())
+        findings += finding("image building", "ok");
+}
+
+Task<Result<int>> examine(Invocation invocation, QJsonArray findings)
+{
+    findings += finding("engine account", "ok", accountName(geteuid()));
+    findings += checkFolder(invocation.home.cache);
+    addHostFindings(findings);
+    ImageStore images(invocation.home);
+    for (const TemplateInfo &info : co_await images.list()) {
+        const QString check = "template " + info.name;
+        if (!info.problem.isEmpty())
+            findings += finding(check, "note", info.problem, "Correct the template's files.");
+        else if (info.built && info.current)
+            findings += finding(check, "ok", describeSize(info.sizeOnDisk));
+        else
+            findings += finding(check, "note", info.built ? "Out of date." : "Not built.",
+                                "It is built on first use, or by `glovebox template build " + info.name + "`.");
+    }
+    const auto row = [](const QJsonObject &one) -> QStringList {
+        return {one["status"].toString(), one["check"].toString(),
+                (one["detail"].toString() + ' ' + one["remedy"].toString()).trimmed()};
+    };
+    Table{{"STATUS", "CHECK", "DETAIL"}, row}.print(findings, invocation.json);
+    const bool lacksSomething =
+        std::any_of(findings.cbegin(), findings.cend(), [](const auto &one) { return one[u"status"] == "missing"; });
+    co_return lacksSomething ? ExitFailed : ExitDone;
+}
+
+Result<int> doctor(const Invocation &typed)
+{
+    Invocation invocation = typed;
+    const QJsonArray findings{hasDisplay() ? finding("display", "ok")
+                                           : finding("display", "note", "There is none, so no window.",
+                                                     "Everything else works from the terminal.")};
+    // What counts is what the engine's account can do.
+    if (geteuid() == 0) {
+        GB_LET(invocation.home, enterServiceAccount(invocation.home));
+    }
+    return runEventLoop([&] { return examine(invocation, findings); });
+}
+
+} // namespace
+
+Commands doctorCommands()
+{
+    return {{.name = "doctor",
+             .help = "Check this machine, and name each missing piece and its remedy",
+             .runAlone = doctor}};
+}
+
+} // namespace glovebox

@@ -1,0 +1,49 @@
+#include "NewSandbox.h"
+
+#include "Output.h"
+#include "base/Json.h"
+#include "policy/PolicySource.h"
+#include "sandbox/SandboxOptions.h"
+
+namespace glovebox {
+
+std::vector<Option> newSandboxOptions()
+{
+    return {
+        Option::value("--template", "NAME", "The guest image (default: desktop)"),
+        Option::value("--policy", "NAME_OR_FILE", "locked, standard (the default), browse, dev, observe, or a file"),
+        Option::value("--task", "TEXT", "What the agent is meant to do, for approval cards and the log"),
+        {Option::Kind::Values, "--label", "A label for the session; can be repeated", "TEXT"},
+        Option::value("--screen", "WxH", "The screen's size (default: 1280x800)"),
+        Option::value("--picture", "WxH",
+                      "The largest picture that the agent gets; its coordinates are scaled to match")};
+}
+
+Result<QJsonObject> newSandboxParams(const Invocation &invocation)
+{
+    QJsonObject params{{"labels", QJsonArray::fromStringList(invocation.given["--label"])}};
+    for (const char *name : {"template", "task", "screen", "picture"}) {
+        if (const QString option = QString("--") + name; invocation.has(option))
+            params[name] = invocation.value(option);
+    }
+    if (invocation.has("--policy")) {
+        GB_LET(const PolicySource policy, PolicySource::load(invocation.value("--policy")));
+        params["policy"] = policy.toJson();
+    }
+    // The engine checks too. Checking here spares starting it for nothing.
+    GB_TRY(SandboxOptions::fromJson(params));
+    return params;
+}
+
+Task<Result<QJsonObject>> createSandbox(std::shared_ptr<RpcClient> engine, QJsonObject params)
+{
+    auto progress = std::make_unique<ProgressLine>();
+    const auto onUpdate = [&progress](const Message &update) { progress->show(update); };
+    GB_CO_LET(const Message sandbox, co_await engine->call("sandbox.create", params, {.onUpdate = onUpdate}));
+    progress.reset();
+    for (const QString &warning : toStringList(sandbox.json["warnings"]))
+        printNote("Warning: " + warning);
+    co_return sandbox.json;
+}
+
+} // namespace glovebox

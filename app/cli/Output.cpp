@@ -1,0 +1,111 @@
+#include "Output.h"
+
+#include "base/Json.h"
+
+#include <QDateTime>
+
+#include <unistd.h>
+
+namespace glovebox {
+
+namespace {
+
+constexpr auto clearLine = "\r\x1b[K";
+
+QByteArray terminalLine(const QString &text)
+{
+    return visibleText(text, LineBreaks::Keep).toUtf8() + '\n';
+}
+
+} // namespace
+
+void printLine(const QString &text)
+{
+    printBytes(terminalLine(text));
+}
+
+void printNote(const QString &text)
+{
+    printBytes(terminalLine(text), stderr);
+}
+
+void printError(const QString &text)
+{
+    printNote("glovebox: " + text);
+}
+
+void printJson(const QJsonValue &value)
+{
+    // Qt leaves the C1 controls and the direction marks as they are, and terminals obey them.
+    QString line;
+    for (const QChar c : QString::fromUtf8(toJson(value))) {
+        const bool isControl =
+            c.unicode() >= 0x7f && (c.category() == QChar::Other_Control || c.category() == QChar::Other_Format);
+        if (isControl)
+            line += "\\u" + QString::number(c.unicode(), 16).rightJustified(4, '0');
+        else
+            line += c;
+    }
+    printBytes(line.toUtf8() + '\n');
+}
+
+void printBytes(const QByteArray &bytes, FILE *stream)
+{
+    fwrite(bytes.constData(), 1, bytes.size(), stream);
+    fflush(stream);
+}
+
+void Table::print(const QJsonArray &items, bool json) const
+{
+    if (json) {
+        for (const auto &item : items)
+            printJson(item);
+        return;
+    }
+    if (items.isEmpty()) {
+        printNote(whenEmpty);
+        return;
+    }
+    QList<QStringList> rows{headings};
+    for (const auto &item : items)
+        rows.append(row(item.toObject()));
+    QList<qsizetype> widths(headings.size());
+    for (QStringList &cells : rows) {
+        for (qsizetype i = 0; i < cells.size(); ++i) {
+            cells[i] = visibleText(cells[i]);
+            widths[i] = std::max(widths[i], cells[i].size());
+        }
+    }
+    for (const QStringList &cells : std::as_const(rows)) {
+        QString line;
+        for (qsizetype i = 0; i < cells.size(); ++i)
+            line += cells[i].leftJustified(widths[i] + 2);
+        printLine(line.trimmed());
+    }
+}
+
+QString localTime(const QJsonValue &time, const QString &format)
+{
+    return QDateTime::fromString(time.toString(), Qt::ISODateWithMs).toLocalTime().toString(format);
+}
+
+ProgressLine::~ProgressLine()
+{
+    if (!m_step.isEmpty() && isatty(STDERR_FILENO))
+        printBytes(clearLine, stderr);
+}
+
+void ProgressLine::show(const Message &update)
+{
+    const QString step = update.json["step"].toString();
+    const int percent = static_cast<int>(update.json["fraction"].toDouble() * 100);
+    const QString line = percent > 0 && percent < 100 ? formatted("%1 (%2%)", step, percent) : step;
+    if (isatty(STDERR_FILENO))
+        printBytes(clearLine + visibleText(elided(line, 78)).toUtf8(), stderr);
+    else if (step != m_step || percent / 10 != m_percent / 10)
+        printNote(line);
+    m_step = step;
+    m_percent = percent;
+}
+
+} // namespace glovebox

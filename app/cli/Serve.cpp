@@ -1,0 +1,174 @@
+#include "Serve.h"
+
+#include "Output.h"
+#include "ServiceAccount.h"
+#include "Supervisor.h"
+#include "api/Engine.h"
+#include "base/Files.h"
+
+#include <QDir>
+#include <QSocketNotifier>
+#include <QUrl>
+
+#include <array>
+#include <csignal>
+
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace glovebox {
+
+namespace {
+
+struct ServeOptions {
+    Home home;
+    std::optional<std::pair<QHostAddress, quint16>> http;
+    bool isOnDemand = false;
+    /// In the background, the pipe on which the starter waits: "" once the engine listens, else the problem.
+    int report = -1;
+};
+
+Result<std::pair<QHostAddress, quint16>> parseListenAddress(const QString &text)
+{
+    const QUrl url("http://" + (text.contains(':') ? text : "127.0.0.1:" + text), QUrl::StrictMode);
+    const QHostAddress address(url.host() == "localhost" ? "127.0.0.1" : url.host());
+    if (address.isNull() || url.port() < 0)
+        return badInput("%1 is neither a port nor an address with a port, such as 127.0.0.1:8700.", inQuotes(text));
+    return std::pair(address, static_cast<quint16>(url.port()));
+}
+
+/// A descriptor that becomes readable when the process is asked to stop.
+int watchStopSignals()
+{
+    static const int event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    for (const int number : {SIGTERM, SIGINT, SIGHUP})
+        signal(number, [](int) { eventfd_write(event, 1); }); // NOLINT(bugprone-signal-handler): it only calls write().
+    signal(SIGPIPE, SIG_IGN);
+    return event;
+}
+
+void reportStart(const ServeOptions &options, const QString &problem)
+{
+    if (options.report < 0)
+        return;
+    const QByteArray line = problem.toUtf8() + '\n';
+    std::ignore = write(options.report, line.constData(), line.size());
+    close(options.report);
+}
+
+Task<Result<int>> runEngine(ServeOptions options)
+{
+    QSocketNotifier stopSignal(watchStopSignals(), QSocketNotifier::Read);
+    // Never destroyed: threads of libvirt may be running until the process exits.
+    auto *engine = new Engine(options.home);
+    Result<> listening =
+        options.http ? engine->agentRoutes().listen(options.http->first, options.http->second) : Result<>();
+    listening = listening.and_then([engine] { return engine->listen(); });
+    reportStart(options, listening ? QString() : listening.error().message);
+    GB_CO_TRY(listening);
+    if (options.isOnDemand)
+        engine->stopWhenIdleFor(10min);
+    printNote(formatted("%1 The engine runs as process %2.", timestampNow(), getpid()));
+
+    const Completion<bool> stopped;
+    QObject::connect(engine, &Engine::stopped, engine, [stopped] { stopped.complete(true); });
+    QObject::connect(&stopSignal, &QSocketNotifier::activated, engine, [&stopSignal, engine] {
+        stopSignal.setEnabled(false);
+        detach(engine->stop());
+    });
+    co_await stopped.wait();
+    co_return ExitDone;
+}
+
+Result<int> superviseEngine(const ServeOptions &options)
+{
+    const auto engine = [&options] {
+        const Result<int> status = runEventLoop([&options] { return runEngine(options); });
+        if (!status)
+            printError(status.error().message);
+        return status.value_or(ExitFailed);
+    };
+    return supervise(options.home, engine, [&options] { close(options.report); });
+}
+
+void redirectOutputToLog(const Home &home)
+{
+    const QByteArray path = QFile::encodeName(home.engineLog());
+    const int append = QFileInfo(home.engineLog()).size() < MiB ? O_APPEND : O_TRUNC;
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    const int log = open(path.constData(), O_WRONLY | O_CREAT | O_CLOEXEC | append, S_IRUSR | S_IWUSR);
+    dup2(nothing, STDIN_FILENO);
+    dup2(log < 0 ? nothing : log, STDOUT_FILENO);
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    close(nothing);
+    close(log);
+}
+
+Result<int> startInBackground(ServeOptions options)
+{
+    std::array<int, 2> ends{};
+    const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        return systemFailure("Cannot start the engine");
+    if (child == 0) {
+        close(ends[0]);
+        setsid();
+        redirectOutputToLog(options.home);
+        options.report = ends[1];
+        return superviseEngine(options);
+    }
+    close(ends[1]);
+    QFile pipe;
+    const QByteArray report = pipe.open(ends[0], QIODevice::ReadOnly) ? pipe.readLine() : QByteArray();
+    if (report.isEmpty())
+        return failure("The engine ended at once. See %1.", options.home.engineLog());
+    return report == "\n" ? Result<int>(ExitDone) : failure(QString(report.trimmed()));
+}
+
+int openHomeLock(const Home &home, int flags)
+{
+    return open(QFile::encodeName(home.engineLock()).constData(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | flags,
+                S_IRUSR | S_IWUSR);
+}
+
+} // namespace
+
+Result<int> serve(const Invocation &invocation)
+{
+    ServeOptions options{.home = invocation.home, .isOnDemand = invocation.has("--on-demand")};
+    if (invocation.has("--listen")) {
+        GB_LET(options.http, parseListenAddress(invocation.value("--listen")));
+    }
+    // A pipe or a lock of whoever started us must not stay open for as long as the engine lives.
+    closefrom(STDERR_FILENO + 1);
+    umask(S_IWGRP | S_IWOTH);
+    if (geteuid() == 0) {
+        GB_LET(options.home, enterServiceAccount(options.home));
+    }
+    if (chdir("/") != 0)
+        return systemFailure("Cannot leave the current folder");
+    GB_TRY(makePrivateFolder(options.home.runtime));
+    QDir().mkpath(options.home.data);
+
+    const int lock = openHomeLock(options.home, O_CREAT);
+    if (lock < 0)
+        return systemFailure("Cannot open " + options.home.engineLock());
+    if (flock(lock, LOCK_EX | LOCK_NB) != 0)
+        return options.isOnDemand ? Result<int>(ExitDone)
+                                  : failure("An engine is running already. `glovebox stop` ends it.");
+    return options.isOnDemand ? startInBackground(options) : superviseEngine(options);
+}
+
+bool isHomeLocked(const Home &home)
+{
+    const int lock = openHomeLock(home, 0);
+    const bool isLocked = lock >= 0 && flock(lock, LOCK_SH | LOCK_NB) != 0;
+    if (lock >= 0)
+        close(lock);
+    return isLocked;
+}
+
+} // namespace glovebox

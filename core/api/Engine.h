@@ -1,0 +1,46 @@
+#pragma once
+
+#include "api/AgentRoutes.h"
+#include "base/Home.h"
+
+#include <QLocalServer>
+
+namespace glovebox {
+
+class OperatorSession;
+
+/// The sandboxes, and the two ways to them: the operator's socket and the agents' HTTP routes.
+class Engine : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Engine(Home home);
+
+    Result<> listen();
+
+    /// Makes the engine stop once it has had no sandbox and no client for this long.
+    void stopWhenIdleFor(Milliseconds duration);
+
+    /// Ends every sandbox. stopped() follows.
+    Task<> stop();
+
+    const Home &home() const { return m_home; }
+    SandboxManager &sandboxes() { return m_sandboxes; }
+    AgentRoutes &agentRoutes() { return m_agentRoutes; }
+
+Q_SIGNALS:
+    void stopped();
+
+private:
+    void acceptOperators();
+    void noteActivity();
+
+    Home m_home;
+    SandboxManager m_sandboxes;
+    AgentRoutes m_agentRoutes;
+    std::unique_ptr<QLocalServer> m_listener;
+    std::vector<std::shared_ptr<OperatorSession>> m_sessions;
+    QTimer m_idleTimer;
+};
+
+} // namespace glovebox

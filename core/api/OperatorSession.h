@@ -1,0 +1,75 @@
+#pragma once
+
+#include "api/McpSession.h"
+#include "rpc/MessageChannel.h"
+
+#include <map>
+
+namespace glovebox {
+
+class Engine;
+class OperatorSession;
+
+/// One request on the operator socket, while it is being answered.
+struct OperatorRequest {
+    Engine *engine = nullptr;
+    std::shared_ptr<OperatorSession> session;
+    qint64 id = 0;
+    QJsonObject params;
+    QByteArray blob;
+    CancelToken cancel;
+
+    QString text(const QString &name) const { return params[name].toString(); }
+    /// The sandbox that "id" names.
+    Result<std::shared_ptr<Sandbox>> sandbox() const;
+    /// The same, once its desktop takes input.
+    Task<Result<std::shared_ptr<Sandbox>>> runningSandbox() const;
+
+    void update(const QJsonObject &json, const QByteArray &bytes = {}) const;
+    /// Waits until the client has taken all updates. False once the request is cancelled.
+    Task<bool> drained() const;
+};
+
+using OperatorMethods = QMap<QString, Task<Result<Message>> (*)(OperatorRequest)>;
+
+// docs/operator-protocol.md describes them.
+OperatorMethods approvalMethods();
+OperatorMethods engineMethods();
+OperatorMethods sandboxMethods();
+OperatorMethods watchMethods();
+
+/// One client of the operator socket.
+class OperatorSession : public QObject, public std::enable_shared_from_this<OperatorSession> {
+    Q_OBJECT
+
+public:
+    OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString user);
+
+    MessageChannel &channel() { return m_channel; }
+    /// As in "alice (window)", for the log.
+    QString operatorName() const;
+
+    /// Ends the sandbox when this session ends.
+    void own(const std::shared_ptr<Sandbox> &sandbox) { m_owned.push_back(sandbox); }
+
+    std::shared_ptr<McpSession> mcp;
+
+Q_SIGNALS:
+    void ended();
+
+private:
+    void receive(const Message &message);
+    Task<> answer(QString method, OperatorRequest request);
+    Result<Message> greet(const QJsonObject &params);
+    void end();
+
+    Engine *m_engine;
+    MessageChannel m_channel;
+    QString m_user;
+    std::optional<QString> m_client;
+    OperatorMethods m_methods;
+    std::map<qint64, CancelToken> m_running;
+    std::vector<std::weak_ptr<Sandbox>> m_owned;
+};
+
+} // namespace glovebox

@@ -1,0 +1,124 @@
+#include "api/Engine.h"
+#include "api/OperatorSession.h"
+
+namespace glovebox {
+
+namespace {
+
+/// Sends the source's state now and after each change, merging the changes that a slow client would fall behind on.
+template <typename Source>
+Task<Result<Message>> watchState(OperatorRequest request, const Source *source)
+{
+    bool isStale = true;
+    const Notifier changed;
+    const QObject subscription;
+    QObject::connect(source, &Source::changed, &subscription, [&] {
+        isStale = true;
+        changed.notify();
+    });
+    while (co_await changed.waitUntil([&] { return isStale; }, noTimeout, request.cancel) &&
+           co_await request.drained()) {
+        isStale = false;
+        request.update(source->toJson());
+    }
+    co_return Message();
+}
+
+Task<Result<Message>> watchSandboxes(OperatorRequest request)
+{
+    return watchState(request, &request.engine->sandboxes());
+}
+
+Task<Result<Message>> watchApprovals(OperatorRequest request)
+{
+    return watchState(request, &request.engine->sandboxes().approvals());
+}
+
+/// Waits for a part that a sandbox gains while it starts. False if the sandbox or the request ends first.
+Task<bool> waitForPart(OperatorRequest request, std::shared_ptr<Sandbox> sandbox, std::function<bool()> isThere)
+{
+    const Notifier changed;
+    const QObject subscription;
+    QObject::connect(sandbox.get(), &Sandbox::changed, &subscription, [changed] { changed.notify(); });
+    co_await changed.waitUntil([&] { return isThere() || sandbox->state() == Sandbox::State::Ended; }, noTimeout,
+                               request.cancel);
+    co_return isThere();
+}
+
+void sendPixels(const OperatorRequest &request, const QImage &frame, const QRegion &region)
+{
+    constexpr int mostRectangles = 128;
+    constexpr qsizetype pixelBytes = sizeof(QRgb);
+    QJsonArray rectangles;
+    QByteArray pixels;
+    for (const QRect &area :
+         (region.rectCount() > mostRectangles ? QRegion(region.boundingRect()) : region) & frame.rect()) {
+        rectangles.append(QJsonArray{area.x(), area.y(), area.width(), area.height()});
+        for (int y = area.top(); y <= area.bottom(); ++y)
+            pixels.append(reinterpret_cast<const char *>(frame.constScanLine(y)) + area.x() * pixelBytes,
+                          area.width() * pixelBytes);
+    }
+    request.update({{"width", frame.width()}, {"height", frame.height()}, {"rects", rectangles}}, pixels);
+}
+
+Task<Result<Message>> watchScreen(OperatorRequest request)
+{
+    constexpr Milliseconds pollInterval = 100ms;
+    constexpr int mostRectangles = 1024;
+    GB_CO_LET(const auto sandbox, request.sandbox());
+    const auto &desktop = sandbox->context()->desktop;
+    if (!co_await waitForPart(request, sandbox, [&desktop] { return desktop != nullptr; }))
+        co_return Message();
+
+    Screen &screen = desktop->screen();
+    QRegion unsent = screen.frame().rect();
+    const Notifier changed;
+    const QObject subscription;
+    QObject::connect(&screen, &Screen::changed, &subscription, [&](const QRegion &region) {
+        unsent += region;
+        if (unsent.rectCount() > mostRectangles)
+            unsent = unsent.boundingRect();
+        changed.notify();
+    });
+    while (sandbox->state() < Sandbox::State::Stopping && co_await request.drained()) {
+        if (co_await changed.waitUntil([&unsent] { return !unsent.isEmpty(); }, pollInterval, request.cancel))
+            sendPixels(request, screen.frame(), std::exchange(unsent, {}));
+        else
+            screen.poll();
+    }
+    co_return Message();
+}
+
+Task<Result<Message>> watchEvents(OperatorRequest request)
+{
+    GB_CO_LET(const auto sandbox, request.sandbox());
+    const auto &log = sandbox->context()->log;
+    if (!co_await waitForPart(request, sandbox, [&log] { return log != nullptr; }))
+        co_return Message();
+
+    qint64 sent = 0;
+    const auto hasNews = [&] { return !log->recent().empty() && log->recent().back().seq > sent; };
+    while (co_await log->changed().waitUntil([&] { return hasNews() || log->isClosed(); }, noTimeout, request.cancel) &&
+           hasNews() && co_await request.drained()) {
+        QJsonArray events;
+        for (const Event &event : log->recent()) {
+            if (event.seq > sent)
+                events.append(event.toJson());
+        }
+        sent = log->recent().back().seq;
+        request.update({{"events", events}});
+    }
+    co_return Message();
+}
+
+} // namespace
+
+OperatorMethods watchMethods()
+{
+    return {{"sandbox.watch", watchSandboxes},
+            {"approval.watch", watchApprovals},
+            {"screen.watch", watchScreen},
+            {"events.watch", watchEvents}};
+}
+
+} // namespace glovebox

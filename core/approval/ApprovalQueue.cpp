@@ -1,0 +1,145 @@
+#include "approval/ApprovalQueue.h"
+
+#include "base/Ids.h"
+
+#include <QJsonArray>
+
+#include <algorithm>
+
+namespace glovebox {
+
+ApprovalQueue::ApprovalQueue(Clock clock) : m_clock(std::move(clock))
+{
+    // Qt's timers stand still while the machine sleeps, so deadlines are checked, not scheduled.
+    m_expiryCheck.setInterval(250ms);
+    connect(&m_expiryCheck, &QTimer::timeout, this, &ApprovalQueue::expireOverdue);
+}
+
+std::shared_ptr<const Approval> ApprovalQueue::raise(ApprovalRequest request, Milliseconds expiry)
+{
+    auto approval = std::make_shared<Approval>(Approval{.id = "r-" + randomId(6),
+                                                        .request = std::move(request),
+                                                        .created = timestampNow(),
+                                                        .deadline = m_clock() + expiry});
+    m_open.push_back(approval);
+    if (!m_expiryCheck.isActive())
+        m_expiryCheck.start();
+    Q_EMIT changed();
+    return approval;
+}
+
+Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &note, const QString &by)
+{
+    constexpr qsizetype longestNote = 4000;
+    if (note.size() > longestNote)
+        return badInput("A note has at most %1 characters.", longestNote);
+    expireOverdue();
+    GB_TRY(findPending(id));
+    const auto approval = findOpen(id);
+    approval->note = note;
+    approval->decidedBy = by;
+    moveTo(approval, approve ? ApprovalState::Approved : ApprovalState::Denied);
+    return {};
+}
+
+bool ApprovalQueue::use(const QString &id)
+{
+    expireOverdue();
+    const auto approval = findOpen(id);
+    if (!approval || approval->state != ApprovalState::Approved)
+        return false;
+    moveTo(approval, ApprovalState::Used);
+    return true;
+}
+
+void ApprovalQueue::cancel(const QString &id, const QString &why)
+{
+    if (const auto approval = findOpen(id)) {
+        approval->note = why;
+        approval->decidedBy.clear();
+        moveTo(approval, ApprovalState::Cancelled);
+    }
+}
+
+void ApprovalQueue::cancelAllOf(const QString &sandbox, const QString &why)
+{
+    for (const auto &approval : std::vector(m_open)) {
+        if (approval->request.sandbox == sandbox)
+            cancel(approval->id, why);
+    }
+}
+
+void ApprovalQueue::setAgentWaiting(const QString &id, bool waiting)
+{
+    if (const auto approval = findOpen(id); approval && std::exchange(approval->agentWaiting, waiting) != waiting)
+        Q_EMIT changed();
+}
+
+qsizetype ApprovalQueue::pendingIn(const QString &sandbox) const
+{
+    return std::ranges::count_if(m_open,
+                                 [&](const auto &one) { return one->isPending() && one->request.sandbox == sandbox; });
+}
+
+Result<std::shared_ptr<const Approval>> ApprovalQueue::findPending(const QString &id) const
+{
+    const auto approval = findOpen(id);
+    if (approval && approval->isPending())
+        return approval;
+    const auto closed = std::ranges::find(m_closed, id, &std::pair<QString, ApprovalState>::first);
+    if (!approval && closed == m_closed.end())
+        return failure(ErrorKind::NotFound, "There is no request %1. `glovebox approvals` lists them.", inQuotes(id));
+    return failure(ErrorKind::NotFound, "Request %1 is no longer pending; it is %2.", id,
+                   approvalStateName(approval ? approval->state : closed->second));
+}
+
+QJsonObject ApprovalQueue::toJson() const
+{
+    QJsonArray pending;
+    for (const auto &approval : m_open) {
+        if (!approval->isPending())
+            continue;
+        QJsonObject json = approval->request.toJson();
+        json["id"] = approval->id;
+        json["created"] = approval->created;
+        json["expires_in_ms"] = qint64(std::max(approval->deadline - m_clock(), 0ms).count());
+        json["agent_waiting"] = approval->agentWaiting;
+        pending.append(json);
+    }
+    return {{"approvals", pending}};
+}
+
+std::shared_ptr<Approval> ApprovalQueue::findOpen(const QString &id) const
+{
+    const auto found = std::ranges::find(m_open, id, &Approval::id);
+    return found == m_open.end() ? nullptr : *found;
+}
+
+void ApprovalQueue::moveTo(const std::shared_ptr<Approval> &approval, ApprovalState state)
+{
+    constexpr size_t mostRemembered = 1000;
+    approval->state = state;
+    if (!approval->isOpen()) {
+        std::erase(m_open, approval);
+        m_closed.emplace_back(approval->id, state);
+        if (m_closed.size() > mostRemembered)
+            m_closed.pop_front();
+    }
+    approval->changed.notify();
+    Q_EMIT changed();
+}
+
+void ApprovalQueue::expireOverdue()
+{
+    for (const auto &approval : std::vector(m_open)) {
+        if (approval->isOpen() && m_clock() >= approval->deadline) {
+            approval->note.clear();
+            approval->decidedBy.clear();
+            moveTo(approval, ApprovalState::Expired);
+        }
+    }
+    if (m_open.empty())
+        m_expiryCheck.stop();
+}
+
+} // namespace glovebox

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "approval/Approval.h"
+#include "base/Clock.h"
+#include "base/Result.h"
+
+#include <QTimer>
+
+#include <deque>
+#include <memory>
+
+namespace glovebox {
+
+/// The requests of all sandboxes that wait for a person.
+class ApprovalQueue : public QObject {
+    Q_OBJECT
+
+public:
+    explicit ApprovalQueue(Clock clock = uptime);
+
+    std::shared_ptr<const Approval> raise(ApprovalRequest request, Milliseconds expiry);
+
+    /// Only a pending request can be decided.
+    Result<> decide(const QString &id, bool approve, const QString &note, const QString &by);
+
+    /// Spends an approval. True at most once, and never after its deadline.
+    [[nodiscard]] bool use(const QString &id);
+
+    /// Withdraws a request that is pending, or approved and unused.
+    void cancel(const QString &id, const QString &why);
+    void cancelAllOf(const QString &sandbox, const QString &why);
+
+    void setAgentWaiting(const QString &id, bool waiting);
+
+    qsizetype pendingIn(const QString &sandbox) const;
+    Result<std::shared_ptr<const Approval>> findPending(const QString &id) const;
+    /// {"approvals"}: the pending ones, oldest first.
+    QJsonObject toJson() const;
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    std::shared_ptr<Approval> findOpen(const QString &id) const;
+    void moveTo(const std::shared_ptr<Approval> &approval, ApprovalState state);
+    void expireOverdue();
+
+    Clock m_clock;
+    std::vector<std::shared_ptr<Approval>> m_open;
+    /// The latest, to tell a late decider what became of a request.
+    std::deque<std::pair<QString, ApprovalState>> m_closed;
+    QTimer m_expiryCheck;
+};
+
+} // namespace glovebox

@@ -1,0 +1,3 @@
+glovebox_library(approval MOC
+    SOURCES Approval.cpp ApprovalQueue.cpp
+    PUBLIC glovebox_base)

@@ -1,0 +1,165 @@
+#include "desktop/Desktop.h"
+
+#include "base/Clock.h"
+#include "desktop/GuestTools.h"
+#include "rpc/UnixSocket.h"
+#include "screen/Picture.h"
+
+namespace glovebox {
+
+namespace {
+
+constexpr Milliseconds longestBoot = 5min;
+constexpr Milliseconds longestSettleAfterInput = 3s;
+constexpr Milliseconds longestWaitForIdleGuest = 2s;
+constexpr Milliseconds longestSettleForLook = 1s;
+
+Task<Outcome> outcomeOfInput(Task<Result<>> input)
+{
+    const Result<> result = co_await input;
+    co_return result ? Outcome() : Outcome::of(result.error());
+}
+
+Task<Outcome> outcomeOfWait(Milliseconds duration, CancelToken cancel)
+{
+    co_return co_await sleepFor(duration, cancel) ? Outcome() : Outcome{Outcome::Status::Cancelled, "Cancelled."};
+}
+
+Task<Outcome> immediateOutcome(QString text)
+{
+    co_return {.text = text};
+}
+
+} // namespace
+
+Task<Result<std::shared_ptr<Desktop>>> Desktop::attach(std::shared_ptr<Machine> machine, QSize screenSize,
+                                                       QSize largestPicture)
+{
+    Parts parts{.machine = machine};
+    GB_CO_LET(parts.console, connectToSocket(machine->files().consoleSocket()));
+    GB_CO_LET(parts.helper, connectToSocket(machine->files().helperSocket()));
+    GB_CO_LET(parts.display, (co_await machine->openDisplay()).map(adoptSocket));
+    co_return std::make_shared<Desktop>(std::move(parts), screenSize, largestPicture);
+}
+
+Desktop::Desktop(Parts parts, QSize screenSize, QSize largestPicture)
+    : m_machine(std::move(parts.machine)),
+      m_initialSize(screenSize),
+      m_largestPicture(largestPicture),
+      m_screen(std::make_shared<Screen>(std::move(parts.display))),
+      m_helper(std::move(parts.helper)),
+      m_console(std::move(parts.console)),
+      m_input([this](InputEvents events) { return m_machine->sendInput(std::move(events)); }, &m_helper, screenSize)
+{
+}
+
+Task<Result<>> Desktop::waitUntilReady(CancelToken cancel)
+{
+    const auto self = shared_from_this();
+    if (const auto ready = co_await m_helper.waitUntilReady(longestBoot, cancel); !ready) {
+        const QString console = m_console.text();
+        co_return failure(ready.error().kind, "The desktop did not come up. %1%2", ready.error().message,
+                          console.isEmpty() ? QString() : "\nThe guest's console ended with:\n" + console);
+    }
+    GB_CO_TRY(co_await m_screen->settledFrame(0ms, longestSettleForLook));
+    m_initialSize = {};
+    co_return {};
+}
+
+Task<Outcome> Desktop::perform(Action action, bool withPicture, CancelToken cancel)
+{
+    const auto self = shared_from_this();
+    if (action.givesInput())
+        co_await m_input.begin(viewport().screen, cancel);
+    Outcome outcome;
+    for (const Gesture &gesture : action.gestures) {
+        outcome = cancel.isCancelled() ? Outcome{Outcome::Status::Cancelled, "Cancelled."}
+                                       : co_await performGesture(gesture, cancel);
+        if (!outcome.isDone())
+            co_return outcome;
+    }
+    if (action.givesInput() && !m_input.isConfirmed())
+        outcome.text = "The input was sent, but the guest's helper did not confirm that it arrived.";
+    if (!action.givesInput() && !withPicture)
+        co_return outcome;
+
+    const auto frame =
+        co_await (action.givesInput() ? settleAfterInput() : m_screen->settledFrame(0ms, longestSettleForLook));
+    if (!frame) {
+        co_return {Outcome::Status::Failed,
+                   (action.isPassive() ? "" : "The action was performed, but there is no picture. ") +
+                       frame.error().message};
+    }
+    outcome.settled = frame->settled;
+    if (withPicture) {
+        const auto *zoom = std::get_if<gesture::Zoom>(&action.gestures.back());
+        outcome.png = co_await agentPicture(frame->image, zoom ? std::optional(zoom->region) : std::nullopt);
+    }
+    co_return outcome;
+}
+
+Task<Outcome> Desktop::withAgentPicture(Outcome outcome)
+{
+    const auto self = shared_from_this();
+    if (const auto frame = co_await m_screen->settledFrame(0ms, longestSettleForLook)) {
+        outcome.png = co_await agentPicture(frame->image, std::nullopt);
+        outcome.settled = frame->settled;
+    }
+    co_return outcome;
+}
+
+Task<Result<QByteArray>> Desktop::screenshot()
+{
+    const auto self = shared_from_this();
+    GB_CO_LET(const QImage frame, co_await m_screen->freshFrame());
+    co_return co_await m_encoder.run([&frame] { return encodePng(frame, frame.rect(), frame.size()); });
+}
+
+Viewport Desktop::viewport() const
+{
+    // While the guest boots, the screen has the firmware's size.
+    return Viewport::of(m_initialSize.isEmpty() ? m_screen->frame().size() : m_initialSize, m_largestPicture);
+}
+
+Task<Outcome> Desktop::performGesture(Gesture gesture, CancelToken cancel)
+{
+    const auto dispatch = [&]<typename Kind>(const Kind &one) {
+        if constexpr (requires { m_input.perform(one); }) {
+            return outcomeOfInput(m_input.perform(one));
+        } else if constexpr (requires { runGuestTool(&m_helper, one, cancel); }) {
+            return runGuestTool(&m_helper, one, cancel);
+        } else if constexpr (std::is_same_v<Kind, gesture::Wait>) {
+            return outcomeOfWait(one.duration, cancel);
+        } else if constexpr (std::is_same_v<Kind, gesture::FindPointer>) {
+            const QPoint at = viewport().toPicture(m_input.pointer());
+            return immediateOutcome(formatted("X=%1,Y=%2", at.x(), at.y()));
+        } else {
+            static_assert(std::is_same_v<Kind, gesture::Screenshot> || std::is_same_v<Kind, gesture::Zoom> ||
+                          std::is_same_v<Kind, gesture::Claim>);
+            return immediateOutcome({});
+        }
+    };
+    return std::visit(dispatch, gesture);
+}
+
+Task<Result<SettledFrame>> Desktop::settleAfterInput()
+{
+    const Milliseconds start = uptime();
+    // A slow program may not have begun to draw yet. The guest's word can only lengthen the wait, and not past the
+    // ceiling.
+    if (!m_helper.isSilent()) {
+        std::ignore = co_await m_helper.call("idle", {{"timeoutMs", qint64(longestWaitForIdleGuest.count())}},
+                                             {.timeout = longestSettleAfterInput});
+    }
+    co_return co_await m_screen->settledFrame(start, start + longestSettleAfterInput - uptime());
+}
+
+Task<QByteArray> Desktop::agentPicture(QImage frame, std::optional<QRect> zoom)
+{
+    const QSize budget = Viewport::of(frame.size(), m_largestPicture).picture;
+    const QRect region = zoom.value_or(frame.rect());
+    const QSize size = zoom ? region.size().scaled(budget, Qt::KeepAspectRatio).expandedTo({1, 1}) : budget;
+    return m_encoder.run([frame = std::move(frame), region, size] { return encodePng(frame, region, size); });
+}
+
+} // namespace glovebox

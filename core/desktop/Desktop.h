@@ -1,0 +1,59 @@
+#pragma once
+
+#include "action/Call.h"
+#include "action/Viewport.h"
+#include "desktop/InputDriver.h"
+#include "guest/ConsoleTail.h"
+#include "screen/Screen.h"
+#include "vm/Machine.h"
+
+namespace glovebox {
+
+/// A running VM that performs actions and gives pictures. It asks nobody and records nothing.
+class Desktop : public std::enable_shared_from_this<Desktop> {
+public:
+    /// Connects to the machine's screen, helper and console. `largestPicture` is as in Viewport::of().
+    static Task<Result<std::shared_ptr<Desktop>>> attach(std::shared_ptr<Machine> machine, QSize screenSize,
+                                                         QSize largestPicture);
+
+    struct Parts {
+        std::shared_ptr<Machine> machine;
+        std::unique_ptr<QLocalSocket> display;
+        std::unique_ptr<QLocalSocket> helper;
+        std::unique_ptr<QLocalSocket> console;
+    };
+    Desktop(Parts parts, QSize screenSize, QSize largestPicture);
+
+    /// A failure quotes the guest's console.
+    Task<Result<>> waitUntilReady(CancelToken cancel);
+
+    /// One action that is not passive at a time. After input, waits for the screen to settle.
+    Task<Outcome> perform(Action action, bool withPicture, CancelToken cancel);
+
+    /// Adds the picture that an agent gets, if the screen still answers.
+    Task<Outcome> withAgentPicture(Outcome outcome);
+
+    /// The screen now, at its own size.
+    Task<Result<QByteArray>> screenshot();
+
+    Viewport viewport() const;
+    Screen &screen() { return *m_screen; }
+    GuestHelper &helper() { return m_helper; }
+    InputDriver &input() { return m_input; }
+
+private:
+    Task<Outcome> performGesture(Gesture gesture, CancelToken cancel);
+    Task<Result<SettledFrame>> settleAfterInput();
+    Task<QByteArray> agentPicture(QImage frame, std::optional<QRect> zoom);
+
+    std::shared_ptr<Machine> m_machine;
+    QSize m_initialSize;
+    QSize m_largestPicture;
+    std::shared_ptr<Screen> m_screen;
+    GuestHelper m_helper;
+    ConsoleTail m_console;
+    InputDriver m_input;
+    Worker m_encoder;
+};
+
+} // namespace glovebox

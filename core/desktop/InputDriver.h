@@ -1,0 +1,65 @@
+#pragma once
+
+#include "action/Action.h"
+#include "desktop/InputPort.h"
+
+namespace glovebox {
+
+/// Turns gestures into key and pointer events, and knows what is held down. One gesture at a time.
+/// Only what the virtual hardware lacks goes through the guest's helper: other alphabets and the sideways wheel.
+class InputDriver {
+public:
+    InputDriver(InputPort::Sender send, GuestHelper *helper, QSize screen);
+
+    /// Call it before each action.
+    Task<> begin(QSize screen, CancelToken cancel);
+
+    Task<Result<>> perform(gesture::Move move);
+    Task<Result<>> perform(gesture::Click click);
+    Task<Result<>> perform(gesture::SetButton button);
+    Task<Result<>> perform(gesture::Drag drag);
+    Task<Result<>> perform(gesture::Scroll scroll);
+    Task<Result<>> perform(gesture::Type type);
+    Task<Result<>> perform(gesture::Press press);
+    Task<Result<>> perform(gesture::SetKeys keys);
+
+    /// Lets go of every key and button.
+    Task<> releaseAll();
+
+    QPoint pointer() const { return m_pointer; }
+    const Chord &heldKeys() const { return m_heldKeys; }
+    bool isHolding() const { return !m_heldKeys.isEmpty() || m_buttonHeld; }
+    bool isConfirmed() const { return m_port.isConfirmed(); }
+
+private:
+    using Work = std::function<Task<Result<>>()>;
+
+    /// Presses and releases what it takes for exactly `keys` to be down.
+    Task<Result<>> holdExactly(Chord keys);
+    Task<Result<>> whileHolding(Chord keys, Work work);
+    Task<Result<>> moveTo(std::optional<QPoint> point);
+    Task<Result<>> setLeftButton(bool down);
+    Task<Result<>> tapButton(QString name, int times);
+    Task<Result<>> clickAt(gesture::Click click);
+    Task<Result<>> dragAlong(gesture::Drag drag);
+    Task<Result<>> turnWheel(gesture::Scroll scroll);
+    Task<Result<>> holdWithRepeat(Chord keys, Milliseconds duration);
+    Task<Result<>> pause(Milliseconds duration);
+    /// Each types a start of `text`, and adds what arrived to `m_typed`.
+    Task<Result<>> typeOnKeyboard(std::u32string_view text);
+    Task<Result<>> typeThroughHelper(std::u32string_view text);
+    Task<Result<Message>> askHelper(QString method, QJsonObject params);
+    Result<> checkNotCancelled() const;
+
+    InputPort m_port;
+    GuestHelper *m_helper;
+    QSize m_screen;
+    CancelToken m_cancel;
+    QPoint m_pointer;
+    bool m_moveParity = false;
+    Chord m_heldKeys;
+    bool m_buttonHeld = false;
+    size_t m_typed = 0;
+};
+
+} // namespace glovebox

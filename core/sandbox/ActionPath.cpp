@@ -1,0 +1,234 @@
+#include "sandbox/ActionPath.h"
+
+#include "base/Json.h"
+#include "base/Units.h"
+
+namespace glovebox {
+
+namespace {
+
+Failure refusedByPolicy(const Decision &decision)
+{
+    return failure(ErrorKind::Refused, "Not performed: refused by policy (rule \"%1\"). %2", decision.rule,
+                   decision.reason);
+}
+
+Failure cancelledBeforeStart()
+{
+    return failure(ErrorKind::Cancelled, "Not performed: the call was cancelled.");
+}
+
+Event actionEvent(const Call &call, const Description &description)
+{
+    return {
+        .kind = "action",
+        .facts = {{"type", description.type}, {"dialect", call.dialect}, {"points", toJsonPoints(description.points)}},
+        .texts = {{"summary", description.summary},
+                  {"text", description.text.raw()},
+                  {"gestures", toJson(description.gestures)},
+                  {"call_id", elided(call.id.raw(), KiB)},
+                  {"claim", elided(call.reason.raw(), 16 * KiB)}}};
+}
+
+Event verdictEvent(const Decision &decision, qint64 action = 0)
+{
+    return {.kind = "verdict",
+            .facts = {{"verdict", verdictName(decision.verdict)}, {"rule", decision.rule}},
+            .action = action};
+}
+
+Event resultEvent(const Outcome &outcome, Milliseconds duration, qint64 action)
+{
+    QJsonObject facts{{"status", outcome.statusName()}, {"ms", qint64(duration.count())}};
+    if (!outcome.png.isEmpty())
+        facts["settled"] = outcome.settled;
+    if (outcome.details.contains("exit"))
+        facts["exit"] = outcome.details["exit"];
+    return {.kind = "result", .facts = facts, .texts = {{"text", outcome.text}}, .png = outcome.png, .action = action};
+}
+
+/// A model's safety flag covers its whole call, so the person sees all of it.
+Action wholeCall(const Call &call)
+{
+    Action whole;
+    for (const Action &action : call.actions)
+        whole.gestures.insert(whole.gestures.end(), action.gestures.begin(), action.gestures.end());
+    return whole;
+}
+
+} // namespace
+
+Task<Outcome> ActionPath::run(std::shared_ptr<CallRun> run)
+{
+    if (!co_await m_queue->takeTurn(run))
+        co_return Outcome::of(cancelledBeforeStart().value());
+    if (run->call.problem)
+        co_return co_await rejectUnreadable(run);
+
+    const size_t count = run->call.actions.size();
+    Outcome outcome;
+    for (size_t index = 0; index < count && outcome.isDone(); ++index) {
+        outcome = co_await runAction(run, index);
+        if (!outcome.isDone() && count > 1)
+            outcome.text = formatted("Stopped at action %1 of %2. %3", index + 1, count, outcome.text);
+    }
+    outcome.safetyApproved = run->call.safetyFlag && run->hasBegun;
+    co_return outcome;
+}
+
+Task<> ActionPath::releaseInput()
+{
+    if (m_context->desktop)
+        co_await m_context->desktop->input().releaseAll();
+}
+
+Task<Outcome> ActionPath::runAction(std::shared_ptr<CallRun> run, size_t index)
+{
+    const Action &action = run->call.actions[index];
+    if (const auto *claim = std::get_if<gesture::Claim>(&action.gestures.front()))
+        co_return co_await recordClaim(*claim);
+
+    Decision decision = m_rate.admit(m_context->policy(), uptime()).value_or(decide(action));
+    if (index == 0 && run->call.safetyFlag && decision.verdict == Verdict::Allow)
+        decision = {Verdict::Ask, "model-safety-check", "The agent's model asks for a person's confirmation."};
+
+    const auto seq =
+        co_await m_context->log->append(actionEvent(run->call, describeNow(action)), {verdictEvent(decision)});
+    if (!seq) {
+        if (!run->isPassive)
+            co_await releaseInput();
+        co_return {Outcome::Status::Failed, "Not performed. " + seq.error().message};
+    }
+    ++m_actionCount;
+
+    Result<> cleared;
+    if (decision.verdict == Verdict::Deny)
+        cleared = refusedByPolicy(decision);
+    else if (decision.verdict == Verdict::Ask)
+        cleared = co_await awaitApproval(run, index, decision, *seq);
+    if (cleared && run->stop.isCancelled())
+        cleared = cancelledBeforeStart();
+
+    const Milliseconds start = uptime();
+    Outcome outcome = cleared ? co_await perform(run, index) : Outcome::of(cleared.error());
+    if (!outcome.isDone())
+        outcome = co_await afterFailure(run, outcome);
+    if (const auto recorded = co_await m_context->log->append(resultEvent(outcome, uptime() - start, *seq));
+        !recorded) {
+        co_return {Outcome::Status::Failed,
+                   (outcome.isDone() ? "The action was performed." : outcome.text) + ' ' + recorded.error().message};
+    }
+    co_return outcome;
+}
+
+Task<Outcome> ActionPath::rejectUnreadable(std::shared_ptr<CallRun> run)
+{
+    Outcome outcome = Outcome::of(*run->call.problem);
+    if (run->call.picture == Call::Picture::Always && m_context->policy().offersTool("computer"))
+        outcome = co_await m_context->desktop->withAgentPicture(outcome);
+    const auto recorded = co_await m_context->log->append({.kind = "rejected",
+                                                           .facts = {{"dialect", run->call.dialect}},
+                                                           .texts = {{"text", outcome.text}},
+                                                           .png = outcome.png});
+    if (!recorded)
+        outcome.png.clear();
+    co_return outcome;
+}
+
+Task<Outcome> ActionPath::recordClaim(gesture::Claim claim)
+{
+    const auto recorded = co_await m_context->log->append(
+        {.kind = "claim", .facts = {{"subject", claim.subject}}, .texts = {{"text", claim.text.raw()}}});
+    if (!recorded)
+        co_return Outcome::of(recorded.error());
+    if (claim.subject != "outcome")
+        m_context->claims[claim.subject] = UntrustedText(elided(claim.text.raw(), 2 * KiB));
+    co_return {.text = "Recorded."};
+}
+
+Decision ActionPath::decide(const Action &action) const
+{
+    return judge(m_context->policy(), action, {m_context->desktop->input().heldKeys(), m_typedLine});
+}
+
+Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t index, Decision decision, qint64 seq)
+{
+    const Call &call = run->call;
+    const Action &action = call.actions[index];
+    const bool isFlagged = index == 0 && call.safetyFlag;
+    const Description shown = describeNow(isFlagged ? wholeCall(call) : action);
+    ApprovalRequest request{.rule = decision.rule,
+                            .reason = decision.reason,
+                            .type = shown.type,
+                            .summary = shown.summary,
+                            .text = shown.text,
+                            .points = shown.points};
+    if (isFlagged)
+        request.claims += {"safety warning", UntrustedText(elided(call.safetyFlag->raw(), 2 * KiB))};
+    if (!call.reason.isEmpty())
+        request.claims += {"reason", UntrustedText(elided(call.reason.raw(), 2 * KiB))};
+    GB_CO_LET(request.png, co_await m_context->desktop->screenshot());
+    if (run->stop.isCancelled())
+        co_return cancelledBeforeStart();
+
+    GB_CO_LET(const auto approval, co_await m_context->raiseApproval(request, seq));
+    m_queue->hold(run, approval);
+    if (action.givesInput())
+        m_inputRequests += approval->id;
+    co_await approval->changed.waitUntil([&approval] { return !approval->isPending(); }, noTimeout, run->stop);
+
+    bool granted = approval->state == ApprovalState::Approved;
+    if (granted) {
+        const auto recorded = co_await m_context->recordDecision(approval, seq);
+        granted = recorded && co_await m_queue->takeTurn(run) && m_context->approvals->use(approval->id);
+        if (!recorded)
+            m_context->approvals->cancel(approval->id, recorded.error().message);
+    }
+    m_inputRequests.removeOne(approval->id);
+    if (!granted) {
+        m_context->approvals->cancel(approval->id, "The call was cancelled.");
+        GB_CO_TRY(co_await m_context->recordDecision(approval, seq));
+        co_return failure(ErrorKind::Refused, approval->refusal());
+    }
+
+    // The policy may have changed while the person thought.
+    if (const Decision now = decide(action); now.verdict == Verdict::Deny) {
+        GB_CO_TRY(co_await m_context->log->append(verdictEvent(now, seq)));
+        co_return refusedByPolicy(now);
+    }
+    co_return {};
+}
+
+Task<Outcome> ActionPath::perform(std::shared_ptr<CallRun> run, size_t index)
+{
+    const Action &action = run->call.actions[index];
+    if (action.givesInput()) {
+        for (const QString &request : std::exchange(m_inputRequests, {}))
+            m_context->approvals->cancel(request, "The agent gave other input while it waited. It can ask again.");
+        TypingState typing{m_context->desktop->input().heldKeys(), m_typedLine};
+        intentsOf(action, typing);
+        m_typedLine = typing.line;
+    }
+    run->hasBegun = true;
+    const bool withPicture = index + 1 == run->call.actions.size() && run->call.picture != Call::Picture::Never;
+    return m_context->desktop->perform(action, withPicture, run->stop);
+}
+
+Task<Outcome> ActionPath::afterFailure(std::shared_ptr<CallRun> run, Outcome outcome)
+{
+    // A held call has given up its turn, and another may be using the keyboard.
+    if (run->phase == CallRun::Phase::Held)
+        co_await m_queue->interject([this] { return releaseInput(); });
+    else if (!run->isPassive)
+        co_await releaseInput();
+    if (run->call.picture == Call::Picture::Always && m_context->policy().offersTool("computer"))
+        co_return co_await m_context->desktop->withAgentPicture(outcome);
+    co_return outcome;
+}
+
+Description ActionPath::describeNow(const Action &action) const
+{
+    return describe(action, m_context->desktop->input().pointer());
+}
+
+} // namespace glovebox

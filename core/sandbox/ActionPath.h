@@ -1,0 +1,44 @@
+#pragma once
+
+#include "action/Description.h"
+#include "sandbox/CallQueue.h"
+#include "sandbox/IntentGate.h"
+#include "sandbox/SandboxContext.h"
+
+namespace glovebox {
+
+/// The one path of every action: describe, judge, record, ask a person if need be, perform, settle, record.
+class ActionPath {
+public:
+    /// Both outlive the path and its tasks.
+    ActionPath(SandboxContext *context, CallQueue *queue) : m_context(context), m_queue(queue) {}
+
+    Task<Outcome> run(std::shared_ptr<CallRun> run);
+
+    /// Lets go of the keys and buttons that the agent left down.
+    Task<> releaseInput();
+
+    qint64 actionCount() const { return m_actionCount; }
+
+private:
+    Task<Outcome> runAction(std::shared_ptr<CallRun> run, size_t index);
+    Task<Outcome> rejectUnreadable(std::shared_ptr<CallRun> run);
+    Task<Outcome> recordClaim(gesture::Claim claim);
+
+    Decision decide(const Action &action) const;
+    /// Returns once a person has approved and the run has its turn again.
+    Task<Result<>> awaitApproval(std::shared_ptr<CallRun> run, size_t index, Decision decision, qint64 seq);
+    Task<Outcome> perform(std::shared_ptr<CallRun> run, size_t index);
+    Task<Outcome> afterFailure(std::shared_ptr<CallRun> run, Outcome outcome);
+    Description describeNow(const Action &action) const;
+
+    SandboxContext *m_context;
+    CallQueue *m_queue;
+    QString m_typedLine;
+    ActionRate m_rate;
+    /// Requests to give input, which hold only for the desktop as it was when they were raised.
+    QStringList m_inputRequests;
+    qint64 m_actionCount = 0;
+};
+
+} // namespace glovebox

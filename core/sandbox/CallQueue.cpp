@@ -1,0 +1,229 @@
+#include "sandbox/CallQueue.h"
+
+#include "base/Ids.h"
+#include "base/Units.h"
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+QByteArray hashedCallId(const Call &call)
+{
+    return call.id.isEmpty() ? QByteArray() : sha256(call.id.raw().toUtf8());
+}
+
+bool isForgotten(const std::shared_ptr<CallRun> &run)
+{
+    return run->phase == CallRun::Phase::Queued && !run->isAttended() && !run->stop.isCancelled();
+}
+
+} // namespace
+
+bool CallRun::isAttended() const
+{
+    return !std::ranges::all_of(callers, &CancelToken::isCancelled);
+}
+
+CallQueue::CallQueue(Runner runner, ApprovalQueue *approvals) : m_runner(std::move(runner)), m_approvals(approvals)
+{
+    connect(approvals, &ApprovalQueue::changed, this, [this] { m_changed.notify(); });
+}
+
+Task<Outcome> CallQueue::submit(Call call, Caller caller)
+{
+    constexpr qsizetype mostIds = 16;
+    const QByteArray fingerprint = call.fingerprint();
+    const QByteArray id = hashedCallId(call);
+    auto run = findRetried(call, fingerprint);
+    const bool isNew = !run;
+    if (isNew && m_line.size() >= mostUnfinished) {
+        const auto forgotten = std::ranges::find_if(m_line, isForgotten);
+        if (forgotten == m_line.end())
+            co_return {Outcome::Status::Failed,
+                       formatted("Not performed: %1 calls are waiting already.", mostUnfinished)};
+        (*forgotten)->stop.cancel();
+    }
+    if (isNew) {
+        const bool isPassive = call.isPassive();
+        run = std::make_shared<CallRun>(CallRun{.call = std::move(call),
+                                                .handle = "c-" + randomId(12),
+                                                .fingerprint = fingerprint,
+                                                .isPassive = isPassive});
+        m_line.push_back(run);
+    }
+    if (!id.isEmpty() && !run->ids.contains(id) && run->ids.size() < mostIds)
+        run->ids += id;
+    auto attending = attend(run, std::move(caller));
+    if (isNew)
+        detach(execute(run));
+    co_return co_await attending;
+}
+
+Task<Outcome> CallQueue::resume(QString handle, Caller caller)
+{
+    if (const auto run = std::ranges::find(m_line, handle, &CallRun::handle); run != m_line.end())
+        co_return co_await attend(*run, std::move(caller));
+    if (const auto run = std::ranges::find(m_finished, handle, &CallRun::handle); run != m_finished.end())
+        co_return co_await attend(*run, std::move(caller));
+    co_return {Outcome::Status::BadInput, formatted("There is no call with the handle %1.", inQuotes(handle))};
+}
+
+void CallQueue::open()
+{
+    m_open = true;
+    m_changed.notify();
+}
+
+Task<> CallQueue::close()
+{
+    m_open = false;
+    for (const auto &run : m_line)
+        run->stop.cancel();
+    co_await m_changed.waitUntil([this] { return m_line.empty(); }, 30s);
+}
+
+Task<bool> CallQueue::takeTurn(std::shared_ptr<CallRun> run)
+{
+    const auto isOver = [&run] { return run->stop.isCancelled() || (run->approval && !run->approval->isOpen()); };
+    co_await m_changed.waitUntil([&] { return isOver() || hasTurn(*run); }, noTimeout, run->stop);
+    if (isOver())
+        co_return false;
+    run->phase = CallRun::Phase::Performing;
+    run->approval.reset();
+    co_return true;
+}
+
+void CallQueue::hold(const std::shared_ptr<CallRun> &run, std::shared_ptr<const Approval> approval)
+{
+    run->phase = CallRun::Phase::Held;
+    run->approval = std::move(approval);
+    m_approvals->setAgentWaiting(run->approval->id, run->isAttended());
+    m_changed.notify();
+}
+
+Task<> CallQueue::interject(std::function<Task<>()> work)
+{
+    co_await m_changed.waitUntil([this] { return !m_interjecting && !isAnyPerforming(); });
+    m_interjecting = true;
+    co_await work();
+    m_interjecting = false;
+    m_changed.notify();
+}
+
+/// A retry is the same call under the same id; or, since MCP and models give a retry a new id, the same call while
+/// nobody has had the outcome of the first.
+std::shared_ptr<CallRun> CallQueue::findRetried(const Call &call, const QByteArray &fingerprint) const
+{
+    if (call.isPassive() || call.problem)
+        return nullptr;
+    const QByteArray id = hashedCallId(call);
+    for (const auto &run : m_line) {
+        if (run->fingerprint == fingerprint &&
+            (run->ids.contains(id) || (!run->isAttended() && !run->stop.isCancelled())))
+            return run;
+    }
+    bool isLatest = true;
+    for (auto run = m_finished.rbegin(); run != m_finished.rend(); ++run) {
+        const CallRun &earlier = **run;
+        const bool mustNotRepeat = earlier.hasBegun && earlier.ids.contains(id);
+        const bool wasMissed = isLatest && !earlier.outcomeDelivered && (earlier.hasBegun || earlier.wasDenied);
+        if (earlier.fingerprint == fingerprint && (mustNotRepeat || wasMissed))
+            return *run;
+        isLatest = isLatest && earlier.isPassive;
+    }
+    return nullptr;
+}
+
+Task<> CallQueue::execute(std::shared_ptr<CallRun> run)
+{
+    run->outcome = co_await m_runner(run);
+    std::erase(m_line, run);
+    remember(run);
+    m_changed.notify();
+}
+
+Task<Outcome> CallQueue::attend(std::shared_ptr<CallRun> run, Caller caller)
+{
+    const auto noteAttendance = [&] {
+        if (run->approval)
+            m_approvals->setAgentWaiting(run->approval->id, run->isAttended());
+        m_changed.notify();
+    };
+    const auto seat = run->callers.insert(run->callers.end(), caller.cancel);
+    noteAttendance();
+    std::shared_ptr<const Approval> announced;
+    const auto hasEnded = [&] {
+        if (run->approval && run->approval->isPending() && std::exchange(announced, run->approval) != run->approval &&
+            caller.onHeld)
+            caller.onHeld(*run->approval);
+        return run->outcome.has_value();
+    };
+    co_await m_changed.waitUntil(hasEnded, caller.patience, caller.cancel);
+    run->callers.erase(seat);
+    noteAttendance();
+
+    if (caller.cancel.isCancelled()) {
+        // A held call stays before the person. It cannot run unless it is asked for again.
+        const bool goesOn =
+            run->phase == CallRun::Phase::Held || (run->hasBegun && caller.merelyLeft && caller.merelyLeft());
+        if (!run->isAttended() && !goesOn)
+            run->stop.cancel();
+        co_return {Outcome::Status::Cancelled, "Cancelled."};
+    }
+    run->outcomeDelivered = run->outcome.has_value();
+    co_return run->outcome.value_or(unfinished(*run));
+}
+
+Outcome CallQueue::unfinished(const CallRun &run) const
+{
+    if (run.phase == CallRun::Phase::Performing && run.hasBegun)
+        return {.status = Outcome::Status::Running, .text = "Still running.", .handle = run.handle};
+    QString why = m_open ? "an earlier call has yet to finish" : "the sandbox is still starting";
+    if (run.approval && run.approval->isPending())
+        why = formatted("it waits for a person's approval (rule \"%1\")", run.approval->request.rule);
+    return {.status = Outcome::Status::Pending,
+            .text = formatted("Pending, not performed: %1.", why),
+            .handle = run.handle};
+}
+
+bool CallQueue::hasTurn(const CallRun &run) const
+{
+    if (!m_open || !run.isAttended() || (!run.isPassive && (m_interjecting || isAnyPerforming())))
+        return false;
+    for (const auto &earlier : m_line) {
+        if (earlier.get() == &run)
+            return true;
+        if (earlier->isAttended() && !(run.isPassive && earlier->phase == CallRun::Phase::Held))
+            return false;
+    }
+    return true;
+}
+
+bool CallQueue::isAnyPerforming() const
+{
+    return std::ranges::any_of(
+        m_line, [](const auto &run) { return run->phase == CallRun::Phase::Performing && !run->isPassive; });
+}
+
+void CallQueue::remember(const std::shared_ptr<CallRun> &run)
+{
+    constexpr size_t mostKeptWhole = 8;
+    run->call = {};
+    run->wasDenied = run->approval && run->approval->state == ApprovalState::Denied;
+    run->approval.reset();
+    m_finished.push_back(run);
+    if (m_finished.size() > mostRemembered)
+        m_finished.pop_front();
+    if (m_finished.size() <= mostKeptWhole)
+        return;
+    CallRun &old = *m_finished[m_finished.size() - 1 - mostKeptWhole];
+    if (old.callers.empty()) {
+        old.outcome->png.clear();
+        old.outcome->details = {};
+        old.outcome->text = elided(old.outcome->text, KiB);
+    }
+}
+
+} // namespace glovebox

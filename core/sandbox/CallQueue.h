@@ -1,0 +1,91 @@
+#pragma once
+
+#include "action/Call.h"
+#include "approval/ApprovalQueue.h"
+
+#include <deque>
+#include <list>
+
+namespace glovebox {
+
+/// Someone who waits for a call's outcome.
+struct Caller {
+    CancelToken cancel;
+    /// After this long the caller gets Pending or Running, with a handle.
+    Milliseconds patience = noTimeout;
+    std::function<void(const Approval &)> onHeld;
+    /// If set and true once `cancel` is, the caller has merely left: what is being performed goes on to its end.
+    std::function<bool()> merelyLeft;
+};
+
+/// A call on its way. It outlives a caller that gives up, so that a retry finds it instead of repeating it.
+struct CallRun {
+    enum class Phase { Queued, Held, Performing };
+
+    Call call;
+    QString handle;
+    QByteArray fingerprint;
+    /// Hashes of the vendor's ids under which it was asked for.
+    QByteArrayList ids;
+    bool isPassive = false;
+    Phase phase = Phase::Queued;
+    /// Whether any of it has reached the guest.
+    bool hasBegun = false;
+    std::shared_ptr<const Approval> approval;
+    std::list<CancelToken> callers;
+    CancelToken stop;
+    std::optional<Outcome> outcome;
+    bool outcomeDelivered = false;
+    bool wasDenied = false;
+
+    bool isAttended() const;
+};
+
+/// Gives one sandbox's calls their turns, in order, and runs each at most once.
+/// A call starts, or goes on after approval, only while a caller waits for it.
+class CallQueue : public QObject {
+public:
+    using Runner = std::function<Task<Outcome>(std::shared_ptr<CallRun>)>;
+
+    static constexpr size_t mostUnfinished = 32;
+    static constexpr size_t mostRemembered = 1000;
+
+    /// The owner keeps this queue alive while a task of it or of `runner` runs.
+    CallQueue(Runner runner, ApprovalQueue *approvals);
+
+    Task<Outcome> submit(Call call, Caller caller);
+    Task<Outcome> resume(QString handle, Caller caller);
+
+    /// Until this is called, every call waits.
+    void open();
+    /// Stops every call, and waits for them to end.
+    Task<> close();
+
+    // For the runner.
+    /// False if the run was stopped, or its approval lapsed, first.
+    Task<bool> takeTurn(std::shared_ptr<CallRun> run);
+    /// Lets passive calls by, and others too while no caller waits for this one.
+    void hold(const std::shared_ptr<CallRun> &run, std::shared_ptr<const Approval> approval);
+
+    /// Runs `work` between two calls that are not passive.
+    Task<> interject(std::function<Task<>()> work);
+
+private:
+    std::shared_ptr<CallRun> findRetried(const Call &call, const QByteArray &fingerprint) const;
+    Task<> execute(std::shared_ptr<CallRun> run);
+    Task<Outcome> attend(std::shared_ptr<CallRun> run, Caller caller);
+    Outcome unfinished(const CallRun &run) const;
+    bool hasTurn(const CallRun &run) const;
+    bool isAnyPerforming() const;
+    void remember(const std::shared_ptr<CallRun> &run);
+
+    Runner m_runner;
+    ApprovalQueue *m_approvals;
+    bool m_open = false;
+    bool m_interjecting = false;
+    std::vector<std::shared_ptr<CallRun>> m_line;
+    std::deque<std::shared_ptr<CallRun>> m_finished;
+    Notifier m_changed;
+};
+
+} // namespace glovebox

@@ -1,0 +1,146 @@
+#include "sandbox/IntentGate.h"
+
+#include "action/Description.h"
+#include "desktop/UsKeyboard.h"
+
+#include <xkbcommon/xkbcommon-keysyms.h>
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+class IntentReader {
+public:
+    explicit IntentReader(TypingState &typing) : m_typing(typing) {}
+
+    std::vector<Intent> take() { return std::move(m_intents); }
+
+    void operator()(const gesture::Move &move) { press(move.held); }
+    void operator()(const gesture::Scroll &scroll) { press(scroll.held); }
+    void operator()(const gesture::Click &one) { click(one.held); }
+    void operator()(const gesture::Drag &drag) { click(drag.held); }
+    void operator()(const gesture::Press &one) { press(one.chord, one.repeat); }
+
+    void operator()(const gesture::SetButton &button)
+    {
+        if (button.down)
+            click({});
+    }
+
+    void operator()(const gesture::SetKeys &keys)
+    {
+        m_typing.held.removeIf([&keys](Keysym key) { return keys.chord.contains(key); });
+        if (keys.down) {
+            press(keys.chord);
+            m_typing.held += keys.chord;
+        }
+    }
+
+    void operator()(const gesture::Type &one)
+    {
+        type(one.text.raw());
+        for (const char character : {'\n', '\t'}) {
+            if (one.text.raw().contains(character))
+                m_intents.emplace_back(KeyIntent{chordSpellings({keysymOf(character)})});
+        }
+    }
+
+    void operator()(const gesture::Shell &shell) { command(shell); }
+    void operator()(const gesture::Edit &edit) { command(edit); }
+    void operator()(const gesture::RunCode &run) { command(run); }
+
+    // Listed one by one, so that a new gesture cannot pass unjudged by default.
+    void operator()(const gesture::Screenshot &) {}
+    void operator()(const gesture::Zoom &) {}
+    void operator()(const gesture::FindPointer &) {}
+    void operator()(const gesture::Wait &) {}
+    void operator()(const gesture::FocusBrowser &) {}
+    void operator()(const gesture::RestartShell &) {}
+    void operator()(const gesture::Claim &) {}
+
+private:
+    void command(const Gesture &one) { m_intents.emplace_back(CommandIntent{describe({{one}}, {}).text.raw()}); }
+
+    void click(const Chord &held)
+    {
+        press(held);
+        m_intents.emplace_back(ClickIntent{});
+        m_typing.line.clear();
+    }
+
+    void type(const QString &text)
+    {
+        constexpr qsizetype longestRememberedLine = 4096;
+        m_intents.emplace_back(TypeIntent{text, m_typing.line});
+        m_typing.line = (m_typing.line + text).section('\n', -1).right(longestRememberedLine);
+    }
+
+    /// Each key counts together with the modifiers that are down, whichever call pressed them.
+    void press(const Chord &chord, int repeat = 1)
+    {
+        Chord modifiers = m_typing.held + chord;
+        modifiers.removeIf([](Keysym key) { return !isModifier(key); });
+        if (!chord.isEmpty() && std::ranges::all_of(chord, isModifier))
+            m_intents.emplace_back(KeyIntent{chordSpellings(modifiers)});
+        const QString modifierNames = chordName(modifiers);
+        for (const Keysym key : chord) {
+            if (isModifier(key))
+                continue;
+            const QStringList spellings = chordSpellings(modifiers + Chord{key});
+            m_intents.emplace_back(KeyIntent{spellings});
+            if (!modifierNames.isEmpty() && modifierNames != "shift")
+                continue;
+            if (const auto character = characterOf(modifiers.isEmpty() ? key : shifted(key)))
+                type(QString::fromUcs4(&*character, 1).repeated(repeat));
+            else if (chordSpellings({key}).contains("Return"))
+                type("\n");
+            else if (key == XKB_KEY_BackSpace)
+                m_typing.line.chop(repeat);
+        }
+    }
+
+    TypingState &m_typing;
+    std::vector<Intent> m_intents;
+};
+
+} // namespace
+
+std::vector<Intent> intentsOf(const Action &action, TypingState &typing)
+{
+    IntentReader reader(typing);
+    for (const Gesture &gesture : action.gestures)
+        std::visit(reader, gesture);
+    return reader.take();
+}
+
+Decision judge(const Policy &policy, const Action &action, TypingState typing)
+{
+    if (const QString tool = action.tool(); !policy.offersTool(tool))
+        return {Verdict::Deny, "tools." + tool, formatted("The policy does not offer the %1 tool.", tool)};
+    Decision strictest{Verdict::Allow};
+    for (const Intent &intent : intentsOf(action, typing)) {
+        const Decision decision = policy.decide(intent);
+        if (decision.verdict > strictest.verdict || (decision.verdict == strictest.verdict && strictest.rule.isEmpty()))
+            strictest = decision;
+    }
+    return strictest;
+}
+
+std::optional<Decision> ActionRate::admit(const Policy &policy, std::chrono::milliseconds now)
+{
+    const std::optional<int> limit = policy.limits().actionsPerMinute;
+    if (!limit)
+        return std::nullopt;
+    while (!m_times.empty() && now - m_times.front() >= std::chrono::minutes(1))
+        m_times.pop_front();
+    if (std::ssize(m_times) >= *limit) {
+        return Decision{Verdict::Deny, "limits.actions_per_minute",
+                        formatted("The policy allows %1 actions a minute. Wait, then try again.", *limit)};
+    }
+    m_times.push_back(now);
+    return std::nullopt;
+}
+
+} // namespace glovebox

@@ -1,0 +1,260 @@
+#include "sandbox/Sandbox.h"
+
+#include "base/Ids.h"
+#include "base/Units.h"
+#include "base/Version.h"
+
+namespace glovebox {
+
+Sandbox::Sandbox(SandboxOptions options, SandboxServices services)
+    : m_services(std::move(services)),
+      m_context(std::make_shared<SandboxContext>(
+          SandboxContext{.id = randomId(), .options = std::move(options), .approvals = m_services.approvals})),
+      m_token("gbx_" + randomBytes(24).toHex()),
+      m_calls([this](std::shared_ptr<CallRun> run) { return runCall(std::move(run)); }, m_services.approvals),
+      m_path(m_context.get(), &m_calls)
+{
+    m_ticker.setInterval(1s);
+    connect(&m_ticker, &QTimer::timeout, this, &Sandbox::tick);
+}
+
+Viewport Sandbox::viewport() const
+{
+    const SandboxOptions &options = m_context->options;
+    return m_context->desktop ? m_context->desktop->viewport() : Viewport::of(options.screen, options.largestPicture);
+}
+
+QJsonObject Sandbox::toJson() const
+{
+    static const QStringList stateNames{"reserved", "starting", "running", "stopping", "ended"};
+    const SandboxOptions &options = m_context->options;
+    QJsonObject json{{"id", id()},
+                     {"state", stateNames[static_cast<int>(m_state)]},
+                     {"template", options.templateName},
+                     {"policy", options.policy->name()},
+                     {"task", options.task},
+                     {"labels", QJsonArray::fromStringList(options.labels)},
+                     {"created", m_created},
+                     {"screen", describeDimensions(viewport().screen)},
+                     {"picture", describeDimensions(viewport().picture)},
+                     {"memory", options.policy->limits().memory},
+                     {"cpus", options.policy->limits().cpus},
+                     {"actions", m_path.actionCount()},
+                     {"held", m_services.approvals->pendingIn(id())}};
+    if (m_state == State::Starting) {
+        json["step"] = m_progress.step;
+        json["fraction"] = m_progress.fraction;
+    }
+    return json;
+}
+
+void Sandbox::start()
+{
+    if (m_state == State::Reserved)
+        detach(boot());
+}
+
+Task<Result<>> Sandbox::waitUntilRunning(CancelToken cancel)
+{
+    const auto self = shared_from_this();
+    start();
+    const auto isDecided = [this] { return m_state == State::Running || m_state == State::Ended; };
+    if (!co_await m_stateChanged.waitUntil(isDecided, noTimeout, cancel))
+        co_return failure(ErrorKind::Cancelled, "Cancelled.");
+    co_return m_state == State::Running ? Result<>() : endedError();
+}
+
+Task<> Sandbox::end(Ending ending)
+{
+    const auto self = shared_from_this();
+    if (m_state >= State::Stopping) {
+        co_await m_stateChanged.waitUntil([this] { return m_state == State::Ended; });
+        co_return;
+    }
+    m_ending = std::move(ending);
+    setState(State::Stopping);
+    m_ticker.stop();
+    m_stopBoot.cancel();
+    m_services.approvals->cancelAllOf(id(), "The sandbox ended.");
+    auto callsEnded = m_calls.close();
+    co_await m_stateChanged.waitUntil([this] { return !m_booting; });
+    if (m_machine)
+        co_await m_machine->destroy();
+    m_image.reset();
+    co_await callsEnded;
+    if (const auto log = m_context->log) {
+        std::ignore = co_await log->append({.kind = "session.ended",
+                                            .facts = {{"reason", m_ending.reason}},
+                                            .texts = {{"message", m_ending.message}}});
+        co_await log->close();
+    }
+    setState(State::Ended);
+}
+
+Task<Outcome> Sandbox::submit(Call call, Caller caller)
+{
+    const auto self = shared_from_this();
+    if (m_state >= State::Stopping)
+        co_return Outcome::of(endedError().value());
+    if (m_state == State::Reserved && call.problem && call.picture != Call::Picture::Always)
+        co_return Outcome::of(*call.problem);
+    start();
+    co_return explainEnding(co_await m_calls.submit(std::move(call), std::move(caller)));
+}
+
+Task<Outcome> Sandbox::resume(QString handle, Caller caller)
+{
+    const auto self = shared_from_this();
+    co_return explainEnding(co_await m_calls.resume(std::move(handle), std::move(caller)));
+}
+
+Task<Result<TurnResult>> Sandbox::act(Dialect dialect, QJsonValue untrusted, Caller caller, QString turnId)
+{
+    const auto self = shared_from_this();
+    GB_CO_LET(const Turn turn, Turn::parse(dialect, untrusted, viewport()));
+    std::vector<Outcome> outcomes;
+    Outcome decisive;
+    for (Call call : turn.calls()) {
+        if (call.id.isEmpty() && !turnId.isEmpty())
+            call.id = UntrustedText(formatted("%1#%2", turnId, outcomes.size()));
+        if (decisive.isDone()) {
+            decisive = co_await submit(call, caller);
+            outcomes.push_back(decisive);
+        } else {
+            // Anthropic's models are trained on these words. The other vendors want a picture in every reply.
+            outcomes.push_back({.status = Outcome::Status::Skipped,
+                                .text = "Not executed: an earlier computer action in this turn failed.",
+                                .png = decisive.png});
+        }
+    }
+    co_return TurnResult{turn.reply(outcomes), decisive};
+}
+
+Task<> Sandbox::agentLeft()
+{
+    const auto self = shared_from_this();
+    if (m_state == State::Running)
+        co_await m_calls.interject([this] { return m_path.releaseInput(); });
+}
+
+Task<> Sandbox::boot()
+{
+    const auto self = shared_from_this();
+    m_created = timestampNow();
+    m_booting = true;
+    m_progress = {"Preparing", 0};
+    setState(State::Starting);
+    const Result<> result = co_await bringUp();
+    m_booting = false;
+    m_stateChanged.notify();
+    if (!result) {
+        co_await end({"start_failed", result.error().message});
+    } else if (m_state == State::Starting) {
+        m_lastTick = uptime();
+        m_ticker.start();
+        m_calls.open();
+        setState(State::Running);
+    }
+}
+
+Task<Result<>> Sandbox::bringUp()
+{
+    const SandboxOptions &options = m_context->options;
+    GB_CO_TRY(co_await openLog());
+    GB_CO_LET(m_image,
+              co_await m_services.images->ensure(
+                  options.templateName, [this](const BuildProgress &progress) { showProgress(progress); }, m_stopBoot));
+
+    const Milliseconds start = uptime();
+    showProgress({"Starting the VM", 1});
+    const Limits &limits = options.policy->limits();
+    GB_CO_LET(m_machine, co_await m_services.hypervisor->start({.name = id(),
+                                                                .memory = limits.memory,
+                                                                .cpus = limits.cpus,
+                                                                .screen = options.screen,
+                                                                .kernel = m_image->kernel,
+                                                                .initrd = m_image->initrd,
+                                                                .kernelArguments = m_image->kernelArguments,
+                                                                .baseDisk = m_image->disk}));
+    GB_CO_LET(m_context->desktop, co_await Desktop::attach(m_machine, options.screen, options.largestPicture));
+    Q_EMIT changed();
+    GB_CO_TRY(co_await m_context->desktop->waitUntilReady(m_stopBoot));
+    connect(&m_context->desktop->screen(), &Screen::closed, this,
+            [this](const QString &reason) { detach(end({"vm_stopped", reason})); });
+
+    GB_CO_TRY(co_await m_context->log->append({.kind = "sandbox.ready",
+                                               .facts = {{"image", m_image->hash},
+                                                         {"acceleration", m_services.hypervisor->acceleration().name()},
+                                                         {"boot_ms", qint64((uptime() - start).count())}}}));
+    co_return {};
+}
+
+Task<Result<>> Sandbox::openLog()
+{
+    const SandboxOptions &options = m_context->options;
+    GB_CO_LET(m_context->log, co_await SessionLog::create(sessionPath(m_services.sessionFolder, id())));
+    const QJsonObject json = toJson();
+    QJsonObject facts{{"picture_size", json["picture"]}, {"version", productVersion()}};
+    for (const char *name : {"id", "template", "policy", "screen", "memory", "cpus"})
+        facts[name] = json[name];
+    GB_CO_TRY(co_await m_context->log->append({.kind = "session.started",
+                                               .facts = facts,
+                                               .texts = {{"task", options.task},
+                                                         {"labels", options.labels.join('\n')},
+                                                         {"policy_text", options.policy->resolvedText()}}}));
+    co_return {};
+}
+
+Task<Outcome> Sandbox::runCall(std::shared_ptr<CallRun> run)
+{
+    const auto self = shared_from_this();
+    const Outcome outcome = co_await m_path.run(run);
+    m_lastCall = uptime();
+    Q_EMIT changed();
+    co_return outcome;
+}
+
+Outcome Sandbox::explainEnding(Outcome outcome) const
+{
+    if (m_state >= State::Stopping &&
+        (outcome.status == Outcome::Status::Cancelled || outcome.status == Outcome::Status::Failed))
+        return {Outcome::Status::Failed, outcome.text + ' ' + endedError().value().message};
+    return outcome;
+}
+
+Failure Sandbox::endedError() const
+{
+    return failure("Sandbox %1 has ended. %2", id(), m_ending.message);
+}
+
+void Sandbox::showProgress(BuildProgress progress)
+{
+    m_progress = std::move(progress);
+    Q_EMIT changed();
+}
+
+void Sandbox::tick()
+{
+    // An agent on REST or the command line has no connection whose end would tell us that it left.
+    constexpr Milliseconds longestUnattendedHold = 5min;
+    const Milliseconds now = uptime();
+    const Milliseconds elapsed = now - std::exchange(m_lastTick, now);
+    if (m_services.approvals->pendingIn(id()) > 0)
+        return;
+    m_lived += elapsed;
+    if (const auto lifetime = m_context->policy().limits().lifetime; lifetime && m_lived >= *lifetime) {
+        detach(end({"lifetime", formatted("Its lifetime of %1 ran out.", describeDuration(*lifetime))}));
+    } else if (m_context->desktop->input().isHolding() && now - m_lastCall > longestUnattendedHold) {
+        m_lastCall = now;
+        detach(agentLeft());
+    }
+}
+
+void Sandbox::setState(State state)
+{
+    m_state = state;
+    m_stateChanged.notify();
+    Q_EMIT changed();
+}
+
+} // namespace glovebox

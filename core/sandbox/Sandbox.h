@@ -1,0 +1,100 @@
+#pragma once
+
+#include "action/Dialect.h"
+#include "image/ImageStore.h"
+#include "sandbox/ActionPath.h"
+#include "vm/Hypervisor.h"
+
+#include <QTimer>
+
+namespace glovebox {
+
+/// What the engine lends to each sandbox. All of it outlives them.
+struct SandboxServices {
+    QString sessionFolder;
+    ImageStore *images = nullptr;
+    Hypervisor *hypervisor = nullptr;
+    ApprovalQueue *approvals = nullptr;
+};
+
+/// The answer to a vendor's turn.
+struct TurnResult {
+    QJsonValue reply;
+    /// That of the first call that did not succeed, else that of the last.
+    Outcome outcome;
+};
+
+/// One throwaway desktop, from its reservation to its end.
+class Sandbox : public QObject, public std::enable_shared_from_this<Sandbox> {
+    Q_OBJECT
+
+public:
+    /// A reserved sandbox has an id and a token, and as yet no VM and no log.
+    enum class State { Reserved, Starting, Running, Stopping, Ended };
+
+    struct Ending {
+        QString reason;
+        QString message;
+    };
+
+    Sandbox(SandboxOptions options, SandboxServices services);
+
+    const QString &id() const { return m_context->id; }
+    const QByteArray &token() const { return m_token; }
+    State state() const { return m_state; }
+    bool hasStarted() const { return !m_created.isEmpty(); }
+    const Ending &ending() const { return m_ending; }
+    const std::shared_ptr<SandboxContext> &context() const { return m_context; }
+    Viewport viewport() const;
+    QJsonObject toJson() const;
+
+    /// Starts a reserved sandbox, in the background.
+    void start();
+    /// Starts it if need be. An error says why it ended instead.
+    Task<Result<>> waitUntilRunning(CancelToken cancel);
+    /// Returns once the VM and its files are gone. The first ending is the one recorded.
+    Task<> end(Ending ending);
+
+    Task<Outcome> submit(Call call, Caller caller);
+    Task<Outcome> resume(QString handle, Caller caller);
+    /// Runs the turn's calls in order, until one does not succeed. `turnId` serves the calls that have no id.
+    Task<Result<TurnResult>> act(Dialect dialect, QJsonValue untrusted, Caller caller, QString turnId = {});
+
+    /// Releases the keys and buttons that the agent left down.
+    Task<> agentLeft();
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    Task<> boot();
+    Task<Result<>> bringUp();
+    Task<Result<>> openLog();
+    Task<Outcome> runCall(std::shared_ptr<CallRun> run);
+    Outcome explainEnding(Outcome outcome) const;
+    Failure endedError() const;
+    void showProgress(BuildProgress progress);
+    void tick();
+    void setState(State state);
+
+    SandboxServices m_services;
+    std::shared_ptr<SandboxContext> m_context;
+    QByteArray m_token;
+    QString m_created;
+    State m_state = State::Reserved;
+    Notifier m_stateChanged;
+    BuildProgress m_progress;
+    Ending m_ending;
+    bool m_booting = false;
+    CancelToken m_stopBoot;
+    std::shared_ptr<const Image> m_image;
+    std::shared_ptr<Machine> m_machine;
+    CallQueue m_calls;
+    ActionPath m_path;
+    QTimer m_ticker;
+    Milliseconds m_lastTick{0};
+    Milliseconds m_lived{0};
+    Milliseconds m_lastCall{0};
+};
+
+} // namespace glovebox

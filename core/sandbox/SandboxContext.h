@@ -1,0 +1,32 @@
+#pragma once
+
+#include "approval/ApprovalQueue.h"
+#include "desktop/Desktop.h"
+#include "record/SessionLog.h"
+#include "sandbox/SandboxOptions.h"
+
+namespace glovebox {
+
+/// What the gates of one sandbox share: its policy, its log, its desktop and the way to a person.
+struct SandboxContext {
+    QString id;
+    SandboxOptions options;
+    ApprovalQueue *approvals = nullptr;
+    /// Null until the sandbox starts.
+    std::shared_ptr<SessionLog> log;
+    /// Null until its VM runs.
+    std::shared_ptr<Desktop> desktop;
+    /// The latest that the agent has said of its task and its reasoning, by subject.
+    QMap<QString, UntrustedText> claims;
+
+    const Policy &policy() const { return *options.policy; }
+
+    /// Puts a request before a person, with the sandbox's task and the agent's claims, and records it under the event
+    /// `subject`. A request that cannot be recorded is withdrawn.
+    Task<Result<std::shared_ptr<const Approval>>> raiseApproval(ApprovalRequest request, qint64 subject);
+
+    /// Records the approval's present state.
+    Task<Result<>> recordDecision(std::shared_ptr<const Approval> approval, qint64 subject);
+};
+
+} // namespace glovebox
