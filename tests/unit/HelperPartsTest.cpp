@@ -1,0 +1,143 @@
+#include "helper/BoundedOutput.h"
+#include "helper/SpareKeys.h"
+#include "helper/TextEdit.h"
+#include "helper/Utf8.h"
+#include "support/Check.h"
+#include "support/Property.h"
+
+namespace helper = glovebox::helper;
+using glovebox::test::holds;
+
+namespace {
+
+/// The edited content, or the message that refuses the edit.
+template <typename Edit, typename... Arguments>
+QByteArray outcomeOfEdit(Edit edit, Arguments... arguments)
+{
+    try {
+        return QByteArray::fromStdString(edit(arguments...).content);
+    } catch (const helper::Problem &problem) {
+        return problem.what();
+    }
+}
+
+} // namespace
+
+class HelperPartsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void outputKeepsItsHeadAndTail()
+    {
+        QVERIFY(holds([](const std::vector<std::string> &parts) {
+            constexpr size_t limit = 200;
+            helper::BoundedOutput output(limit);
+            std::string all;
+            for (const std::string &part : parts) {
+                output.append(part);
+                all += part;
+            }
+            const std::string text = output.text();
+            RC_ASSERT(text.size() <= limit);
+            RC_ASSERT(output.isTruncated() == (text != all));
+            RC_ASSERT(text.starts_with(all.substr(0, 60)));
+            RC_ASSERT(text.ends_with(all.substr(all.size() - std::min<size_t>(all.size(), 60))));
+        }));
+    }
+
+    void outputIsCutBetweenCharacters()
+    {
+        helper::BoundedOutput output(100);
+        output.append(QString("😀").repeated(100).toStdString());
+        QCOMPARE(QString::fromStdString(output.text()), "😀😀😀😀\n[... 368 bytes left out ...]\n😀😀😀😀");
+    }
+
+    void utf8IsDecodedStrictly()
+    {
+        QVERIFY(helper::decodeUtf8("aü测😀") == U"aü测😀");
+        for (const std::string_view bad : {"\x80", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe6\xb5", "\xff"})
+            QVERIFY(helper::decodeUtf8(bad) == std::u32string(bad.size(), U'\ufffd'));
+        QVERIFY(helper::firstCharacters("测试中文", 2) == "测试");
+    }
+
+    void charactersHaveKeysyms()
+    {
+        QCOMPARE(helper::keysymFor(U'ü'), 0xfcU);
+        QCOMPARE(helper::keysymFor(U'😀'), 0x101f600U);
+        QCOMPARE(helper::keysymFor('\n'), 0xff0dU);
+        QVERIFY(!helper::keysymFor(0x1b));
+        QVERIFY(!helper::keysymFor(0x85));
+    }
+
+    void aProgramThatReadsLateStillReadsWhatWasTyped()
+    {
+        QVERIFY(holds([] {
+            const auto typed = *rc::gen::container<std::vector<uint32_t>>(rc::gen::inRange(1U, 12U));
+            helper::SpareKeys keys({10, 11, 12, 13});
+            std::map<uint8_t, uint32_t> keyboard;
+            std::vector<uint8_t> unread;
+            std::vector<uint32_t> read;
+            const auto catchUp = [&] {
+                for (const uint8_t keycode : std::exchange(unread, {}))
+                    read.push_back(keyboard[keycode]);
+                keys.markConsumed();
+            };
+            for (const uint32_t keysym : typed) {
+                auto loan = keys.lend(keysym);
+                if (!loan) {
+                    catchUp();
+                    loan = keys.lend(keysym);
+                }
+                if (loan.value().isNew)
+                    keyboard[loan->keycode] = keysym;
+                unread.push_back(loan->keycode);
+            }
+            catchUp();
+            RC_ASSERT(read == typed);
+        }));
+    }
+
+    void aHeldKeyKeepsItsMeaning()
+    {
+        helper::SpareKeys keys({10});
+        keys.setHeld(keys.lend(1).value().keycode, true);
+        keys.markConsumed();
+        QVERIFY(!keys.lend(2));
+        keys.setHeld(10, false);
+        QVERIFY(keys.lend(2));
+    }
+
+    void replacingLeavesTheRestAlone()
+    {
+        const auto replace = [](const char *content, const char *from, const char *to) {
+            return outcomeOfEdit(helper::replaceOnce, content, from, to);
+        };
+        QCOMPARE(replace("\tcaf\xe9\n\told\n", "old", "new"), "\tcaf\xe9\n\tnew\n");
+        QCOMPARE(replace("a\r\nb\r\nc", "a\nb", "x\ny\nz"), "x\r\ny\r\nz\r\nc");
+        QCOMPARE(replace("a\r\nb\r\n", "\nb", "\nc"), "a\r\nc\r\n");
+        QCOMPARE(replace("a\nb\r\nc\r\n", "b\nc", "x\ny"), "a\nx\r\ny\r\n");
+        VERIFY_CONTAINS(replace("x\ny\nx\n", "x", ""), "more than once, in lines 1, 3");
+        VERIFY_CONTAINS(replace("aaa", "aa", ""), "more than once");
+        VERIFY_CONTAINS(replace("\ta", "    a", ""), "does not appear");
+        VERIFY_CONTAINS(replace("a", "", "b"), "is empty");
+    }
+
+    void insertingAddsWholeLines()
+    {
+        const auto insert = [](const char *content, int line, const char *text) {
+            return outcomeOfEdit(helper::insertLines, content, line, text);
+        };
+        QCOMPARE(insert("a\nb\n", 1, "x"), "a\nx\nb\n");
+        QCOMPARE(insert("a\nb\n", 2, "x\n"), "a\nb\nx\n");
+        QCOMPARE(insert("a\r\nb", 2, "x"), "a\r\nb\r\nx");
+        QCOMPARE(insert("\ufeffa\r\n", 0, "x"), "\ufeffx\r\na\r\n");
+        QCOMPARE(insert("", 0, "x"), "x\n");
+        VERIFY_CONTAINS(insert("a\n", 2, "x"), "from 0 to 1");
+        VERIFY_CONTAINS(insert("a\n", -1, "x"), "from 0 to 1");
+    }
+
+    void linesAreNumbered() { QVERIFY(helper::numberLines("a\r\n\tb\r\nc", 2, 9) == "     2\t\tb\n     3\tc\n"); }
+};
+
+QTEST_APPLESS_MAIN(HelperPartsTest)
+#include "HelperPartsTest.moc"
