@@ -1,8 +1,10 @@
+// The moc of Qt 6.4 cannot read <concepts> unless a Qt header comes first.
+#include "support/Check.h"
+
 #include "helper/BoundedOutput.h"
 #include "helper/SpareKeys.h"
 #include "helper/TextEdit.h"
 #include "helper/Utf8.h"
-#include "support/Check.h"
 #include "support/Property.h"
 
 namespace helper = glovebox::helper;

@@ -1,5 +1,5 @@
-#include "base/Units.h"
 #include "image/ImageStore.h"
+#include "base/Units.h"
 #include "support/Check.h"
 #include "support/TemplateFolder.h"
 

@@ -112,9 +112,9 @@ private Q_SLOTS:
     {
         BuildMonitor monitor(recipe("code").value(), 0);
         double last = 0;
-        for (const char *line : {"Get:1 bash", "Unpacking bash (5.2) ...", "@step packages 0000",
-                                 "dlstatus:3:50.0000:Retrieving", "pmstatus:libc6:amd64:10.5000:Installing",
-                                 "@step packages 0001", "@step template 0000"}) {
+        for (const char *line :
+             {"Get:1 bash", "Unpacking bash (5.2) ...", "@step packages 0000", "dlstatus:3:50.0000:Retrieving",
+              "pmstatus:libc6:amd64:10.5000:Installing", "@step packages 0001", "@step template 0000"}) {
             monitor.feed(line);
             QVERIFY2(monitor.progress().fraction > last, line);
             last = monitor.progress().fraction;

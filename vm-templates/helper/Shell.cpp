@@ -57,11 +57,10 @@ void killStartedAfter(pid_t shell, pid_t after)
 
 class Shell::Bash {
 public:
-    Bash(const Environment &environment, const std::string &folder)
+    explicit Bash(const Environment &environment)
         : m_child({.arguments = {"bash", "--noprofile", "--norc"},
                    .environment = environment,
-                   .descriptors = {m_script.reader.get(), m_output.writer(), m_errors.writer(), m_status.writer.get()},
-                   .folder = folder})
+                   .descriptors = {m_script.reader.get(), m_output.writer(), m_errors.writer(), m_status.writer.get()}})
     {
         m_script.reader.close();
         // Large enough for any request, so that writing never waits for a shell that has stopped reading.
@@ -70,7 +69,6 @@ public:
     }
 
     bool hasEnded() const { return waitReadable(m_child.ending(), 0ms); }
-    const std::string &lastFolder() const { return m_folder; }
 
     /// Ends the shell and its jobs.
     void stop()
@@ -86,9 +84,6 @@ public:
         pollfd watched[] = {
             {m_status.reader.get(), POLLIN, 0}, {m_child.ending(), POLLIN, 0}, {request.cancellation(), POLLIN, 0}};
         poll(watched, std::size(watched), static_cast<int>(request.timeout(120s).count()));
-        std::error_code gone;
-        if (auto folder = std::filesystem::read_symlink("/proc/" + std::to_string(m_child.pid()) + "/cwd", gone); !gone)
-            m_folder = folder;
 
         const bool finished = watched[0].revents != 0;
         const bool stopped = !finished && !watched[1].revents;
@@ -105,15 +100,12 @@ public:
                 {"restarted", !finished}};
     }
 
-    void reap() { m_child.wait(); }
-
 private:
     Pipe m_script = makePipe();
     Pipe m_status = makePipe();
     OutputCollector m_output;
     OutputCollector m_errors;
     Child m_child;
-    std::string m_folder;
 };
 
 Shell::Shell(Environment environment) : m_environment(std::move(environment))
@@ -140,12 +132,10 @@ Reply Shell::run(const Request &request)
     const auto turn = takeTurn(request);
     const bool wasLost = m_bash && m_bash->hasEnded();
     if (wasLost)
-        std::exchange(m_bash, nullptr)->reap();
+        std::exchange(m_bash, nullptr)->stop();
     if (!m_bash)
-        m_bash = std::make_unique<Bash>(m_environment, m_folder);
+        m_bash = std::make_unique<Bash>(m_environment);
     Json result = m_bash->run(request, command);
-    if (!m_bash->lastFolder().empty())
-        m_folder = m_bash->lastFolder();
     if (result["restarted"])
         m_bash.reset();
     if (wasLost)
@@ -158,7 +148,6 @@ Reply Shell::restart(const Request &request)
     const auto turn = takeTurn(request);
     if (m_bash)
         std::exchange(m_bash, nullptr)->stop();
-    m_folder = desktopHome;
     return {};
 }
 

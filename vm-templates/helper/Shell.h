@@ -25,7 +25,6 @@ private:
     Environment m_environment;
     std::timed_mutex m_turn;
     std::unique_ptr<Bash> m_bash;
-    std::string m_folder = desktopHome; ///< Where the next bash starts.
 };
 
 } // namespace glovebox::helper

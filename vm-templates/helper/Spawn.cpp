@@ -44,7 +44,7 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings)
         }
         prepared &= setgid(desktopUser) == 0 && setuid(desktopUser) == 0;
     }
-    if (prepared && (chdir(launch.folder.c_str()) == 0 || chdir("/") == 0)) {
+    if (prepared && (chdir(desktopHome) == 0 || chdir("/") == 0)) {
         environ = environment;
         execvp(arguments[0], arguments);
     }

@@ -23,7 +23,6 @@ struct Launch {
     /// What become descriptors 0, 1, 2 and so on. The first three are /dev/null where missing or negative.
     std::vector<int> descriptors;
     bool asRoot = false;
-    std::string folder = desktopHome;
     /// An open cgroup.procs, which the process joins before it runs.
     int cgroup = -1;
 };

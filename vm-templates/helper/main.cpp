@@ -3,6 +3,7 @@
 
 #include "Activity.h"
 #include "Boot.h"
+#include "Browser.h"
 #include "Editor.h"
 #include "Input.h"
 #include "Processes.h"
@@ -41,6 +42,7 @@ void serve(int channel, const Environment &environment)
         {"input.key", std::bind_front(&Input::key, &input)},
         {"input.button", std::bind_front(&Input::button, &input)},
         {"input.repeat", std::bind_front(&Input::repeat, &input)},
+        {"browser.focus", std::bind_front(focusBrowser, &desktop, environment)},
         {"process.start", std::bind_front(&Processes::start, &processes)},
         {"process.read", std::bind_front(&Processes::read, &processes)},
         {"process.write", std::bind_front(&Processes::write, &processes)},

@@ -38,6 +38,7 @@ pref("network.http.http3.enable", false);
 pref("browser.aboutwelcome.enabled", false);
 pref("browser.preonboarding.enabled", false);
 pref("browser.sessionstore.resume_from_crash", false);
+pref("browser.startup.blankWindow", false);
 pref("browser.toolbars.bookmarks.visibility", "never");
 pref("browser.urlbar.autoFill", false);
 pref("datareporting.policy.dataSubmissionEnabled", false);
