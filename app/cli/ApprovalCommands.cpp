@@ -13,7 +13,12 @@ void printRequest(const QJsonObject &request)
             printLine("  " + name.leftJustified(9) + visibleText(untrusted));
     };
     printLine(formatted("%1  %2", request["id"].toString(), visibleText(request["summary"].toString())));
-    field("Text", request["text"].toString());
+    if (request["details"].toObject().isEmpty()) {
+        field("Text", request["text"].toString());
+    } else {
+        for (const QString &line : request["text"].toString().split('\n'))
+            field({}, line);
+    }
     field("Sandbox", request["sandbox"].toString());
     field("Rule", request["rule"].toString());
     field("Task", request["task"].toString());
@@ -41,8 +46,10 @@ Task<Result<int>> decideCommand(Invocation invocation)
 {
     const QString id = invocation.value("REQUEST");
     GB_CO_LET(const auto engine, co_await invocation.connectAbout("request", id));
-    GB_CO_TRY(co_await engine->call("approval.decide",
-                                    {{"id", id}, {"approve", Approve}, {"note", invocation.value("--note")}}));
+    GB_CO_TRY(co_await engine->call("approval.decide", {{"id", id},
+                                                        {"approve", Approve},
+                                                        {"note", invocation.value("--note")},
+                                                        {"scope", invocation.has("--host-only") ? "host" : ""}}));
     if (invocation.json)
         printJson(QJsonObject{{"id", id}, {"state", Approve ? "approved" : "denied"}});
     co_return ExitDone;
@@ -55,7 +62,10 @@ Commands approvalCommands()
     const Option request = Option::argument("REQUEST", "The request's id, from `glovebox approvals`");
     return {
         {"approvals", "List the requests that wait for a person", {}, approvalsCommand},
-        {"approve", "Approve a request, once", {request}, decideCommand<true>},
+        {"approve",
+         "Approve a request, once",
+         {request, Option::flag("--host-only", "Open only the hosts named, and not their whole sites")},
+         decideCommand<true>},
         {"deny",
          "Deny a request",
          {request, Option::value("--note", "TEXT", "A note for the agent")},

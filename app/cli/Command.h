@@ -76,6 +76,7 @@ Commands approvalCommands();
 Commands demoCommands();
 Commands doctorCommands();
 Commands engineCommands();
+Commands networkCommands();
 Commands policyCommands();
 Commands sandboxCommands();
 Commands sessionCommands();

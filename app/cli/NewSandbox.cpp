@@ -12,6 +12,9 @@ std::vector<Option> newSandboxOptions()
     return {
         Option::value("--template", "NAME", "The guest image (default: desktop)"),
         Option::value("--policy", "NAME_OR_FILE", "locked, standard (the default), browse, dev, observe, or a file"),
+        {Option::Kind::Values, "--allow", "A site to open, with the hosts below it; can be repeated", "SITE"},
+        {Option::Kind::Values, "--forward", "Leads this port of the guest's localhost to yours; can be repeated",
+         "PORT"},
         Option::value("--task", "TEXT", "What the agent is meant to do, for approval cards and the log"),
         {Option::Kind::Values, "--label", "A label for the session; can be repeated", "TEXT"},
         Option::value("--screen", "WxH", "The screen's size (default: 1280x800)"),
@@ -22,6 +25,8 @@ std::vector<Option> newSandboxOptions()
 Result<QJsonObject> newSandboxParams(const Invocation &invocation)
 {
     QJsonObject params{{"labels", QJsonArray::fromStringList(invocation.given["--label"])}};
+    params["allow"] = QJsonArray::fromStringList(invocation.given["--allow"]);
+    params["forward"] = QJsonArray::fromStringList(invocation.given["--forward"]);
     for (const char *name : {"template", "task", "screen", "picture"}) {
         if (const QString option = QString("--") + name; invocation.has(option))
             params[name] = invocation.value(option);

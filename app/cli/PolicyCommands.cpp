@@ -1,9 +1,11 @@
 #include "Command.h"
 #include "InputReader.h"
 #include "Output.h"
+#include "SessionCommands.h"
 #include "action/Fields.h"
 #include "api/Http.h"
 #include "base/Json.h"
+#include "policy/Amendments.h"
 #include "sandbox/IntentGate.h"
 
 namespace glovebox {
@@ -82,6 +84,36 @@ Task<Result<int>> testPolicyCommand(Invocation invocation)
     }
 }
 
+Task<Result<int>> reloadPolicyCommand(Invocation invocation)
+{
+    GB_CO_LET(const PolicySource source, PolicySource::load(invocation.value("POLICY")));
+    const QString id = invocation.value("ID");
+    GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", id));
+    GB_CO_LET(const Message reply, co_await engine->call("policy.reload", {{"id", id}, {"policy", source.toJson()}}));
+    for (const QString &warning : toStringList(reply.json["warnings"]))
+        printNote("Warning: " + warning);
+    co_return ExitDone;
+}
+
+Task<Result<int>> draftPolicyCommand(Invocation invocation)
+{
+    GB_CO_LET(SessionReader reader, openSessionNamedIn(invocation));
+    QString latestPolicy;
+    QList<NetworkUse> uses;
+    GB_CO_TRY(reader.forEachEvent([&](const Event &event) {
+        latestPolicy = event.texts.value("policy_text", latestPolicy);
+        if (const auto use = event.kind == "network" ? NetworkUse::fromEvent(event.toJson()) : std::nullopt)
+            uses += *use;
+    }));
+    GB_CO_LET(const auto policy, Policy::parse(PolicySource::fromText("the session's policy", latestPolicy.toUtf8())));
+    const QString draft = draftPolicy(*policy, uses);
+    if (invocation.json)
+        printJson(QJsonObject{{"policy", draft}});
+    else
+        printLine(draft.trimmed());
+    co_return ExitDone;
+}
+
 } // namespace
 
 Commands policyCommands()
@@ -89,13 +121,21 @@ Commands policyCommands()
     const Option policy = Option::argument("POLICY", "A built-in policy's name, or a file");
     return {
         {.name = "policy",
-         .help = "Check and try policies, without a VM",
+         .help = "Check, try, reload and draft policies",
          .subcommands = {
              {"check",
               "Report a policy's errors",
               {policy, Option::flag("--resolved", "Print it with all that it extends")},
               checkPolicyCommand},
              {"test", "Judge probes: one JSON object a line in, one verdict a line out", {policy}, testPolicyCommand},
+             {"reload",
+              "Apply a policy to a running sandbox and its open connections",
+              {Option::argument("ID", "The sandbox's id"), policy},
+              reloadPolicyCommand},
+             {"draft",
+              "Print the narrowest network policy that a session needed",
+              {Option::argument("SESSION", "A session's id, or a session file")},
+              draftPolicyCommand},
          }}};
 }
 

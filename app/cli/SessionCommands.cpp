@@ -1,4 +1,5 @@
-#include "Command.h"
+#include "SessionCommands.h"
+
 #include "Output.h"
 #include "base/Ids.h"
 #include "base/Json.h"
@@ -71,13 +72,7 @@ QString eventLine(const Event &event)
 
 Task<Result<int>> logCommand(Invocation invocation)
 {
-    const QString session = invocation.value("SESSION");
-    const QString stored = sessionPath(invocation.home.sessions(), session);
-    const bool isStored = isPlainName(session) && QFile::exists(stored);
-    if (!isStored && !QFile::exists(session))
-        co_return failure(ErrorKind::NotFound, "There is no session or file %1. `glovebox sessions` lists them.",
-                          inQuotes(session));
-    GB_CO_LET(SessionReader reader, SessionReader::open(isStored ? stored : session));
+    GB_CO_LET(SessionReader reader, openSessionNamedIn(invocation));
     GB_CO_TRY(reader.forEachEvent([&invocation](const Event &event) {
         if (invocation.json)
             printJson(event.toJson());
@@ -88,6 +83,17 @@ Task<Result<int>> logCommand(Invocation invocation)
 }
 
 } // namespace
+
+Result<SessionReader> openSessionNamedIn(const Invocation &invocation)
+{
+    const QString session = invocation.value("SESSION");
+    const QString stored = sessionPath(invocation.home.sessions(), session);
+    const bool isStored = isPlainName(session) && QFile::exists(stored);
+    if (!isStored && !QFile::exists(session))
+        return failure(ErrorKind::NotFound, "There is no session or file %1. `glovebox sessions` lists them.",
+                       inQuotes(session));
+    return SessionReader::open(isStored ? stored : session);
+}
 
 Commands sessionCommands()
 {

@@ -1,5 +1,6 @@
 #include "Arguments.h"
 #include "Output.h"
+#include "network/PacketStack.h"
 
 #include <QFile>
 
@@ -13,7 +14,7 @@ Commands allCommands()
 {
     Commands commands;
     for (const auto group : {demoCommands, sandboxCommands, agentCommands, approvalCommands, sessionCommands,
-                             policyCommands, templateCommands, engineCommands, doctorCommands})
+                             policyCommands, networkCommands, templateCommands, engineCommands, doctorCommands})
         std::ranges::move(group(), std::back_inserter(commands));
     return commands;
 }
@@ -40,6 +41,8 @@ Result<int> runChosen(const Chosen &chosen)
 
 int main(int argc, char *argv[]) // NOLINT(bugprone-exception-escape): an exception here is a fault, and aborts.
 {
+    if (argc == 2 && qstrcmp(argv[1], packetStackCommand) == 0)
+        runPacketStack();
     const Commands commands = allCommands();
     const auto parsed = parseArguments(commands, {argv + 1, argv + argc});
     if (const int *status = std::get_if<int>(&parsed))

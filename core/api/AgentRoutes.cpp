@@ -186,7 +186,9 @@ AgentRoutes::AgentRoutes(SandboxManager *sandboxes)
 Result<> AgentRoutes::listen(const QHostAddress &address, quint16 port)
 {
     m_loopbackOnly = address.isLoopback();
-    return m_server.listen(address, port);
+    GB_TRY(m_server.listen(address, port));
+    m_sandboxes->network().reservePort(m_server.port());
+    return {};
 }
 
 Result<QJsonObject> AgentRoutes::endpointOf(const Sandbox &sandbox)

@@ -19,7 +19,8 @@ Task<Result<Message>> approvalPicture(OperatorRequest request)
 Task<Result<Message>> decideApproval(OperatorRequest request)
 {
     GB_CO_TRY(request.engine->sandboxes().approvals().decide(request.text("id"), request.params["approve"].toBool(),
-                                                             request.text("note"), request.session->operatorName()));
+                                                             request.text("note"), request.session->operatorName(),
+                                                             request.text("scope")));
     co_return Message();
 }
 

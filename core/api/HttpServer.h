@@ -19,6 +19,7 @@ public:
 
     Result<> listen(const QHostAddress &address, quint16 port);
     bool isListening() const { return m_listener.isListening(); }
+    quint16 port() const { return m_listener.serverPort(); }
     /// As in "http://127.0.0.1:8080".
     QString origin() const;
 

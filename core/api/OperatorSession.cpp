@@ -33,7 +33,8 @@ Task<bool> OperatorRequest::drained() const
 OperatorSession::OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString user)
     : m_engine(engine), m_channel(std::move(socket), largestOperatorMessage), m_user(std::move(user))
 {
-    for (const OperatorMethods &methods : {approvalMethods(), engineMethods(), sandboxMethods(), watchMethods()})
+    for (const OperatorMethods &methods :
+         {approvalMethods(), engineMethods(), networkMethods(), sandboxMethods(), watchMethods()})
         m_methods.insert(methods);
     connect(&m_channel, &MessageChannel::received, this, &OperatorSession::receive);
     connect(&m_channel, &MessageChannel::closed, this, &OperatorSession::end);

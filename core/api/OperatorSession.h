@@ -35,6 +35,7 @@ using OperatorMethods = QMap<QString, Task<Result<Message>> (*)(OperatorRequest)
 // docs/operator-protocol.md describes them.
 OperatorMethods approvalMethods();
 OperatorMethods engineMethods();
+OperatorMethods networkMethods();
 OperatorMethods sandboxMethods();
 OperatorMethods watchMethods();
 

@@ -23,7 +23,8 @@ QJsonObject ApprovalRequest::toJson() const
             {"text", text.raw()},
             {"points", toJsonPoints(points)},
             {"task", task},
-            {"claims", claimList}};
+            {"claims", claimList},
+            {"details", details}};
 }
 
 QString approvalStateName(ApprovalState state)

@@ -26,6 +26,8 @@ struct ApprovalRequest {
     QString task;
     QList<Claim> claims;
     QByteArray png;
+    /// For a connection or a request: what `text` says, as data.
+    QJsonObject details;
 
     /// A hash of all of it.
     QByteArray fingerprint() const;
@@ -48,6 +50,8 @@ struct Approval {
     /// The person's note, or why the request was cancelled.
     QString note;
     QString decidedBy;
+    /// "host" if the person opened only the hosts on the card, and not their sites.
+    QString scope;
     bool agentWaiting = true;
     Notifier changed;
 

@@ -28,7 +28,8 @@ std::shared_ptr<const Approval> ApprovalQueue::raise(ApprovalRequest request, Mi
     return approval;
 }
 
-Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &note, const QString &by)
+Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &note, const QString &by,
+                               const QString &scope)
 {
     constexpr qsizetype longestNote = 4000;
     if (note.size() > longestNote)
@@ -38,6 +39,7 @@ Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &n
     const auto approval = findOpen(id);
     approval->note = note;
     approval->decidedBy = by;
+    approval->scope = scope;
     moveTo(approval, approve ? ApprovalState::Approved : ApprovalState::Denied);
     return {};
 }

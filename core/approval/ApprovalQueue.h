@@ -21,7 +21,7 @@ public:
     std::shared_ptr<const Approval> raise(ApprovalRequest request, Milliseconds expiry);
 
     /// Only a pending request can be decided.
-    Result<> decide(const QString &id, bool approve, const QString &note, const QString &by);
+    Result<> decide(const QString &id, bool approve, const QString &note, const QString &by, const QString &scope = {});
 
     /// Spends an approval. True at most once, and never after its deadline.
     [[nodiscard]] bool use(const QString &id);

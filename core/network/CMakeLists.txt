@@ -6,7 +6,8 @@ pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET GLOBAL libseccomp)
 
 glovebox_library(network
     SOURCES Attempt.cpp Authority.cpp Confinement.cpp Connection.cpp Dialer.cpp Gate.cpp Gateway.cpp GuestRequest.cpp
-            HostQuestions.cpp HttpHead.cpp HttpReader.cpp HttpRelay.cpp Inflater.cpp NameTable.cpp NetworkConfig.cpp OpenSsl.cpp
+            HostQuestions.cpp HttpHead.cpp HttpReader.cpp HttpRelay.cpp Inflater.cpp NameTable.cpp NetworkConfig.cpp NetworkHome.cpp
+            OpenSsl.cpp
             PacketLink.cpp PacketStack.cpp Packets.cpp PageScanner.cpp ReplyFilter.cpp SecretGuard.cpp Secrets.cpp
             Socket.cpp TlsStream.cpp
     PUBLIC glovebox_policy

@@ -64,7 +64,7 @@ void Connection::review() const
 
 Task<> Connection::run()
 {
-    const bool isWeb = m_endpoint.port == httpPort || m_endpoint.port == httpsPort;
+    const bool isWeb = m_endpoint.isWeb();
     auto first = co_await m_guest->read(isWeb ? longestSilence : guestSpeaksWithin);
     if (!first && first.error().kind == ErrorKind::TimedOut && !isWeb) {
         if (mayTunnelUnknownProtocol() && !co_await tunnel("tcp", true))
@@ -96,7 +96,7 @@ bool Connection::mayTunnelUnknownProtocol() const
     const Policy &policy = m_gateway.gate().policy();
     if (policy.tunnels(m_endpoint))
         return true;
-    if (m_endpoint.port == httpPort || m_endpoint.port == httpsPort || policy.hasRulesFor(m_endpoint))
+    if (m_endpoint.isWeb() || policy.hasRulesFor(m_endpoint))
         return false;
     const Decision decision = policy.decideConnection(m_endpoint);
     const bool isOpenByDefault = decision.verdict == Verdict::Allow && decision.rule == "network.default";

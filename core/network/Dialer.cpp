@@ -26,6 +26,13 @@ QStringList addressTexts(const QList<QHostAddress> &addresses)
     return texts;
 }
 
+bool isThisMachine(const QString &text)
+{
+    const QHostAddress address(text);
+    return address.isLoopback() || text == "0.0.0.0" || text == "::" ||
+           QNetworkInterface::allAddresses().contains(address);
+}
+
 } // namespace
 
 Task<Result<QStringList>> resolveWithSystem(QString name)
@@ -51,7 +58,8 @@ QStringList reachableAddresses(const QStringList &untrustedAnswers, const QStrin
     return ipv4.mid(0, mostAddressesTried / 2) + ipv6.mid(0, mostAddressesTried / 2);
 }
 
-Result<std::shared_ptr<Dialer>> Dialer::create(NetworkConfig config, Resolver resolver)
+Result<std::shared_ptr<Dialer>> Dialer::create(NetworkConfig config, Resolver resolver,
+                                               std::shared_ptr<const QSet<quint16>> enginePorts)
 {
     auto dialer = std::make_shared<Dialer>();
     dialer->m_clientContext.reset(SSL_CTX_new(TLS_client_method()));
@@ -70,6 +78,7 @@ Result<std::shared_ptr<Dialer>> Dialer::create(NetworkConfig config, Resolver re
     }
     dialer->m_config = std::move(config);
     dialer->m_resolver = std::move(resolver);
+    dialer->m_enginePorts = std::move(enginePorts);
     return dialer;
 }
 
@@ -81,6 +90,8 @@ Task<Result<Destination>> Dialer::locate(Endpoint endpoint, std::optional<Route>
     if (!isAddress(next.host)) {
         GB_CO_LET(addresses, co_await m_resolver(next.host));
     }
+    if (route && m_enginePorts->contains(next.port) && std::ranges::any_of(addresses, isThisMachine))
+        co_return failure(ErrorKind::Refused, "The map leads to the engine's own port.");
     // The operator chose a route's target and the proxy; any other answer may be an attacker's.
     if (!route && !viaProxy)
         addresses = reachableAddresses(addresses, addressTexts(QNetworkInterface::allAddresses()));

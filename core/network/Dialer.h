@@ -5,6 +5,8 @@
 #include "network/Socket.h"
 #include "policy/Settings.h"
 
+#include <QSet>
+
 namespace glovebox {
 
 /// A name's addresses, as text.
@@ -36,7 +38,8 @@ class Dialer {
 public:
     enum class Protocol { Raw, Http, Https };
 
-    static Result<std::shared_ptr<Dialer>> create(NetworkConfig config, Resolver resolver);
+    static Result<std::shared_ptr<Dialer>> create(NetworkConfig config, Resolver resolver,
+                                                  std::shared_ptr<const QSet<quint16>> enginePorts);
 
     /// Resolves once and checks the answer. Call it only for what the policy allows.
     Task<Result<Destination>> locate(Endpoint endpoint, std::optional<Route> route) const;
@@ -50,6 +53,7 @@ private:
 
     NetworkConfig m_config;
     Resolver m_resolver;
+    std::shared_ptr<const QSet<quint16>> m_enginePorts;
     OpenSslPointer<SSL_CTX> m_clientContext;
 };
 

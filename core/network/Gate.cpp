@@ -70,8 +70,8 @@ Decision Gate::judgeHost(const GuestRequest &request) const
         return {Verdict::Deny, decision.rule, "This site was refused before, so a page cannot ask for it again."};
     if (request.context.writes)
         return m_policy->network().denyBackground ? backgroundDenial() : decision;
-    if (learnsPageHosts() && decision.rule == "network.default" && request.body.isEmpty() &&
-        Grant::of(endpoint, false).port == 0 && m_pageHosts.contains(endpoint.host))
+    if (learnsPageHosts() && decision.rule == "network.default" && request.body.isEmpty() && endpoint.isWeb() &&
+        m_pageHosts.contains(endpoint.host))
         return {Verdict::Allow, "network.page_hosts", "A page of an allowed site loads from this host."};
     return decision;
 }

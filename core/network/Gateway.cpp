@@ -59,6 +59,13 @@ Task<> Gateway::serve(std::shared_ptr<Connection> connection)
     m_connections += connection;
     co_await connection->run();
     m_connections.removeOne(connection);
+    m_connectionEnded.notify();
+}
+
+Task<> Gateway::waitUntilIdle(Milliseconds timeout)
+{
+    const auto self = shared_from_this();
+    co_await m_connectionEnded.waitUntil([this] { return m_connections.isEmpty(); }, timeout);
 }
 
 void Gateway::setPolicy(std::shared_ptr<const Policy> policy)

@@ -32,6 +32,7 @@ public:
     bool revoke(const QString &grant);
     /// Cuts every connection, now and later.
     void stop();
+    Task<> waitUntilIdle(Milliseconds timeout);
 
     // For its connections.
     Gate &gate() { return m_gate; }
@@ -51,6 +52,7 @@ private:
     std::shared_ptr<Overseer> m_overseer;
     Gate m_gate;
     QList<std::shared_ptr<Connection>> m_connections;
+    Notifier m_connectionEnded;
     qint64 m_attempts = 0;
     qint64 m_bufferedBytes = 0;
     int m_unwrittenRecords = 0;

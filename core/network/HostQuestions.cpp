@@ -23,8 +23,8 @@ bool isUnlisted(const Decision &decision)
 
 Grant Grant::of(const Endpoint &endpoint, bool wholeSite)
 {
-    const bool isWeb = endpoint.port == httpPort || endpoint.port == httpsPort;
-    return {wholeSite ? siteOf(endpoint.host) : endpoint.host, wholeSite, isWeb ? quint16(0) : endpoint.port};
+    return {wholeSite ? siteOf(endpoint.host) : endpoint.host, wholeSite,
+            endpoint.isWeb() ? quint16(0) : endpoint.port};
 }
 
 QString Grant::toString() const

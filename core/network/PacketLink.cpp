@@ -45,23 +45,33 @@ PacketLink::PacketLink(std::unique_ptr<QLocalServer> server, std::shared_ptr<Gat
 
 PacketLink::~PacketLink()
 {
+    stopStack();
+}
+
+void PacketLink::stopStack()
+{
     if (m_reports) {
         m_reports->setEnabled(false);
         close(static_cast<int>(m_reports->socket()));
+        m_reports.reset();
     }
     if (m_stack && m_stack->state() != QProcess::NotRunning) {
         // Deleting a QProcess waits for the process.
+        m_stack->disconnect(this);
         m_stack->setParent(nullptr);
         connect(m_stack, &QProcess::finished, m_stack, &QObject::deleteLater);
         m_stack->kill();
     }
+    m_stack = nullptr;
 }
 
 void PacketLink::startStack()
 {
     const std::unique_ptr<QLocalSocket> qemu(m_server->nextPendingConnection());
-    if (!qemu || m_stack)
+    if (!qemu)
         return;
+    // A second QEMU follows one that could not use KVM.
+    stopStack();
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         m_gateway->reportFailure(systemFailure("Cannot start the packet stack").value().message);

@@ -18,13 +18,14 @@ class Gateway;
 /// to a gateway.
 class PacketLink : public QObject {
 public:
-    /// QEMU connects to `socketPath`, once.
+    /// QEMU connects to `socketPath`.
     static Result<std::unique_ptr<PacketLink>> listen(const QString &socketPath, std::shared_ptr<Gateway> gateway);
     ~PacketLink() override;
 
 private:
     PacketLink(std::unique_ptr<QLocalServer> server, std::shared_ptr<Gateway> gateway);
     void startStack();
+    void stopStack();
     void readReport();
 
     std::unique_ptr<QLocalServer> m_server;

@@ -12,7 +12,7 @@ endforeach()
 file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/BuiltInPolicies.inc" CONTENT "@built_ins@" @ONLY)
 
 glovebox_library(policy
-    SOURCES Decision.cpp Host.cpp HostPattern.cpp Pattern.cpp Policy.cpp PolicyReader.cpp PolicySource.cpp
+    SOURCES Amendments.cpp Decision.cpp Host.cpp HostPattern.cpp Pattern.cpp Policy.cpp PolicyReader.cpp PolicySource.cpp
             PolicyWriter.cpp Request.cpp RequestFields.cpp RequestRules.cpp Requirement.cpp SensitiveContent.cpp
     PUBLIC glovebox_base
     PRIVATE glovebox_config PkgConfig::RE2 PkgConfig::IDN2 PkgConfig::PSL)

@@ -23,6 +23,7 @@ struct Endpoint {
 
     /// From "host", "host:443" or "[::1]:443".
     static Result<Endpoint> parse(const QString &untrusted, quint16 defaultPort);
+    bool isWeb() const { return port == httpPort || port == httpsPort; }
     /// The host as a URL spells it.
     QString urlHost() const;
     QString toString() const;

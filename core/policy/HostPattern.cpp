@@ -43,8 +43,7 @@ bool HostPattern::matches(const Endpoint &endpoint, BarePorts barePorts) const
 {
     if (m_port != 0)
         return endpoint.port == m_port && matchesHost(endpoint.host);
-    const bool web = endpoint.port == httpPort || endpoint.port == httpsPort;
-    return (web || m_everyPort || barePorts == BarePorts::All) && matchesHost(endpoint.host);
+    return (endpoint.isWeb() || m_everyPort || barePorts == BarePorts::All) && matchesHost(endpoint.host);
 }
 
 bool HostPattern::overlaps(const HostPattern &other) const

@@ -175,12 +175,9 @@ Result<> addRequirements(const TomlValue &table, const QString &prefix, Rule &ru
 
 Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &settings)
 {
-    static const QStringList methods{"GET",   "HEAD",   "POST",     "PUT",       "PATCH", "DELETE", "OPTIONS",
-                                     "TRACE", "QUERY",  "PROPFIND", "PROPPATCH", "MKCOL", "COPY",   "MOVE",
-                                     "LOCK",  "UNLOCK", "REPORT",   "SEARCH",    "PURGE"};
     GB_TRY(addHosts(table["host"], rule.hosts, settings));
     for (const TomlValue &item : table["method"].oneOrMany()) {
-        GB_LET(rule.methods.emplace_back(), item.toChoice(methods));
+        GB_LET(rule.methods.emplace_back(), item.toChoice(ruleMethods));
     }
     for (const TomlValue &item : table["path"].oneOrMany()) {
         GB_LET(const QString text, item.toText());

@@ -56,6 +56,9 @@ struct TransferSettings {
 /// In the order of ruleKindNames.
 enum class RuleKind { Click, Key, Type, Command, Request, Clipboard, File };
 inline const QStringList ruleKindNames{"click", "key", "type", "command", "request", "clipboard", "file"};
+inline const QStringList ruleMethods{"GET",   "HEAD",   "POST",     "PUT",       "PATCH", "DELETE", "OPTIONS",
+                                     "TRACE", "QUERY",  "PROPFIND", "PROPPATCH", "MKCOL", "COPY",   "MOVE",
+                                     "LOCK",  "UNLOCK", "REPORT",   "SEARCH",    "PURGE"};
 inline const QStringList toolNames{"computer", "bash", "editor", "run_code"};
 
 struct Rule {

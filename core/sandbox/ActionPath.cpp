@@ -2,6 +2,7 @@
 
 #include "base/Json.h"
 #include "base/Units.h"
+#include "sandbox/SandboxNetwork.h"
 
 namespace glovebox {
 
@@ -113,6 +114,9 @@ Task<Outcome> ActionPath::runAction(std::shared_ptr<CallRun> run, size_t index)
     Outcome outcome = cleared ? co_await perform(run, index) : Outcome::of(cleared.error());
     if (!outcome.isDone())
         outcome = co_await afterFailure(run, outcome);
+    const bool endsCall = !outcome.isDone() || index + 1 == run->call.actions.size();
+    if (const QString news = endsCall ? m_context->network->takeNews() : QString(); !news.isEmpty())
+        outcome.text += (outcome.text.isEmpty() ? "" : "\n\n") + news;
     if (const auto recorded = co_await m_context->log->append(resultEvent(outcome, uptime() - start, *seq));
         !recorded) {
         co_return {Outcome::Status::Failed,

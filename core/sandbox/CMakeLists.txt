@@ -1,4 +1,5 @@
 glovebox_library(sandbox MOC
-    SOURCES ActionPath.cpp CallQueue.cpp IntentGate.cpp OperatorCommand.cpp Sandbox.cpp SandboxContext.cpp
-            SandboxManager.cpp SandboxOptions.cpp
-    PUBLIC glovebox_approval glovebox_desktop glovebox_image glovebox_policy glovebox_record)
+    SOURCES ActionPath.cpp CallQueue.cpp IntentGate.cpp NetworkActivity.cpp NetworkOverseer.cpp OperatorCommand.cpp
+            Sandbox.cpp SandboxContext.cpp
+            SandboxManager.cpp SandboxNetwork.cpp SandboxOptions.cpp
+    PUBLIC glovebox_approval glovebox_desktop glovebox_image glovebox_network glovebox_record)

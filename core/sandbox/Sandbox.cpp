@@ -3,6 +3,9 @@
 #include "base/Ids.h"
 #include "base/Units.h"
 #include "base/Version.h"
+#include "network/NetworkHome.h"
+#include "network/Packets.h"
+#include "sandbox/SandboxNetwork.h"
 
 namespace glovebox {
 
@@ -75,9 +78,13 @@ Task<> Sandbox::end(Ending ending)
     setState(State::Stopping);
     m_ticker.stop();
     m_stopBoot.cancel();
+    if (m_context->network)
+        detach(m_context->network->stop());
     m_services.approvals->cancelAllOf(id(), "The sandbox ended.");
     auto callsEnded = m_calls.close();
     co_await m_stateChanged.waitUntil([this] { return !m_booting; });
+    if (m_context->network)
+        co_await m_context->network->stop();
     if (m_machine)
         co_await m_machine->destroy();
     m_image.reset();
@@ -161,6 +168,7 @@ Task<Result<>> Sandbox::bringUp()
 {
     const SandboxOptions &options = m_context->options;
     GB_CO_TRY(co_await openLog());
+    GB_CO_LET(const NetworkServices network, m_services.network->services());
     GB_CO_LET(m_image,
               co_await m_services.images->ensure(
                   options.templateName, [this](const BuildProgress &progress) { showProgress(progress); }, m_stopBoot));
@@ -168,6 +176,8 @@ Task<Result<>> Sandbox::bringUp()
     const Milliseconds start = uptime();
     showProgress({"Starting the VM", 1});
     const Limits &limits = options.policy->limits();
+    GB_CO_LET(const MachineFiles files, co_await m_services.hypervisor->prepare(id()));
+    GB_CO_LET(m_context->network, SandboxNetwork::open(m_context, network, files.networkSocket()));
     GB_CO_LET(m_machine, co_await m_services.hypervisor->start({.name = id(),
                                                                 .memory = limits.memory,
                                                                 .cpus = limits.cpus,
@@ -175,10 +185,12 @@ Task<Result<>> Sandbox::bringUp()
                                                                 .kernel = m_image->kernel,
                                                                 .initrd = m_image->initrd,
                                                                 .kernelArguments = m_image->kernelArguments,
-                                                                .baseDisk = m_image->disk}));
+                                                                .baseDisk = m_image->disk,
+                                                                .mtu = guestMtu}));
     GB_CO_LET(m_context->desktop, co_await Desktop::attach(m_machine, options.screen, options.largestPicture));
     Q_EMIT changed();
     GB_CO_TRY(co_await m_context->desktop->waitUntilReady(m_stopBoot));
+    GB_CO_TRY(co_await m_context->network->prepareGuest(m_stopBoot));
     connect(&m_context->desktop->screen(), &Screen::closed, this,
             [this](const QString &reason) { detach(end({"vm_stopped", reason})); });
 

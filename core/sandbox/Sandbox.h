@@ -9,12 +9,15 @@
 
 namespace glovebox {
 
+class NetworkHome;
+
 /// What the engine lends to each sandbox. All of it outlives them.
 struct SandboxServices {
     QString sessionFolder;
     ImageStore *images = nullptr;
     Hypervisor *hypervisor = nullptr;
     ApprovalQueue *approvals = nullptr;
+    NetworkHome *network = nullptr;
 };
 
 /// The answer to a vendor's turn.

@@ -7,6 +7,8 @@
 
 namespace glovebox {
 
+class SandboxNetwork;
+
 /// What the gates of one sandbox share: its policy, its log, its desktop and the way to a person.
 struct SandboxContext {
     QString id;
@@ -16,6 +18,8 @@ struct SandboxContext {
     std::shared_ptr<SessionLog> log;
     /// Null until its VM runs.
     std::shared_ptr<Desktop> desktop;
+    /// Null until just before its VM runs.
+    std::shared_ptr<SandboxNetwork> network;
     /// The latest that the agent has said of its task and its reasoning, by subject.
     QMap<QString, UntrustedText> claims;
 

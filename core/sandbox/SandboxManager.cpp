@@ -5,7 +5,7 @@
 namespace glovebox {
 
 SandboxManager::SandboxManager(const Home &home)
-    : m_sessionFolder(home.sessions()), m_images(home), m_hypervisor(home.machines())
+    : m_sessionFolder(home.sessions()), m_images(home), m_hypervisor(home.machines()), m_network(home)
 {
     connect(&m_approvals, &ApprovalQueue::changed, this, &SandboxManager::changed);
 }
@@ -17,7 +17,7 @@ Result<std::shared_ptr<Sandbox>> SandboxManager::reserve(SandboxOptions options)
     GB_TRY(m_images.checkName(options.templateName));
     // Deleted later, since its last owner may let go of it inside one of its own tasks or signals.
     const std::shared_ptr<Sandbox> sandbox(
-        new Sandbox(std::move(options), {m_sessionFolder, &m_images, &m_hypervisor, &m_approvals}),
+        new Sandbox(std::move(options), {m_sessionFolder, &m_images, &m_hypervisor, &m_approvals, &m_network}),
         [](Sandbox *ended) { ended->deleteLater(); });
     m_sandboxes.push_back(sandbox);
     connect(sandbox.get(), &Sandbox::changed, this, [this] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "network/NetworkHome.h"
 #include "sandbox/Sandbox.h"
 
 #include <deque>
@@ -29,6 +30,7 @@ public:
 
     ImageStore &images() { return m_images; }
     ApprovalQueue &approvals() { return m_approvals; }
+    NetworkHome &network() { return m_network; }
     const Hypervisor &hypervisor() const { return m_hypervisor; }
 
 Q_SIGNALS:
@@ -41,6 +43,7 @@ private:
     ImageStore m_images;
     Hypervisor m_hypervisor;
     ApprovalQueue m_approvals;
+    NetworkHome m_network;
     std::vector<std::shared_ptr<Sandbox>> m_sandboxes;
     std::deque<std::pair<QString, Sandbox::Ending>> m_ended;
     bool m_shuttingDown = false;

@@ -3,7 +3,7 @@
 #include "action/Viewport.h"
 #include "base/Json.h"
 #include "image/ImageStore.h"
-#include "policy/PolicySource.h"
+#include "policy/Amendments.h"
 
 namespace glovebox {
 
@@ -44,7 +44,12 @@ Result<SandboxOptions> SandboxOptions::fromJson(const QJsonObject &json)
     GB_TRY(checkWords(options));
     GB_LET(const PolicySource source, json.contains("policy") ? PolicySource::fromJson(json["policy"].toObject())
                                                               : PolicySource::load("standard"));
-    GB_LET(options.policy, Policy::parse(source));
+    GB_LET(const auto policy, Policy::parse(source));
+    options.allowedSites = toStringList(json["allow"]);
+    for (const auto &port : json["forward"].toArray()) {
+        GB_LET(options.forwardedPorts.emplace_back(), parsePort(port.toVariant().toString()));
+    }
+    GB_LET(options.policy, withOpenings(*policy, options.allowedSites, options.forwardedPorts));
     if (json.contains("screen")) {
         GB_LET(options.screen, sizeBetween("screen", json["screen"].toString(), {640, 480}, largest));
     }

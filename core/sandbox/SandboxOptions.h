@@ -11,6 +11,9 @@ namespace glovebox {
 struct SandboxOptions {
     QString templateName;
     std::shared_ptr<const Policy> policy;
+    /// Part of `policy` already, and added to it again on a reload.
+    QStringList allowedSites;
+    QList<quint16> forwardedPorts;
     QString task;
     QStringList labels;
     QSize screen{1280, 800};

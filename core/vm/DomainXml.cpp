@@ -84,6 +84,18 @@ void addDevices(XmlBuilder &xml, const MachineSpec &spec, const MachineFiles &fi
     xml.leaf("audio", {{"id", "1"}, {"type", "none"}});
 }
 
+/// libvirt has no element for a card whose peer is a Unix socket.
+void addNetworkCard(XmlBuilder &xml, const MachineSpec &spec, const MachineFiles &files)
+{
+    const QStringList arguments{
+        "-netdev", "stream,id=gateway,server=off,addr.type=unix,addr.path=" + files.networkSocket().replace(",", ",,"),
+        "-device", formatted("virtio-net-pci,netdev=gateway,bus=pcie.0,addr=0x10,romfile=,host_mtu=%1", spec.mtu)};
+    xml.group("qemu:commandline", {{"xmlns:qemu", "http://libvirt.org/schemas/domain/qemu/1.0"}}, [&] {
+        for (const QString &argument : arguments)
+            xml.leaf("qemu:arg", {{"value", argument}});
+    });
+}
+
 } // namespace
 
 QString domainXml(const MachineSpec &spec, const MachineFiles &files, bool kvm)
@@ -111,6 +123,7 @@ QString domainXml(const MachineSpec &spec, const MachineFiles &files, bool kvm)
         for (const char *event : {"on_poweroff", "on_reboot", "on_crash"})
             xml.leaf(event, {}, "destroy");
         xml.group("devices", {}, [&] { addDevices(xml, spec, files); });
+        addNetworkCard(xml, spec, files);
     });
     return xml.text();
 }

@@ -16,6 +16,7 @@ struct MachineSpec {
     QString kernelArguments;
     /// A raw image that is never written.
     QString baseDisk;
+    int mtu = 1500;
 };
 
 /// What a VM leaves on the host while it runs, all in one folder.
@@ -24,6 +25,8 @@ struct MachineFiles {
 
     QString overlay() const { return folder + "/overlay.qcow2"; }
     QString helperSocket() const { return folder + "/helper.sock"; }
+    /// QEMU connects here with the guest's frames. If nothing listens, the card's link stays down.
+    QString networkSocket() const { return folder + "/network.sock"; }
     QString consoleSocket() const { return folder + "/console.sock"; }
 };
 

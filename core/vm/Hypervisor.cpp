@@ -55,16 +55,22 @@ Hypervisor::~Hypervisor()
         close(m_folderDescriptor);
 }
 
-Task<Result<std::shared_ptr<Machine>>> Hypervisor::start(MachineSpec spec)
+Task<Result<MachineFiles>> Hypervisor::prepare(QString name)
 {
     GB_CO_TRY(co_await m_worker.run([this] { return connection(); }));
-    const MachineFiles files{m_folder + "/vm-" + spec.name};
+    const MachineFiles files{m_folder + "/vm-" + name};
+    GB_CO_TRY(makePrivateFolder(files.folder));
+    co_return files;
+}
+
+Task<Result<std::shared_ptr<Machine>>> Hypervisor::start(MachineSpec spec)
+{
+    GB_CO_LET(const MachineFiles files, co_await prepare(spec.name));
     const QString emulatorLog = formatted("%1/log/qemu/%2.log", driverRoot(), spec.name);
     auto cleanUp = qScopeGuard([&] {
         QDir(files.folder).removeRecursively();
         QFile::remove(emulatorLog);
     });
-    GB_CO_TRY(makePrivateFolder(files.folder));
     GB_CO_TRY(co_await runProgram(
         "qemu-img", {"create", "-q", "-f", "qcow2", "-F", "raw", "-b", spec.baseDisk, files.overlay()}, 60s));
 

@@ -21,6 +21,8 @@ public:
 
     /// On failure nothing is left behind.
     Task<Result<std::shared_ptr<Machine>>> start(MachineSpec spec);
+    /// Makes a VM's folder, for sockets that must listen before it starts.
+    Task<Result<MachineFiles>> prepare(QString name);
 
 private:
     Result<LibvirtConnection> connection();

@@ -53,9 +53,10 @@ GatewayRig::GatewayRig(const QString &policy, bool serverIsProxy)
     NetworkConfig config{.trustedRoots = server->authority->certificatePem()};
     if (serverIsProxy)
         config.proxy = Endpoint{"127.0.0.1", server.port()};
-    const NetworkServices services{Authority::open(folder.filePath("gateway.pem")).value(),
-                                   Dialer::create(config, std::bind_front(resolveToLoopback, &lookups)).value(),
-                                   SecretStore::open(folder.filePath("secrets.json")).value()};
+    const NetworkServices services{
+        Authority::open(folder.filePath("gateway.pem")).value(),
+        Dialer::create(config, std::bind_front(resolveToLoopback, &lookups), enginePorts).value(),
+        SecretStore::open(folder.filePath("secrets.json")).value()};
     if (!writeFile(folder.filePath("roots.pem"), config.trustedRoots + services.authority->certificatePem()))
         qFatal("Cannot write to the temporary folder.");
     gateway = std::make_shared<Gateway>(services, policyFor(server, policy), overseer);

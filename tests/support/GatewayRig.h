@@ -49,6 +49,7 @@ public:
     QTemporaryDir folder;
     MockServer server;
     QStringList lookups;
+    std::shared_ptr<QSet<quint16>> enginePorts = std::make_shared<QSet<quint16>>();
     std::shared_ptr<ScriptedOverseer> overseer = std::make_shared<ScriptedOverseer>();
     std::shared_ptr<Gateway> gateway;
 };

@@ -48,6 +48,14 @@ private Q_SLOTS:
                  QStringList({"11.0.0.1", "2a00::1"}));
     }
 
+    void noMapLeadsToTheEngine()
+    {
+        GatewayRig rig(goodOnly);
+        rig.enginePorts->insert(rig.server.port());
+        VERIFY_CONTAINS(finish(rig.exchange("good.test:80", httpRequest("GET /", "good.test"))), "own port");
+        QCOMPARE(rig.server->connections, 0);
+    }
+
     void namesMustAgree()
     {
         for (const QString &policy : {goodOnly, inspected}) {

@@ -1,3 +1,4 @@
+#include "policy/Amendments.h"
 #include "support/Check.h"
 #include "support/Policies.h"
 #include "support/Property.h"
@@ -161,6 +162,34 @@ private Q_SLOTS:
         QCOMPARE(row("browse"), "allow allow ask ask ask");
         QCOMPARE(row("dev"), "ask allow allow allow allow");
         QCOMPARE(row("observe"), "allow allow allow allow allow");
+    }
+
+    void openings()
+    {
+        const auto locked = policyFrom("network.deny = ['ads.a.test']");
+        const auto opened = withOpenings(*locked, {"https://www.a.test/", "github.io"}, {3000}).value();
+        for (const char *open : {"a.test", "x.a.test:80", "github.io", "localhost:3000"})
+            QCOMPARE(opened->probeConnection(open).verdict, Verdict::Allow);
+        for (const char *closed : {"ads.a.test", "me.github.io", "localhost:3001"})
+            QCOMPARE(opened->probeConnection(closed).verdict, Verdict::Deny);
+        VERIFY_FAILS(withOpenings(*locked, {"localhost:3000"}, {}), "--forward");
+        VERIFY_FAILS(withAllowed(*locked, {"ads.a.test", 443}, true), "would not open");
+    }
+
+    void aDraftAllowsWhatWasUsedAndNoMore()
+    {
+        QList<NetworkUse> uses{{{"git.test", 22}}};
+        for (const char *path : {"/login", "/pay", "/*"})
+            uses += {{"bank.test", 443}, bankRequest("POST", path)};
+        const auto draft = policyFrom(draftPolicy(*policyFrom("extends = 'standard'"), uses));
+        const auto post = [&](const QString &path) {
+            return summaryOf(draft->probeRequest({{"method", "POST"}, {"url", "https://bank.test" + path}}));
+        };
+        QCOMPARE(post("/login"), "allow post-bank.test");
+        QCOMPARE(post("/pay"), "ask payment-request");
+        QCOMPARE(post("/other"), "deny no-other-writes");
+        QCOMPARE(draft->probeConnection("git.test:22").verdict, Verdict::Allow);
+        QCOMPARE(draft->probeConnection("git.test:443").verdict, Verdict::Deny);
     }
 
     void canonicalFormsAreFixedPoints()

@@ -1,0 +1,103 @@
+#include "sandbox/NetworkActivity.h"
+
+#include "base/Clock.h"
+
+#include <QJsonArray>
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+constexpr qsizetype mostListedHosts = 500;
+constexpr qsizetype mostListedAttempts = 200;
+constexpr qsizetype mostBlockedInResult = 10;
+
+} // namespace
+
+void NetworkActivity::add(const Attempt &attempt)
+{
+    QJsonObject json = attempt.toJson();
+    json.remove("fields");
+    json["time"] = timestampNow();
+    m_attempts[attempt.number] = json;
+    if (m_attempts.size() > mostListedAttempts)
+        m_attempts.erase(m_attempts.cbegin());
+
+    const bool allowed = attempt.decision.verdict == Verdict::Allow;
+    const qsizetype index = std::ranges::find(m_hosts, attempt.endpoint, &Host::endpoint) - m_hosts.begin();
+    m_hosts.prepend(index < m_hosts.size() ? m_hosts.takeAt(index) : Host{attempt.endpoint});
+    m_hosts.resize(std::min(m_hosts.size(), mostListedHosts));
+    Host &host = m_hosts.first();
+    ++(allowed ? host.allowed : host.denied);
+    host.raisedAlarm = host.raisedAlarm || attempt.isAlarm();
+    host.latestAttempt = attempt.number;
+    host.latest = {};
+    for (const char *name : {"time", "verdict", "rule", "reason"})
+        host.latest[name] = json.value(name);
+
+    if (allowed)
+        m_underWay[attempt.number] = attempt.endpoint;
+    else if (m_blocked.size() < mostBlockedInResult)
+        m_blocked[attempt.endpoint.toString()] =
+            formatted("(rule \"%1\"). %2", attempt.decision.rule, attempt.decision.reason);
+    touch();
+}
+
+void NetworkActivity::add(const AttemptOutcome &outcome)
+{
+    if (const auto attempt = m_attempts.find(outcome.number); attempt != m_attempts.end()) {
+        const QJsonObject json = outcome.toJson();
+        for (const QString &name : json.keys())
+            attempt->insert(name, json[name]);
+    }
+    if (const auto host = std::ranges::find(m_hosts, m_underWay.take(outcome.number), &Host::endpoint);
+        host != m_hosts.end()) {
+        host->bytesSent += outcome.bytesSent;
+        host->bytesReceived += outcome.bytesReceived;
+        if (host->latestAttempt == outcome.number && !outcome.error.isEmpty())
+            host->latest["error"] = outcome.error;
+    }
+    touch();
+}
+
+void NetworkActivity::touch()
+{
+    ++m_version;
+    m_changed.notify();
+}
+
+QJsonObject NetworkActivity::toJson(const std::function<bool(const Endpoint &)> &canAllow) const
+{
+    QJsonArray hosts;
+    for (const Host &host : m_hosts) {
+        QJsonObject json = host.latest;
+        json["host"] = host.endpoint.host;
+        json["port"] = host.endpoint.port;
+        json["site"] = siteOf(host.endpoint.host);
+        json["allowed"] = host.allowed;
+        json["denied"] = host.denied;
+        json["bytes_sent"] = host.bytesSent;
+        json["bytes_received"] = host.bytesReceived;
+        json["alarm"] = host.raisedAlarm;
+        json["can_allow"] =
+            json["rule"] != "network.protocol" && json["rule"] != "network.malformed" && canAllow(host.endpoint);
+        hosts += json;
+    }
+    QJsonArray attempts;
+    for (const QJsonObject &attempt : m_attempts)
+        attempts += attempt;
+    return {{"hosts", hosts}, {"attempts", attempts}};
+}
+
+QStringList NetworkActivity::takeBlocked()
+{
+    QStringList sentences;
+    for (const auto &[endpoint, why] : m_blocked.asKeyValueRange())
+        sentences += formatted("Blocked %1 %2", endpoint, why);
+    m_blocked.clear();
+    return sentences;
+}
+
+} // namespace glovebox

@@ -1,0 +1,126 @@
+#include "sandbox/SandboxNetwork.h"
+
+#include "network/Authority.h"
+#include "network/NameTable.h"
+
+namespace glovebox {
+
+namespace {
+
+/// Listens on a port of the guest's loopback and passes each connection to the gateway, where it is judged like any
+/// other. Every Debian system has this much of Perl.
+constexpr auto guestForwarder = R"perl(
+use IO::Socket::INET;
+my ($gateway, $port) = @ARGV;
+my $listener = IO::Socket::INET->new(LocalAddr => "127.0.0.1:$port", Listen => 128, ReuseAddr => 1) or die "$@\n";
+exit if fork;
+open $_, '+<', '/dev/null' for \*STDOUT, \*STDERR;
+$SIG{CHLD} = 'IGNORE';
+while (1) {
+    my $near = $listener->accept or next;
+    next if fork // 1;
+    my $far = IO::Socket::INET->new("$gateway:$port") or exit;
+    my ($from, $to) = fork ? ($near, $far) : ($far, $near);
+    while (sysread $from, my $bytes, 65536) { print $to $bytes or last }
+    shutdown $to, 1;
+    exit;
+}
+)perl";
+
+} // namespace
+
+Result<std::shared_ptr<SandboxNetwork>> SandboxNetwork::open(const std::shared_ptr<SandboxContext> &context,
+                                                             const NetworkServices &services, const QString &socketPath)
+{
+    auto network = std::make_shared<SandboxNetwork>();
+    network->m_context = context;
+    network->m_overseer = std::make_shared<NetworkOverseer>(context);
+    network->m_gateway = std::make_shared<Gateway>(services, context->options.policy, network->m_overseer);
+    GB_LET(network->m_link, PacketLink::listen(socketPath, network->m_gateway));
+    return network;
+}
+
+Task<Result<>> SandboxNetwork::prepareGuest(CancelToken cancel)
+{
+    const auto context = m_context.lock();
+    const RpcOptions options{
+        .blob = m_gateway->services().authority->certificatePem(), .timeout = 60s, .cancel = cancel};
+    GB_CO_TRY(co_await context->desktop->helper().call("trust", {}, options));
+    co_return co_await forwardPorts(cancel);
+}
+
+Task<Result<>> SandboxNetwork::forwardPorts(CancelToken cancel)
+{
+    const auto context = m_context.lock();
+    const auto policy = context->options.policy;
+    GuestHelper &helper = context->desktop->helper();
+    const RpcOptions options{.timeout = 60s, .cancel = cancel};
+    for (const Route &route : policy->network().routes) {
+        const quint16 port = route.from.port() != 0 ? route.from.port() : httpPort;
+        if (route.from.host() != "localhost" || route.from.isWildcard() || m_forwardedPorts.contains(port))
+            continue;
+        const QJsonArray argv{"perl", "-e", guestForwarder, hostLocalhostAddress, QString::number(port)};
+        GB_CO_LET(const Message started,
+                  co_await helper.call("process.start", {{"argv", argv}, {"root", true}}, options));
+        const QJsonObject process{{"process", started.json["process"]}};
+        GB_CO_LET(const Message ended, co_await helper.call("process.read", process, options));
+        if (ended.json["exit"] != 0)
+            co_return failure("The guest cannot listen on its port %1: %2", port, inQuotes(ended.blob.trimmed()));
+        m_forwardedPorts += port;
+    }
+    co_return {};
+}
+
+Task<Result<>> SandboxNetwork::changePolicy(std::shared_ptr<const Policy> policy, QString change, QString by)
+{
+    const auto context = m_context.lock();
+    // The log keeps its order, and nothing is sent before its own record. So this can apply at once, and a second
+    // change builds on it.
+    auto recorded = context->log->append({.kind = "policy.changed",
+                                          .facts = {{"policy", policy->name()}, {"by", by}},
+                                          .texts = {{"summary", change}, {"policy_text", policy->resolvedText()}}});
+    context->options.policy = policy;
+    m_gateway->setPolicy(policy);
+    m_overseer->activity().touch();
+    if (const auto written = co_await recorded; !written) {
+        m_gateway->reportFailure(written.error().message);
+        co_return Failure(written.error());
+    }
+    const auto forwarded = co_await forwardPorts({});
+    co_return forwarded ? forwarded : within("The policy is in force, but a port is not forwarded", forwarded.error());
+}
+
+Task<Result<>> SandboxNetwork::revoke(QString grant, QString by)
+{
+    const auto context = m_context.lock();
+    if (!m_gateway->revoke(grant))
+        co_return failure(ErrorKind::NotFound, "Nothing named %1 was granted.", inQuotes(grant));
+    m_overseer->activity().touch();
+    GB_CO_TRY(co_await context->log->append(
+        {.kind = "network.revoked", .facts = {{"by", by}}, .texts = {{"summary", grant}}}));
+    co_return {};
+}
+
+Task<> SandboxNetwork::stop()
+{
+    m_link.reset();
+    m_gateway->stop();
+    m_overseer->activity().touch();
+    return m_gateway->waitUntilIdle(2s);
+}
+
+QJsonObject SandboxNetwork::toJson() const
+{
+    const Gate &gate = m_gateway->gate();
+    QJsonObject json = activity().toJson([&gate](const Endpoint &endpoint) {
+        const Decision decision = gate.judgeHost(endpoint);
+        return decision.verdict != Verdict::Allow && decision.rule == "network.default";
+    });
+    QJsonArray grants;
+    for (const Grant &grant : gate.grants())
+        grants += QJsonObject{{"name", grant.toString()}, {"site", grant.isSite}};
+    json["grants"] = grants;
+    return json;
+}
+
+} // namespace glovebox
