@@ -6,5 +6,5 @@ target_compile_definitions(glovebox_test_support PUBLIC GLOVEBOX_SOURCE_DIR="${P
                                                         GLOVEBOX_BIN_DIR="${CMAKE_BINARY_DIR}/bin")
 
 glovebox_library(test_network PCH test
-    SOURCES GatewayRig.cpp MockServer.cpp
+    SOURCES ClosedNetwork.cpp GatewayRig.cpp MockServer.cpp
     PUBLIC glovebox_network glovebox_test_support Qt6::Network)

@@ -103,7 +103,8 @@ QList<QJsonObject> TestEngine::events(const QString &session, const QString &kin
 
 QString TestEngine::writeFile(const QString &name, const QByteArray &content) const
 {
-    glovebox::writeFile(m_folder.filePath(name), content).value();
+    if (const auto written = glovebox::writeFile(m_folder.filePath(name), content); !written)
+        qFatal("%s", qPrintable(written.error().message));
     return m_folder.filePath(name);
 }
 

@@ -1,0 +1,1 @@
+glovebox_test(NetworkTest LINKS glovebox_test_network)
