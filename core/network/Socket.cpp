@@ -143,13 +143,14 @@ Task<Result<>> Socket::write(QByteArray bytes)
             send(m_descriptor, m_outgoing.constData(), m_outgoing.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
         if (count >= 0) {
             m_bytesWritten += count;
-            m_outgoing = m_outgoing.sliced(count);
+            m_outgoing.remove(0, count);
         } else if (errno == EAGAIN) {
             GB_CO_TRY(co_await waitFor(&m_writable, noTimeout));
         } else {
             co_return systemFailure("The connection broke");
         }
     }
+    m_outgoing.clear();
     co_return {};
 }
 
