@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# The steps that installer/quickstart, tests/run and .ci/run share. Source it from the checkout's root.
+# Each step does only what is left to do, so a second run is quick and an interrupted one carries on.
+
+say() { printf '\n== %s\n' "$*"; }
+
+die() {
+    printf '%s\n' "$*" >&2
+    exit 1
+}
+
+# The packages of the named sections of packages.txt.
+packages_of() {
+    awk -v wanted=" $* " '/^\[/ { on = index(wanted, " " substr($1, 2, length($1) - 2) " "); next }
+                          on && /^[a-z0-9]/ { print $1 }' installer/packages.txt
+}
+
+is_installed() {
+    # Node.js often comes from elsewhere, with its own npm, which Debian's would conflict with.
+    case $1 in
+    nodejs) command -v node >/dev/null ;;
+    npm) command -v npm >/dev/null ;;
+    *) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]] ;;
+    esac
+}
+
+install_packages() {
+    command -v apt-get >/dev/null || die "This script needs apt. Elsewhere, install what installer/packages.txt lists."
+    local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+    for package in $(packages_of "$@"); do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    say "Installing these packages"
+    printf '%s ' "${missing[@]}" | fold -s -w 100
+    echo
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null ||
+            die "There is no sudo. As root, run this, then try again: apt-get install --no-install-recommends ${missing[*]}"
+        echo "That is the only step that uses sudo."
+        as_root=(sudo "${as_root[@]}")
+    fi
+    local apt=("${as_root[@]}" apt-get -q -y -o DPkg::Lock::Timeout=300)
+    "${as_root[@]}" dpkg --configure -a
+    "${apt[@]}" update || echo "Some package lists could not be updated; trying with those at hand."
+    "${apt[@]}" install --no-install-recommends "${missing[@]}"
+}
+
+# The arguments are CMake settings, such as GLOVEBOX_TESTS:BOOL=ON.
+build_glovebox() {
+    say "Building"
+    local setting is_configured=yes
+    [[ -f build/build.ninja ]] || is_configured=
+    for setting in "$@"; do
+        grep -qsx "$setting" build/CMakeCache.txt || is_configured=
+    done
+    if [[ ! -f build/build.ninja ]]; then
+        cmake --preset default --fresh --log-level=WARNING "${@/#/-D}"
+    elif [[ -z $is_configured ]]; then
+        cmake -B build --log-level=WARNING "${@/#/-D}"
+    fi
+    cmake --build build --parallel "$(nproc)"
+}
+
+build_images() {
+    say "Building the guest images: $*"
+    local report
+    report=$(build/bin/glovebox doctor) || die "$report"
+    build/bin/glovebox template build "$@"
+}
+
+install_node_packages() {
+    local folder
+    for folder in "$@"; do
+        if [[ ! $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]]; then
+            say "Installing the npm packages of $folder"
+            (cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund)
+        fi
+    done
+}

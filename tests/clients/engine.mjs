@@ -1,0 +1,88 @@
+// The real `glovebox` program in a temporary home that borrows the images of the user's own.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+
+export const program = process.env.GLOVEBOX_PROGRAM;
+export const execute = promisify(execFile);
+
+function sharedImages() {
+  const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
+  const usual = process.geteuid() === 0 ? "/var/lib/glovebox" : path.join(cache, "glovebox");
+  return path.resolve(process.env.GLOVEBOX_HOME || usual, "images");
+}
+
+export async function until(probe) {
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(100)) {
+    const value = await probe();
+    if (value) return value;
+  }
+  assert.fail(`Still not so: ${probe}`);
+}
+
+export function pngSize(base64) {
+  const png = Buffer.from(base64, "base64");
+  assert.equal(png.subarray(1, 4).toString(), "PNG");
+  return [png.readUInt32BE(16), png.readUInt32BE(20)];
+}
+
+export class Engine {
+  constructor() {
+    this.home = fs.mkdtempSync(path.join(os.tmpdir(), "glovebox-"));
+    this.env = { ...process.env, GLOVEBOX_HOME: this.home };
+    fs.symlinkSync(sharedImages(), path.join(this.home, "images"));
+    this.policy = path.join(this.home, "policy.toml");
+    fs.writeFileSync(
+      this.policy,
+      `[tools]
+       run_code = false
+       [[rule]]
+       name = "flagged"
+       on = "type"
+       match = "flagged"
+       verdict = "ask"
+       [[rule]]
+       name = "forbidden"
+       on = "type"
+       match = "forbidden"
+       verdict = "deny"`,
+    );
+  }
+
+  async run(...args) {
+    return (await execute(program, args, { env: this.env, maxBuffer: 1 << 26 })).stdout;
+  }
+
+  async list(...args) {
+    return (await this.run(...args, "--json")).split("\n").filter(Boolean).map((line) => JSON.parse(line));
+  }
+
+  async newSandbox() {
+    const [{ id }] = await this.list("new", "--template", "minimal", "--policy", this.policy);
+    return (await this.list("endpoint", id))[0];
+  }
+
+  inGuest(id, command) {
+    return this.run("exec", id, "--", "bash", "-c", command);
+  }
+
+  /** Waits until the guest's terminal has written this to the file. */
+  async expectFile(id, name, content) {
+    const read = () => this.inGuest(id, `cat ${name} 2>/dev/null; true`);
+    await until(async () => (await read()).length >= content.length);
+    assert.equal(await read(), content);
+  }
+
+  nextApproval() {
+    return until(async () => (await this.list("approvals"))[0]);
+  }
+
+  async close() {
+    await this.run("stop");
+    fs.rmSync(this.home, { recursive: true });
+  }
+}

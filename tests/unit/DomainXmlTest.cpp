@@ -1,0 +1,48 @@
+#include "base/Files.h"
+#include "base/Units.h"
+#include "support/Check.h"
+#include "vm/Acceleration.h"
+#include "vm/DomainXml.h"
+
+using namespace glovebox;
+
+class DomainXmlTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void matchesTheStoredFile_data()
+    {
+        QTest::addColumn<bool>("kvm");
+        QTest::newRow("emulation") << false;
+        QTest::newRow("kvm") << true;
+    }
+
+    /// After a deliberate change, run this with UPDATE_EXPECTED=1 and read the difference.
+    void matchesTheStoredFile()
+    {
+        QFETCH(const bool, kvm);
+        const MachineSpec spec{.name = "abcd2345",
+                               .memory = 2 * GiB,
+                               .cpus = 2,
+                               .screen = {1280, 800},
+                               .kernel = "/images/kernel",
+                               .initrd = "/images/initrd",
+                               .kernelArguments = "quiet",
+                               .baseDisk = "/images/<\"odd\"> & disk"};
+        const QString xml = domainXml(spec, {"/machines/vm-abcd2345"}, kvm);
+        const QString stored = formatted(GLOVEBOX_SOURCE_DIR "/tests/unit/expected/domain-%1.xml", QTest::currentDataTag());
+        if (qEnvironmentVariableIsSet("UPDATE_EXPECTED"))
+            VERIFY_OK(writeFile(stored, xml.toUtf8()));
+        QCOMPARE(xml, QString(readFile(stored, MiB).value()));
+    }
+
+    void kvmNeedsTheCpuFlag()
+    {
+        QVERIFY(hasVirtualisationFlag("model name\t: x\nflags\t\t: fpu vmx sse\n"));
+        QVERIFY(hasVirtualisationFlag("flags\t\t: fpu svm\n"));
+        QVERIFY(!hasVirtualisationFlag("model name\t: vmx\nflags\t\t: fpu svm_lock\n"));
+    }
+};
+
+QTEST_GUILESS_MAIN(DomainXmlTest)
+#include "DomainXmlTest.moc"

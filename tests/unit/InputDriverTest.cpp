@@ -1,0 +1,80 @@
+// What the real guest cannot be made to do on cue: lose input part of the way through.
+
+#include "desktop/InputDriver.h"
+#include "rpc/UnixSocket.h"
+#include "support/Check.h"
+
+#include <sys/socket.h>
+
+using namespace glovebox;
+using namespace glovebox::test;
+
+class InputDriverTest : public QObject {
+    Q_OBJECT
+
+    Task<Result<>> send(InputEvents events)
+    {
+        m_largestBatch = std::max(m_largestBatch, events.transitions());
+        m_sent += events.transitions();
+        if (m_sent >= m_cancelAt)
+            m_cancel.cancel();
+        co_return {};
+    }
+
+    Result<> type(const QString &text)
+    {
+        InputDriver driver([this](InputEvents events) { return send(std::move(events)); }, m_helper.get(), {800, 600});
+        finish(driver.begin({800, 600}, m_cancel));
+        return finish(driver.perform(gesture::Type{UntrustedText(text)}));
+    }
+
+private Q_SLOTS:
+    void init()
+    {
+        int ends[2] = {};
+        QCOMPARE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+        m_helper = std::make_unique<GuestHelper>(adoptSocket(ends[0]));
+        m_guest = std::make_unique<MessageChannel>(adoptSocket(ends[1]), 10'000);
+        m_sent = m_largestBatch = 0;
+        m_capacity = m_cancelAt = 1'000'000;
+        m_cancel = {};
+        connect(m_guest.get(), &MessageChannel::received, this, [this](const Message &request) {
+            const QJsonObject result{{"events", std::min(m_sent, m_capacity)}, {"delivered", 1}, {"problem", "stuck"}};
+            m_guest->send({{{"id", request.json["id"]}, {"result", result}}});
+        });
+    }
+
+    void batchesFitTheGuestsQueue()
+    {
+        VERIFY_OK(type(QString(100, 'A')));
+        QCOMPARE(m_sent, 400);
+        QVERIFY(m_largestBatch <= InputPort::largestBatch);
+    }
+
+    void lostInputIsCounted()
+    {
+        m_capacity = 30;
+        VERIFY_FAILS(type(QString(100, 'a')), "Only the first 15 of 100 characters were delivered.");
+    }
+
+    void helpersShortfallIsCounted() { VERIFY_FAILS(type("ab测试中"), "\"stuck\". Only the first 3 of 5 characters"); }
+
+    void cancellingStopsBetweenBatches()
+    {
+        m_cancelAt = 1;
+        const Result<> result = type(QString(100, 'a'));
+        VERIFY_FAILS(result, formatted("Only the first %1 of 100", m_sent / 2));
+    }
+
+private:
+    std::unique_ptr<GuestHelper> m_helper;
+    std::unique_ptr<MessageChannel> m_guest;
+    CancelToken m_cancel;
+    int m_sent = 0;
+    int m_largestBatch = 0;
+    int m_capacity = 0;
+    int m_cancelAt = 0;
+};
+
+QTEST_GUILESS_MAIN(InputDriverTest)
+#include "InputDriverTest.moc"

@@ -1,0 +1,55 @@
+<domain type="qemu">
+  <name>abcd2345</name>
+  <memory unit="KiB">2097152</memory>
+  <vcpu>2</vcpu>
+  <os>
+    <type arch="x86_64" machine="q35">hvm</type>
+    <kernel>/images/kernel</kernel>
+    <initrd>/images/initrd</initrd>
+    <cmdline>quiet</cmdline>
+  </os>
+  <features>
+    <acpi/>
+    <apic/>
+    <vmport state="off"/>
+  </features>
+  <clock offset="utc"/>
+  <on_poweroff>destroy</on_poweroff>
+  <on_reboot>destroy</on_reboot>
+  <on_crash>destroy</on_crash>
+  <devices>
+    <disk type="file" device="disk">
+      <driver name="qemu" type="qcow2" cache="unsafe" discard="unmap"/>
+      <source file="/machines/vm-abcd2345/overlay.qcow2"/>
+      <backingStore type="file">
+        <format type="raw"/>
+        <source file="/images/&lt;&quot;odd&quot;&gt; &amp; disk"/>
+        <backingStore/>
+      </backingStore>
+      <target dev="vda" bus="virtio"/>
+    </disk>
+    <channel type="unix">
+      <source mode="bind" path="/machines/vm-abcd2345/helper.sock"/>
+      <target type="virtio" name="org.glovebox.helper"/>
+    </channel>
+    <serial type="unix">
+      <source mode="bind" path="/machines/vm-abcd2345/console.sock"/>
+    </serial>
+    <input type="keyboard" bus="virtio"/>
+    <input type="tablet" bus="virtio"/>
+    <graphics type="vnc">
+      <listen type="none"/>
+    </graphics>
+    <video>
+      <model type="virtio">
+        <resolution x="1280" y="800"/>
+      </model>
+    </video>
+    <rng model="virtio">
+      <backend model="builtin"/>
+    </rng>
+    <controller type="usb" model="none"/>
+    <memballoon model="none"/>
+    <audio id="1" type="none"/>
+  </devices>
+</domain>
