@@ -9,13 +9,15 @@ glovebox_add_precompiled_header(widgets
 glovebox_library(gui MOC PCH widgets
     SOURCES Commands.cpp DemoRun.cpp MainWindow.cpp Settings.cpp WelcomePage.cpp
             activity/ActionEntry.cpp activity/ActionsPanel.cpp
-            approval/ApprovalCard.cpp approval/ApprovalPanel.cpp approval/GuardedButton.cpp approval/TargetPicture.cpp
+            approval/ApprovalCard.cpp approval/ApprovalPanel.cpp approval/GuardedButton.cpp
+            approval/RequestDetails.cpp approval/TargetPicture.cpp
             engine/EngineLink.cpp engine/EngineStatus.cpp engine/Subscription.cpp
             look/Colors.cpp look/Fonts.cpp look/Icons.cpp look/Theme.cpp
+            network/HostEntry.cpp network/NetworkPanel.cpp
             sandboxes/NewSandboxDialog.cpp sandboxes/SandboxInfo.cpp sandboxes/SandboxList.cpp
             sandboxes/SandboxModel.cpp sandboxes/SandboxPage.cpp
             screen/Mark.cpp screen/ScreenView.cpp
-            widgets/Banner.cpp widgets/DetailPane.cpp widgets/Label.cpp widgets/Parts.cpp widgets/Question.cpp
+            widgets/Banner.cpp widgets/DetailPane.cpp widgets/Label.cpp widgets/Parts.cpp widgets/MessageBox.cpp
             widgets/Table.cpp widgets/TextView.cpp
     PUBLIC glovebox_client Qt6::Widgets
     PRIVATE glovebox_policy Qt6::DBus Qt6::Svg)

@@ -3,8 +3,8 @@
 #include "base/Version.h"
 #include "look/Icons.h"
 #include "look/Theme.h"
+#include "widgets/MessageBox.h"
 #include "widgets/Parts.h"
-#include "widgets/Question.h"
 
 #include <QActionGroup>
 #include <QMainWindow>
@@ -80,9 +80,9 @@ void Commands::addThemes(QMenu *menu, Theme &theme, QSettings &settings)
 
 void Commands::showAbout(QWidget *parent)
 {
-    (new Question(parent, tr("Glovebox %1").arg(productVersion()),
-                  tr("Throwaway desktops for computer-use agents: watched live, held to a policy, and logged.\n\n"
-                     "Sandboxes keep running when this window is closed.")))
+    (new MessageBox(parent, tr("Glovebox %1").arg(productVersion()),
+                    tr("Throwaway desktops for computer-use agents: watched live, held to a policy, and logged.\n\n"
+                       "Sandboxes keep running when this window is closed.")))
         ->open();
 }
 

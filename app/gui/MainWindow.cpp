@@ -12,8 +12,8 @@
 #include "sandboxes/SandboxPage.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
+#include "widgets/MessageBox.h"
 #include "widgets/Parts.h"
-#include "widgets/Question.h"
 
 #include <QAction>
 #include <QApplication>
@@ -27,20 +27,19 @@
 
 namespace glovebox {
 
-MainWindow::MainWindow(EngineLink &engine, Theme &theme, QSettings &settings, QString program)
-    : m_engine(engine),
-      m_settings(settings),
-      m_program(std::move(program)),
-      m_commands(*this, theme, settings),
+MainWindow::MainWindow(const Surroundings &surroundings, Theme &theme)
+    : m_surroundings(surroundings),
+      m_engine(surroundings.engine),
+      m_commands(*this, theme, surroundings.settings),
       m_list(new SandboxList(m_sandboxes)),
       m_pages(new QStackedWidget),
-      m_approvals(new ApprovalPanel(engine)),
+      m_approvals(new ApprovalPanel(m_engine)),
       m_notice(new Banner("notice", Banner::Shape::Strip))
 {
     setObjectName("mainWindow");
     layOut();
     connectCommands();
-    if (!restoreGeometry(settings.value("layout/window").toByteArray()))
+    if (!restoreGeometry(surroundings.settings.value("layout/window").toByteArray()))
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
 
     connect(m_list->selectionModel(), &QItemSelectionModel::selectionChanged, this, &MainWindow::showSelected);
@@ -48,12 +47,12 @@ MainWindow::MainWindow(EngineLink &engine, Theme &theme, QSettings &settings, QS
     connect(&m_sandboxes, &SandboxModel::dataChanged, this, &MainWindow::showSelected);
     connect(m_approvals, &ApprovalPanel::countChanged, this, &MainWindow::showApprovalCount);
     connect(m_approvals, &ApprovalPanel::sandboxWanted, this, &MainWindow::select);
-    connect(&engine, &EngineLink::stateChanged, &m_sandboxes, [this] {
+    connect(&m_engine, &EngineLink::stateChanged, &m_sandboxes, [this] {
         if (!m_engine.isConnected())
             m_sandboxes.endAll();
     });
     const auto onListing = [this](const Message &update, bool isFirst) { takeListing(update.json, isFirst); };
-    new Subscription(engine, "sandbox.watch", {}, onListing, this);
+    new Subscription(m_engine, "sandbox.watch", {}, onListing, this);
     showSelected();
     showApprovalCount(0, 0);
     m_list->setFocus();
@@ -79,7 +78,7 @@ void MainWindow::layOut()
     QWidget *middle = panel({}, column({engineBanner, m_notice, {m_pages, 1}}, 0));
     QSplitter *split = splitter("windowSplitter", Qt::Horizontal, {sidebar, middle, m_approvals}, 1);
     split->setSizes({240, 820, 380});
-    remember(split, m_settings);
+    remember(split, m_surroundings.settings);
     setCentralWidget(split);
     setMinimumSize(860, 540);
     statusBar()->setSizeGripEnabled(false);
@@ -100,7 +99,7 @@ void MainWindow::connectCommands()
 
 void MainWindow::closeEvent(QCloseEvent *event)
 {
-    m_settings.setValue("layout/window", saveGeometry());
+    m_surroundings.settings.setValue("layout/window", saveGeometry());
     QMainWindow::closeEvent(event);
 }
 
@@ -158,7 +157,7 @@ void MainWindow::showSelected()
     }
     if (row < 0)
         return;
-    m_page = new SandboxPage(m_engine, m_settings, sandbox, {m_commands.copyId, m_commands.destroy});
+    m_page = new SandboxPage(m_surroundings, sandbox, {m_commands.copyId, m_commands.destroy});
     connect(m_page, &SandboxPage::dismissed, this, [this, id = sandbox.id()] { dismiss(id); });
     m_pages->setCurrentIndex(m_pages->addWidget(m_page));
 }
@@ -197,10 +196,10 @@ void MainWindow::openNewDialog()
 void MainWindow::confirmDestroy()
 {
     const QString id = selectedId();
-    auto *question = new Question(this, tr("Destroy sandbox %1?").arg(visibleText(id)),
-                                  m_page->sandbox().title() + "\n\n" +
-                                      tr("Its VM and every file in it are deleted. Its log is kept."),
-                                  tr("Destroy"));
+    auto *question = new MessageBox(this, tr("Destroy sandbox %1?").arg(visibleText(id)),
+                                    m_page->sandbox().title() + "\n\n" +
+                                        tr("Its VM and every file in it are deleted. Its log is kept."),
+                                    tr("Destroy"));
     connect(question, &QDialog::accepted, this, [this, id] {
         m_engine.call("sandbox.remove", {{"id", id}}, this, [this, id](const Result<Message> &removed) {
             if (removed)
@@ -217,7 +216,7 @@ void MainWindow::startDemo()
     m_commands.runDemo->setEnabled(false);
     m_wantsNextNew = true;
     m_notice->hide();
-    whenDone(runDemo(m_program), this, [this](const Result<> &ran) {
+    whenDone(runDemo(m_surroundings.program), this, [this](const Result<> &ran) {
         m_commands.runDemo->setEnabled(true);
         m_wantsNextNew = false;
         if (!ran)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Commands.h"
+#include "Surroundings.h"
 #include "engine/EngineLink.h"
 #include "sandboxes/SandboxModel.h"
 
@@ -20,8 +21,7 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    /// `program` is the `glovebox` command, which runs the demo.
-    MainWindow(EngineLink &engine, Theme &theme, QSettings &settings, QString program);
+    MainWindow(const Surroundings &surroundings, Theme &theme);
     ~MainWindow() override;
 
     /// Now, or as soon as the engine lists it.
@@ -43,9 +43,8 @@ private:
     void confirmDestroy();
     void startDemo();
 
+    Surroundings m_surroundings;
     EngineLink &m_engine;
-    QSettings &m_settings;
-    QString m_program;
     SandboxModel m_sandboxes;
     Commands m_commands;
     SandboxList *m_list;

@@ -9,6 +9,8 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScrollArea>
+#include <QTabWidget>
 #include <QTextEdit>
 
 namespace glovebox::test {
@@ -19,7 +21,7 @@ TestWindow::TestWindow(const Home &home, const QString &program, const QString &
           m_startRequests += ifStopped == IfStopped::Start ? 1 : 0;
           return connectToEngine(home, "window", IfStopped::Fail);
       }),
-      m_window(m_engine, m_theme, m_settings, program)
+      m_window({m_engine, m_settings, program}, m_theme)
 {
     m_window.show();
     m_window.activateWindow();
@@ -83,8 +85,12 @@ QStringList TestWindow::rows(const QString &name)
 
 void TestWindow::click(const QString &name)
 {
-    ready(name);
-    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    // Nested layouts settle over several turns of the event loop.
+ready(name);
+for (int turn = 0; turn < 10; ++turn) QTest::qWait(1);
+for (QWidget *holder = ready(name); holder; holder = holder->parentWidget()) {
+if (auto *area = qobject_cast<QScrollArea *>(holder)) area->ensureWidgetVisible(ready(name));
+}
     QTest::mouseClick(ready(name)->window()->windowHandle(), Qt::LeftButton, {}, placeOf(name));
 }
 
@@ -120,6 +126,14 @@ void TestWindow::choose(const QString &name, const QString &choice)
     auto *box = ready<QComboBox>(name);
     QTRY_VERIFY_WITH_TIMEOUT(box->findText(choice) >= 0, 30'000);
     box->setCurrentIndex(box->findText(choice));
+}
+
+void TestWindow::openTab(const QString &title)
+{
+auto *bar = ready<QTabWidget>("activityTabs")->tabBar();
+for (int i = 0; i < bar->count(); ++i) {
+if (bar->tabText(i).startsWith(title)) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
+}
 }
 
 void TestWindow::trigger(const QString &action)

@@ -46,7 +46,8 @@ public:
     void selectRow(const QString &name, int row);
     void type(const QString &name, const QString &text);
     void choose(const QString &name, const QString &choice);
-    void trigger(const QString &action);
+    void openTab(const QString &title);
+void trigger(const QString &action);
     /// Whether the screen shows a mark round this pixel of the guest.
     bool showsMarkAt(QPoint inGuest);
 

@@ -6,6 +6,7 @@
 #include "base/Process.h"
 #include "base/Version.h"
 #include "screen/ScreenView.h"
+#include "support/TestEngine.h"
 
 #include <QAbstractButton>
 #include <QProgressBar>
@@ -134,7 +135,27 @@ private Q_SLOTS:
         QVERIFY(m_ui->showsMarkAt({150, 50}));
     }
 
-    void screenIgnoresRectanglesThatDoNotFit()
+    void hostsKeepTheirRowsAndAnAlarmIsShown()
+{
+const QJsonValue ads = json("{'host': 'ads.test', 'port': 443, 'verdict': 'deny', 'reason': 'It is listed.'}");
+const QJsonValue leak = json("{'host': 'leak.test', 'port': 80, 'verdict': 'deny', 'alarm': true}");
+m_engine->publishSandboxes({someSandbox("one")});
+m_engine->publish("network.watch", {{"hosts", QJsonArray{ads}}});
+m_ui->openTab("Network");
+QTRY_COMPARE(m_ui->rows("hosts"), QStringList{"ads.test|Blocked|It is listed."});
+m_ui->selectRow("hosts", 0);
+QCOMPARE(m_ui->text("hostReason"), "It is listed.");
+QVERIFY(!m_ui->visible("allowHostButton"));
+
+m_ui->openTab("Actions");
+m_engine->publish("network.watch", {{"hosts", QJsonArray{leak, ads}}});
+QTRY_VERIFY(m_ui->text("alarm").contains("leak.test:80"));
+m_ui->click("showAlarmButton");
+VERIFY_CONTAINS(m_ui->rows("hosts").value(1), "leak.test:80|Alarm");
+QTRY_VERIFY(m_ui->text("hostDetails").contains("secret"));
+}
+
+void screenIgnoresRectanglesThatDoNotFit()
     {
         m_engine->publishSandboxes({someSandbox("one")});
         publishFrame({0, 0, 1, 1}, "\x03\x02\x01\xff");
@@ -190,7 +211,8 @@ private Q_SLOTS:
     void programAnswersWithoutADisplay()
     {
         const auto run = [](const QStringList &arguments) {
-            const QStringList command{"-u", "DISPLAY", "-u", "QT_QPA_PLATFORM", GLOVEBOX_BIN_DIR "/glovebox-gui"};
+            const QString program = GLOVEBOX_BIN_DIR "/glovebox-gui";
+            const QStringList command{"-u", "DISPLAY", "-u", "QT_QPA_PLATFORM", program};
             return finish(runProgram("env", command + arguments, 30s));
         };
         VERIFY_CONTAINS(run({"--version"}).value(), productVersion());

@@ -28,8 +28,7 @@ QString iconOfAction(const QString &type)
 bool ActionEntry::startsRow(const QJsonObject &event)
 {
     static const QStringList kinds{"action", "exec", "claim", "rejected", "sandbox.ready"};
-    // A claim that is made by an action follows as an event of its own.
-    return kinds.contains(event["kind"].toString()) && event["type"] != "claim";
+    return kinds.contains(event["kind"].toString());
 }
 
 bool ActionEntry::absorb(const QJsonObject &later)
@@ -51,6 +50,16 @@ bool ActionEntry::absorb(const QJsonObject &later)
 bool ActionEntry::isClaim() const
 {
     return event["kind"] == "claim";
+}
+
+bool ActionEntry::hasCutText() const
+{
+    constexpr qsizetype shortestCut = 4000;
+    return std::ranges::any_of(std::array{event["text"], event["command"], event["claim"], result["text"]},
+                               [](const QJsonValue &value) {
+                                   const QString text = value.toString();
+                                   return text.size() >= shortestCut && text.endsWith(u'…');
+                               });
 }
 
 bool ActionEntry::wasLetThrough() const

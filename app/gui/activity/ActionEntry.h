@@ -23,6 +23,8 @@ public:
 
     qint64 seq() const { return event["seq"].toInteger(); }
     bool isClaim() const;
+    /// Whether `events.watch` has shortened one of its texts.
+    bool hasCutText() const;
     /// Allowed or approved.
     bool wasLetThrough() const;
     QString heading() const;

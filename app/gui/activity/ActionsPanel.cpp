@@ -1,29 +1,27 @@
 #include "activity/ActionsPanel.h"
 
+#include "base/Json.h"
+#include "base/Process.h"
 #include "base/Units.h"
-#include "engine/EngineLink.h"
+#include "widgets/Banner.h"
 #include "widgets/DetailPane.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
 #include "widgets/TextView.h"
 
 #include <QJsonArray>
-#include <QSplitter>
 
 namespace glovebox {
 
 QVariant ActionModel::data(const QModelIndex &index, int role) const
 {
-    if (!index.isValid())
-        return {};
-    constexpr std::array cells{&ActionEntry::timeCell, &ActionEntry::summaryCell, &ActionEntry::verdictCell,
-                               &ActionEntry::outcomeCell};
-    const ActionEntry &entry = at(index.row());
-    return (entry.*cells.at(index.column()))().data(role, entry.standsOut());
+    return cellData(
+        index, role,
+        {&ActionEntry::timeCell, &ActionEntry::summaryCell, &ActionEntry::verdictCell, &ActionEntry::outcomeCell});
 }
 
-ActionsPanel::ActionsPanel(EngineLink &engine, QString sandboxId)
-    : m_engine(engine),
+ActionsPanel::ActionsPanel(QString program, QString sandboxId)
+    : m_program(std::move(program)),
       m_sandboxId(std::move(sandboxId)),
       m_model(new ActionModel({tr("Time"), tr("Action"), tr("Verdict"), tr("Outcome")})),
       m_table(named(new Table(m_model, {"00:00:00", {}, tr("Cancelled") + ' ', tr("No result yet")},
@@ -32,9 +30,7 @@ ActionsPanel::ActionsPanel(EngineLink &engine, QString sandboxId)
       m_details(new DetailPane("actionDetails", m_table))
 {
     m_model->setParent(this);
-    QSplitter *split = splitter("actionsSplitter", Qt::Horizontal, {m_table, m_details}, 0);
-    split->setSizes({500, 320});
-    setLayout(column({split}));
+    setLayout(column({m_details->besideTable()}));
     connect(m_table, &Table::selectedRowChanged, this, &ActionsPanel::showDetails);
 }
 
@@ -88,9 +84,11 @@ void ActionsPanel::showDetails()
             content->addWidget(section(heading, new TextView(objectName, heading, UntrustedText(text.toString()))));
     };
 
+    if (entry.hasCutText())
+        content->addWidget(makeCutNotice(entry.seq()));
     if (entry.event["text"].toString().isEmpty())
         addFact(tr("Action"), entry.event["summary"].toString());
-    addText("actionText", entry.isClaim() ? tr("Its claim, not verified") : tr("Full text"), entry.event["text"]);
+    addText("actionText", entry.isClaim() ? tr("Its claim, not verified") : tr("Text"), entry.event["text"]);
     addText("actionCommand", tr("Command"), entry.event["command"]);
     addFact(tr("Time"), entry.timeCell().text);
     if (!entry.isClaim()) {
@@ -98,7 +96,7 @@ void ActionsPanel::showDetails()
         const QString by = entry.decision["by"].toString();
         const QString outcome = entry.outcomeCell().text;
         const Milliseconds took(entry.result["ms"].toInteger());
-        addFact(tr("Verdict"), by.isEmpty() ? verdict : tr("%1 (%2)").arg(verdict, by));
+        addFact(tr("Verdict"), by.isEmpty() ? verdict : tr("%1 by %2").arg(verdict, by));
         addFact(tr("Rule"), entry.verdict["rule"].toString());
         addFact(tr("Note"), entry.decision["note"].toString());
         addFact(tr("Outcome"), took > 0ms ? tr("%1, after %2").arg(outcome, describeDuration(took)) : outcome);
@@ -106,6 +104,46 @@ void ActionsPanel::showDetails()
     addText("actionClaim", tr("The agent's reason, not verified"), entry.event["claim"]);
     addText("actionResult", tr("Result"), entry.result["text"]);
     Q_EMIT selected(Mark::of(entry.event));
+}
+
+QWidget *ActionsPanel::makeCutNotice(qint64 seq)
+{
+    auto *notice = new Banner("cutNotice", Banner::Shape::Box);
+    QWidget *holder = panel({}, column({notice}));
+    QPushButton *load = pushButton("loadTextButton", tr("Load all"));
+    notice->addButton(load);
+    notice->say(tr("Long text is cut here."), Tone::Muted);
+    connect(load, &QPushButton::clicked, notice, [this, notice, seq] {
+        whenDone(runProgram(m_program, {"log", m_sandboxId, "--json"}, 60s), notice,
+                 [this, notice, seq](const Result<QByteArray> &log) {
+                     if (log)
+                         takeWholeTexts(seq, *log);
+                     else
+                         notice->say(log.error().message, Tone::Danger);
+                 });
+    });
+    return holder;
+}
+
+void ActionsPanel::takeWholeTexts(qint64 seq, const QByteArray &log)
+{
+    const int row = m_model->find([seq](const ActionEntry &entry) { return entry.seq() == seq; });
+    if (row < 0)
+        return;
+    ActionEntry entry = m_model->at(row);
+    // Parsing only the lines that can matter keeps a long log from freezing the window.
+    const QByteArray number = ':' + QByteArray::number(seq);
+    for (const QByteArray &line : log.split('\n')) {
+        if (!line.contains("\"seq\"" + number) && !line.contains("\"action\"" + number))
+            continue;
+        const QJsonObject event = parseJsonObject(line).value_or(QJsonObject());
+        if (event["seq"].toInteger() == seq)
+            entry.event = event;
+        else if (event["action"].toInteger() == seq)
+            entry.absorb(event);
+    }
+    m_model->replace(row, entry);
+    showDetails();
 }
 
 } // namespace glovebox

@@ -7,12 +7,9 @@
 namespace glovebox {
 
 class DetailPane;
-class EngineLink;
 
 class ActionModel : public RowsModel<ActionEntry> {
 public:
-    enum Column { Time, Summary, Verdict, Outcome };
-
     using RowsModel::RowsModel;
     QVariant data(const QModelIndex &index, int role) const override;
 };
@@ -22,7 +19,7 @@ class ActionsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    ActionsPanel(EngineLink &engine, QString sandboxId);
+    ActionsPanel(QString program, QString sandboxId);
 
     /// With `isHistory`, the events replace the list and nothing is announced as performed.
     void addEvents(const QJsonArray &events, bool isHistory);
@@ -35,8 +32,10 @@ Q_SIGNALS:
 private:
     void addEvent(const QJsonObject &event, bool isHistory);
     void showDetails();
+    QWidget *makeCutNotice(qint64 seq);
+    void takeWholeTexts(qint64 seq, const QByteArray &log);
 
-    EngineLink &m_engine;
+    QString m_program;
     QString m_sandboxId;
     ActionModel *m_model;
     Table *m_table;

@@ -1,6 +1,7 @@
 #include "approval/ApprovalCard.h"
 
 #include "approval/GuardedButton.h"
+#include "approval/RequestDetails.h"
 #include "approval/TargetPicture.h"
 #include "base/Clock.h"
 #include "base/Units.h"
@@ -59,13 +60,10 @@ QLayout *ApprovalCard::makeBody()
     lead->addLayout(column({m_timeLeft, m_agentState}, 3, {0, 4, 0, 0}));
 
     QBoxLayout *body = column({lead}, 14, {16, 14, 16, 14});
-    const auto addText = [body](const QString &objectName, const QString &heading, const QString &text) {
-        body->addWidget(section(heading, new TextView(objectName, heading, UntrustedText(text))));
-    };
+
     if (summary.size() > longestSummary)
-        addText("cardSteps", tr("Every step"), summary);
-    if (const QString text = m_approval["text"].toString(); !text.isEmpty())
-        addText("cardText", tr("Full text"), text);
+        RequestDetails::addText(body, "cardSteps", tr("Every step"), summary);
+    RequestDetails::addTo(body, m_approval);
     body->addLayout(m_pictureSlot);
 
     const QString task = m_approval["task"].toString();
@@ -80,13 +78,16 @@ QLayout *ApprovalCard::makeBody()
 void ApprovalCard::addClaims(QBoxLayout *body)
 {
     QStringList claims;
-    for (const auto &claim : m_approval["claims"].toArray())
-        claims += claim.toObject().value("text").toString();
+    for (const auto &claim : m_approval["claims"].toArray()) {
+        const QString subject = claim[u"subject"].toString();
+        claims +=
+            subject.left(1).toUpper() + subject.mid(1) + (subject.isEmpty() ? "" : ": ") + claim[u"text"].toString();
+    }
     if (claims.isEmpty())
         return;
     const QString heading = tr("The agent's own words, not verified");
     body->addWidget(
-        section(heading, new TextView("cardClaims", heading, UntrustedText(claims.join("\n\n")), TextStyle::Body)));
+        section(heading, new TextView("cardClaims", heading, UntrustedText(claims.join('\n')), TextStyle::Body)));
 }
 
 QWidget *ApprovalCard::makeFooter()
@@ -96,7 +97,16 @@ QWidget *ApprovalCard::makeFooter()
     setKind(m_approve, ButtonKind::Primary);
     connect(m_deny, &QPushButton::clicked, this, [this] { decide(false); });
     connect(m_approve, &QPushButton::clicked, this, [this] { decide(true); });
-    return panel("cardFooter", column({m_problem, m_note, row({{m_deny, 1}, {m_approve, 1}})}, 8, {16, 12, 16, 14}));
+    QBoxLayout *footer = column({m_problem, m_note, row({{m_deny, 1}, {m_approve, 1}})}, 8, {16, 12, 16, 14});
+    if (m_approval["type"] == "connect")
+        m_approve->setText(tr("Allow"));
+    if (m_approval["details"][u"offers_sites"].toBool()) {
+        m_approve->setText(tr("Allow the site"));
+        auto *narrowly = new GuardedButton("approveHostsButton", tr("Allow only the listed hosts"));
+        connect(narrowly, &QPushButton::clicked, this, [this] { decide(true, "host"); });
+        footer->insertWidget(footer->count() - 1, narrowly);
+    }
+    return panel("cardFooter", footer);
 }
 
 void ApprovalCard::loadPicture()
@@ -141,10 +151,12 @@ void ApprovalCard::focusNote()
     m_note->setFocus(Qt::ShortcutFocusReason);
 }
 
-void ApprovalCard::decide(bool approve)
+void ApprovalCard::decide(bool approve, const QString &scope)
 {
     setDeciding(true);
-    const QJsonObject decision{{"id", id()}, {"approve", approve}, {"note", m_note->text().trimmed()}};
+    QJsonObject decision{{"id", id()}, {"approve", approve}, {"note", m_note->text().trimmed()}};
+    if (!scope.isEmpty())
+        decision["scope"] = scope;
     m_engine.call("approval.decide", decision, this, [this](const Result<Message> &answer) {
         if (answer)
             return;

@@ -33,7 +33,7 @@ private:
     void addClaims(QBoxLayout *body);
     void loadPicture();
     void showTimeLeft();
-    void decide(bool approve);
+    void decide(bool approve, const QString &scope = {});
     void setDeciding(bool deciding);
 
     EngineLink &m_engine;

@@ -3,6 +3,7 @@
 #include "Settings.h"
 #include "activity/ActionsPanel.h"
 #include "engine/Subscription.h"
+#include "network/NetworkPanel.h"
 #include "screen/ScreenView.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
@@ -16,9 +17,8 @@
 
 namespace glovebox {
 
-SandboxPage::SandboxPage(EngineLink &engine, QSettings &settings, const SandboxInfo &sandbox,
-                         const QList<QAction *> &tools)
-    : m_engine(engine),
+SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sandbox, const QList<QAction *> &tools)
+    : m_engine(surroundings.engine),
       m_title(named(new Label({}, TextStyle::Title), "sandboxTitle")->singleLine()),
       m_particulars((new Label({}, TextStyle::Small, Tone::Muted))->singleLine()),
       m_ending(new Banner("ending", Banner::Shape::Strip)),
@@ -27,24 +27,24 @@ SandboxPage::SandboxPage(EngineLink &engine, QSettings &settings, const SandboxI
       m_step(named(new Label({}, TextStyle::Body, Tone::Muted), "step")),
       m_progress(named(new QProgressBar, "progress", tr("Start-up progress"))),
       m_screen(new ScreenView),
-      m_actions(new ActionsPanel(engine, sandbox.id()))
+      m_actions(new ActionsPanel(surroundings.program, sandbox.id())),
+      m_network(new NetworkPanel(m_engine, sandbox.id())),
+      m_alarm(new Banner("alarm", Banner::Shape::Strip))
 {
     setObjectName("sandboxPage");
     QPushButton *dismiss = pushButton("dismissButton", tr("Dismiss"));
     connect(dismiss, &QPushButton::clicked, this, &SandboxPage::dismissed);
     m_ending->addButton(dismiss);
 
-    auto *tabs = named(new QTabWidget, "activityTabs", tr("Activity"));
-    tabs->addTab(m_actions, tr("Actions"));
     connect(m_actions, &ActionsPanel::performed, m_screen, &ScreenView::flash);
     connect(m_actions, &ActionsPanel::selected, m_screen, &ScreenView::pin);
 
-    QSplitter *split = splitter("pageSplitter", Qt::Vertical, {makeStage(), panel("activity", column({tabs}))}, 0);
+    QSplitter *split = splitter("pageSplitter", Qt::Vertical, {makeStage(), makeActivity()}, 0);
     split->setStretchFactor(0, 2);
     split->setStretchFactor(1, 1);
     split->setSizes({530, 250});
-    remember(split, settings);
-    setLayout(column({makeHeader(tools), m_ending, {split, 1}}, 0));
+    remember(split, surroundings.settings);
+    setLayout(column({makeHeader(tools), m_ending, m_alarm, {split, 1}}, 0));
     setSandbox(sandbox);
 }
 
@@ -68,6 +68,28 @@ QWidget *SandboxPage::makeStage()
     return m_stage;
 }
 
+QWidget *SandboxPage::makeActivity()
+{
+    auto *tabs = named(new QTabWidget, "activityTabs", tr("Activity"));
+    tabs->addTab(m_actions, tr("Actions"));
+    const int networkTab = tabs->addTab(m_network, tr("Network"));
+    connect(m_network, &NetworkPanel::blockedCountChanged, tabs, [tabs, networkTab](int hosts) {
+        tabs->setTabText(networkTab, hosts == 0 ? tr("Network") : tr("Network (%1 blocked)").arg(hosts));
+    });
+
+    QPushButton *showAlarm = pushButton("showAlarmButton", tr("Show"));
+    m_alarm->addButton(showAlarm);
+    m_alarm->addCloseButton();
+    connect(m_network, &NetworkPanel::alarmRaised, this, [this](const QString &host) {
+        m_alarm->say(tr("Alarm: the guest tried to send a secret to %1. That was blocked.").arg(host), Tone::Danger);
+    });
+    connect(showAlarm, &QPushButton::clicked, this, [this, tabs] {
+        tabs->setCurrentWidget(m_network);
+        m_network->selectAlarm();
+    });
+    return panel("activity", column({tabs}));
+}
+
 void SandboxPage::setSandbox(const SandboxInfo &sandbox)
 {
     m_sandbox = sandbox;
@@ -83,7 +105,7 @@ void SandboxPage::setSandbox(const SandboxInfo &sandbox)
 
 void SandboxPage::watch()
 {
-    if (!m_sandbox.isRunning() || m_frames)
+    if (!m_sandbox.isRunning() || std::exchange(m_isWatching, true))
         return;
     const QJsonObject params{{"id", m_sandbox.id()}};
     const auto showFrame = [this](const Message &update, bool) {
@@ -93,8 +115,10 @@ void SandboxPage::watch()
     const auto showEvents = [this](const Message &update, bool isFirst) {
         m_actions->addEvents(update.json["events"].toArray(), isFirst);
     };
-    m_frames = new Subscription(m_engine, "screen.watch", params, showFrame, this);
-    m_events = new Subscription(m_engine, "events.watch", params, showEvents, this);
+    const auto showTraffic = [this](const Message &update, bool) { m_network->setTraffic(update.json); };
+    new Subscription(m_engine, "screen.watch", params, showFrame, this);
+    new Subscription(m_engine, "network.watch", params, showTraffic, this);
+    new Subscription(m_engine, "events.watch", params, showEvents, this);
 }
 
 void SandboxPage::showStage()

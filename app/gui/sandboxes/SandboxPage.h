@@ -1,21 +1,20 @@
 #pragma once
 
+#include "Surroundings.h"
 #include "sandboxes/SandboxInfo.h"
 
 #include <QWidget>
 
 class QProgressBar;
-class QSettings;
 class QStackedWidget;
 
 namespace glovebox {
 
 class ActionsPanel;
 class Banner;
-class EngineLink;
 class Label;
+class NetworkPanel;
 class ScreenView;
-class Subscription;
 
 /// One sandbox: what it is, its screen, and what happened in it.
 class SandboxPage : public QWidget {
@@ -23,7 +22,7 @@ class SandboxPage : public QWidget {
 
 public:
     /// `tools` become buttons in the header.
-    SandboxPage(EngineLink &engine, QSettings &settings, const SandboxInfo &sandbox, const QList<QAction *> &tools);
+    SandboxPage(const Surroundings &surroundings, const SandboxInfo &sandbox, const QList<QAction *> &tools);
 
     const SandboxInfo &sandbox() const { return m_sandbox; }
     void setSandbox(const SandboxInfo &sandbox);
@@ -34,6 +33,7 @@ Q_SIGNALS:
 private:
     QWidget *makeHeader(const QList<QAction *> &tools);
     QWidget *makeStage();
+    QWidget *makeActivity();
     void watch();
     void showStage();
 
@@ -48,8 +48,9 @@ private:
     QProgressBar *m_progress;
     ScreenView *m_screen;
     ActionsPanel *m_actions;
-    Subscription *m_frames = nullptr;
-    Subscription *m_events = nullptr;
+    NetworkPanel *m_network;
+    Banner *m_alarm;
+    bool m_isWatching = false;
 };
 
 } // namespace glovebox

@@ -6,12 +6,13 @@
 #include "widgets/Table.h"
 
 #include <QScrollArea>
+#include <QSplitter>
 #include <QToolButton>
 
 namespace glovebox {
 
 DetailPane::DetailPane(const QString &objectName, Table *table)
-    : m_title((new Label({}, TextStyle::Strong))->singleLine()), m_body(scrolling(column({})))
+    : m_table(table), m_title((new Label({}, TextStyle::Strong))->singleLine()), m_body(scrolling(column({})))
 {
     named(this, objectName, tr("Details"));
     QToolButton *close = toolButton(objectName + "Close", "close", tr("Close the details"));
@@ -19,6 +20,14 @@ DetailPane::DetailPane(const QString &objectName, Table *table)
     setLayout(column({row({{m_title, 1}, close}, 8, {14, 6, 6, 0}), {m_body, 1}}, 2));
     setMinimumWidth(220);
     hide();
+}
+
+QWidget *DetailPane::besideTable()
+{
+    QSplitter *split = splitter(objectName() + "Splitter", Qt::Horizontal, {m_table, this}, 0);
+    split->setStretchFactor(1, 1);
+    split->setSizes({500, 340});
+    return split;
 }
 
 QBoxLayout *DetailPane::present(const QString &title)

@@ -17,10 +17,13 @@ class DetailPane : public QFrame {
 public:
     DetailPane(const QString &objectName, Table *table);
 
+    /// The table and this pane, side by side.
+    QWidget *besideTable();
     /// Empties the pane and shows it. The caller fills the layout.
     QBoxLayout *present(const QString &title);
 
 private:
+    Table *m_table;
     Label *m_title;
     QScrollArea *m_body;
 };

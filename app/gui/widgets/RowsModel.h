@@ -1,5 +1,7 @@
 #pragma once
 
+#include "widgets/Table.h"
+
 #include <QAbstractTableModel>
 
 namespace glovebox {
@@ -57,6 +59,16 @@ public:
         beginResetModel();
         m_rows = std::move(rows);
         endResetModel();
+    }
+
+protected:
+    /// An answer for data(), from the row's function for each column.
+    QVariant cellData(const QModelIndex &index, int role, std::initializer_list<Cell (Row::*)() const> columns) const
+    {
+        if (!index.isValid())
+            return {};
+        const Row &row = at(index.row());
+        return (row.*std::data(columns)[index.column()])().data(role, row.standsOut());
     }
 
 private:

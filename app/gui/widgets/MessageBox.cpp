@@ -1,11 +1,12 @@
-#include "widgets/Question.h"
+#include "widgets/MessageBox.h"
 
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
 
 namespace glovebox {
 
-Question::Question(QWidget *parent, const QString &heading, const QString &text, const QString &deed) : QDialog(parent)
+MessageBox::MessageBox(QWidget *parent, const QString &heading, const QString &text, const QString &deed)
+    : QDialog(parent)
 {
     setObjectName("question");
     setAttribute(Qt::WA_DeleteOnClose);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QJsonObject>
+
+class QBoxLayout;
+
+namespace glovebox {
+
+/// The part of a card that says exactly what would happen: the hosts, the fields or the text.
+class RequestDetails {
+    Q_DECLARE_TR_FUNCTIONS(glovebox::RequestDetails)
+
+public:
+    static void addTo(QBoxLayout *body, const QJsonObject &approval);
+    static void addText(QBoxLayout *body, const QString &objectName, const QString &heading, const QString &untrusted);
+
+private:
+    static void addHosts(QBoxLayout *body, const QJsonObject &details);
+    /// False if the fields are too many or too long to be listed.
+    static bool addHttpRequest(QBoxLayout *body, const QJsonObject &details);
+};
+
+} // namespace glovebox

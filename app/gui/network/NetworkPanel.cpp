@@ -1,0 +1,156 @@
+#include "network/NetworkPanel.h"
+
+#include "activity/ActionEntry.h"
+#include "engine/EngineLink.h"
+#include "widgets/Banner.h"
+#include "widgets/DetailPane.h"
+#include "widgets/Label.h"
+#include "widgets/Parts.h"
+
+namespace glovebox {
+
+QVariant HostModel::data(const QModelIndex &index, int role) const
+{
+    return cellData(index, role,
+                    {&HostEntry::timeCell, &HostEntry::hostCell, &HostEntry::verdictCell, &HostEntry::whyCell});
+}
+
+NetworkPanel::NetworkPanel(EngineLink &engine, QString sandboxId)
+    : m_engine(engine),
+      m_sandboxId(std::move(sandboxId)),
+      m_model(new HostModel({tr("Time"), tr("Host"), tr("Verdict"), tr("Why")})),
+      m_table(named(new Table(m_model, {"00:00:00", {}, tr("Blocked") + ' ', {}},
+                              tr("Each host that the guest tries to reach will be listed here.")),
+                    "hosts", tr("Hosts"))),
+      m_details(new DetailPane("hostDetails", m_table)),
+      m_outcome(new Banner("networkOutcome", Banner::Shape::Strip))
+{
+    m_model->setParent(this);
+    m_outcome->addCloseButton();
+    setLayout(column({{m_details->besideTable(), 1}, m_outcome}, 0));
+    connect(m_table, &Table::selectedRowChanged, this, &NetworkPanel::showDetails);
+}
+
+void NetworkPanel::setTraffic(const QJsonObject &traffic)
+{
+    m_attempts = traffic["attempts"].toArray();
+    m_grants = traffic["grants"].toArray();
+    // Rows keep their places, where the engine's order changes with every request.
+    QHash<QString, int> rows;
+    for (int row = 0; row < m_model->rowCount(); ++row)
+        rows[m_model->at(row).name()] = row;
+    const QJsonArray hosts = traffic["hosts"].toArray();
+    QList<HostEntry> added;
+    int blocked = 0;
+    for (const auto &json : hosts) {
+        const HostEntry host{json.toObject()};
+        const int row = rows.value(host.name(), -1);
+        blocked += host.isBlocked() ? 1 : 0;
+        if (host.hasAlarm() && (row < 0 || !m_model->at(row).hasAlarm()))
+            Q_EMIT alarmRaised(host.name());
+        if (row < 0)
+            added.prepend(host);
+        else if (m_model->at(row).json != host.json)
+            m_model->replace(row, host);
+    }
+    for (const HostEntry &host : std::as_const(added))
+        m_model->append(host);
+    showDetails();
+    Q_EMIT blockedCountChanged(blocked);
+}
+
+void NetworkPanel::selectAlarm()
+{
+    m_table->setCurrentIndex(m_model->index(m_model->find(std::mem_fn(&HostEntry::hasAlarm)), 1));
+}
+
+void NetworkPanel::showDetails()
+{
+    if (m_table->selectedRow() < 0) {
+        m_presented = {};
+        m_details->hide();
+        return;
+    }
+    const HostEntry &host = m_model->at(m_table->selectedRow());
+    QJsonArray grants;
+    for (const auto &grant : std::as_const(m_grants)) {
+        const QString covered = host.json[grant[u"site"].toBool() ? "site" : "host"].toString();
+        const QString name = grant[u"name"].toString();
+        if (name == covered || name == host.name() || name == formatted("%1:%2", covered, host.json["port"].toInt()))
+            grants.append(grant);
+    }
+    const QJsonArray substance{host.name(), host.why(), host.verdictCell().text, host.json["can_allow"], grants};
+    if (std::exchange(m_presented, substance) != substance)
+        presentHost(host, grants);
+    m_traffic->setText(host.traffic());
+    m_attemptList->setText(attemptsTo(host));
+}
+
+void NetworkPanel::presentHost(const HostEntry &host, const QJsonArray &grants)
+{
+    QBoxLayout *content = m_details->present(host.name());
+    if (host.hasAlarm())
+        content->addWidget(new Label(tr("The guest tried to send a secret here."), TextStyle::Strong, Tone::Danger));
+    if (!host.why().isEmpty())
+        content->addWidget(named(new Label(host.why()), "hostReason"));
+
+    QBoxLayout *buttons = row({});
+    content->addLayout(buttons);
+    if (host.json["can_allow"].toBool()) {
+        const QString allowed = tr("%1 is now allowed in this sandbox. What was blocked is not sent again by itself.");
+        QJsonObject params{{"host", host.json["host"]}, {"port", host.json["port"]}, {"site", false}};
+        addChange(buttons, "allowHostButton", tr("Allow host"), "network.allow", params, allowed.arg(host.name()));
+        if (const QString site = visibleText(host.json["site"].toString()); !site.isEmpty()) {
+            params["site"] = true;
+            addChange(buttons, "allowSiteButton", tr("Allow site"), "network.allow", params, allowed.arg(site));
+        }
+    }
+    for (const auto &grant : grants) {
+        addChange(buttons, "revokeButton", tr("Revoke approval"), "network.revoke", {{"grant", grant[u"name"]}},
+                  tr("%1 is no longer approved.").arg(grant[u"name"].toString()));
+    }
+    buttons->addStretch(1);
+
+    for (const auto &[name, key] : {std::pair(tr("Site"), "site"), std::pair(tr("Rule"), "rule")}) {
+        if (const QString value = host.json[key].toString(); !value.isEmpty())
+            content->addLayout(fact(name, value));
+    }
+    m_traffic = new Label({}, TextStyle::Small, Tone::Muted);
+    m_attemptList = named(new Label({}, TextStyle::Code), "hostAttempts");
+    content->addWidget(section(tr("Latest attempts"), column({m_traffic.get(), m_attemptList.get()}, 5)));
+}
+
+void NetworkPanel::addChange(QBoxLayout *layout, const QString &objectName, const QString &text, const QString &method,
+                             QJsonObject params, const QString &whenDone)
+{
+    params["id"] = m_sandboxId;
+    QPushButton *button = pushButton(objectName, text);
+    layout->addWidget(button);
+    connect(button, &QPushButton::clicked, this, [this, method, params, whenDone] {
+        m_engine.call(method, params, this, [this, whenDone](const Result<Message> &changed) {
+            m_outcome->say(changed ? whenDone : changed.error().message, changed ? Tone::Good : Tone::Danger);
+        });
+    });
+}
+
+QString NetworkPanel::attemptsTo(const HostEntry &host) const
+{
+    constexpr qsizetype mostAttempts = 12;
+    constexpr qsizetype longestUrl = 200;
+    QStringList lines;
+    for (const auto &json : m_attempts) {
+        const HostEntry attempt{json.toObject()};
+        if (attempt.name() != host.name())
+            continue;
+        const QString url = elided(attempt.json["url"].toString(), longestUrl);
+        const QString what = url.isEmpty() ? attempt.json["protocol"].toString().toUpper()
+                                           : attempt.json["method"].toString() + ' ' + url;
+        const int status = attempt.json["status"].toInt();
+        const QString outcome =
+            status > 0 && !attempt.isBlocked() ? QString::number(status) : attempt.verdictCell().text;
+        lines.prepend(visibleText(formatted("%1 %2 %3", attempt.timeCell().text, outcome, what)));
+    }
+    return lines.mid(0, mostAttempts).join('\n');
+}
+
+} // namespace glovebox
