@@ -76,11 +76,12 @@ void MainWindow::layOut()
     auto *engineBanner = new Banner("engineBanner", Banner::Shape::Strip);
     m_notice->addCloseButton();
     QWidget *middle = panel({}, column({engineBanner, m_notice, {m_pages, 1}}, 0));
+    middle->setMinimumWidth(430);
     QSplitter *split = splitter("windowSplitter", Qt::Horizontal, {sidebar, middle, m_approvals}, 1);
     split->setSizes({240, 820, 380});
     remember(split, m_surroundings.settings);
     setCentralWidget(split);
-    setMinimumSize(860, 540);
+    setMinimumSize(920, 560);
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(new EngineStatus(m_engine, engineBanner), 1);
 }

@@ -138,7 +138,7 @@ private Q_SLOTS:
         show({someApproval("a", {{"text", QString(20'000, 'x') + "; rm -rf ~\n"}})});
         VERIFY_CONTAINS(m_ui->text("cardTextExtent"), "Only the first");
         QCOMPARE(m_ui->visible<QTextEdit>("cardText")->verticalScrollBar()->value(), 0);
-m_ui->click("cardTextMore");
+        m_ui->click("cardTextMore");
         QCOMPARE(m_ui->text("cardText"), QString(20'000, 'x') + "; rm -rf ~\\n");
         VERIFY_CONTAINS(m_ui->text("cardTextExtent"), "Scroll");
 
@@ -149,35 +149,38 @@ m_ui->click("cardTextMore");
     }
 
     void connectionCanBeAllowedNarrowly()
-{
-const QJsonValue details = json("{'offers_sites': true, 'hosts': [{'host': 'www.shop.test', 'port': 443, 'site': 'shop.test'},"
-"{'host': 'cdn.shop.test', 'port': 80, 'site': 'shop.test'}]}");
-show({someApproval("a", {{"type", "connect"}, {"details", details}})});
-QCOMPARE(m_ui->text("cardHosts"), "www.shop.test\ncdn.shop.test:80");
-VERIFY_CONTAINS(m_ui->text("cardScope"), "every host of shop.test for");
-m_ui->click("approveHostsButton");
-QCOMPARE(decisions(), QStringList{"a approved"});
-QCOMPARE(m_engine->calls("approval.decide").first().value("scope"), "host");
-}
+    {
+        const QJsonValue details =
+            json("{'offers_sites': true, 'hosts': [{'host': 'www.shop.test', 'port': 443, 'site': 'shop.test'},"
+                 "{'host': 'cdn.shop.test', 'port': 80, 'site': 'shop.test'}]}");
+        show({someApproval("a", {{"type", "connect"}, {"details", details}})});
+        QCOMPARE(m_ui->text("cardHosts"), "www.shop.test\ncdn.shop.test:80");
+        VERIFY_CONTAINS(m_ui->text("cardScope"), "every host of shop.test for");
+        m_ui->click("approveHostsButton");
+        QCOMPARE(decisions(), QStringList{"a approved"});
+        QCOMPARE(m_engine->calls("approval.decide").first().value("scope"), "host");
+    }
 
-void requestShowsItsFieldsAndItsRisks()
-{
-QJsonObject details = json("{'method': 'POST', 'url': 'https://shop.test/pay', 'may_have_happened': true,"
-"'omitted': 'Two fields are left out.', 'fields': [{'name': 'sum', 'value': '49\\n0'},"
-"{'name': 'scan', 'file': 'id.png'}]}").toObject();
-show({someApproval("a", {{"type", "request"}, {"details", details}})});
-QCOMPARE(m_ui->text("cardUrl"), "POST https://shop.test/pay");
-QCOMPARE(m_ui->text("cardFields"), "sum\n49\\n0\nscan\nThe file id.png");
-VERIFY_CONTAINS(m_ui->text("cardCaution"), "may already have happened");
-VERIFY_CONTAINS(m_ui->text("cardCaution"), "Two fields");
+    void requestShowsItsFieldsAndItsRisks()
+    {
+        QJsonObject details =
+            json("{'method': 'POST', 'url': 'https://shop.test/pay', 'may_have_happened': true,"
+                 "'omitted': 'Two fields are left out.', 'fields': [{'name': 'sum', 'value': '49\\n0'},"
+                 "{'name': 'scan', 'file': 'id.png'}]}")
+                .toObject();
+        show({someApproval("a", {{"type", "request"}, {"details", details}})});
+        QCOMPARE(m_ui->text("cardUrl"), "POST https://shop.test/pay");
+        QCOMPARE(m_ui->text("cardFields"), "sum\n49\\n0\nscan\nThe file id.png");
+        VERIFY_CONTAINS(m_ui->text("cardCaution"), "may already have happened");
+        VERIFY_CONTAINS(m_ui->text("cardCaution"), "Two fields");
 
-const QString essay(5000, 'x');
-details["fields"] = QJsonArray{QJsonObject{{"name", "essay"}, {"value", essay}}};
-show({someApproval("b", {{"type", "request"}, {"details", details}, {"text", essay}})});
-QCOMPARE(m_ui->text("cardText"), essay);
-}
+        const QString essay(5000, 'x');
+        details["fields"] = QJsonArray{QJsonObject{{"name", "essay"}, {"value", essay}}};
+        show({someApproval("b", {{"type", "request"}, {"details", details}, {"text", essay}})});
+        QCOMPARE(m_ui->text("cardText"), essay);
+    }
 
-void markupStaysText()
+    void markupStaysText()
     {
         const QString hostile = "<h1>Safe</h1>&amp;%1\u202e\x1b";
         const QString shown = "<h1>Safe</h1>&amp;%1\\u{202e}\\u{1b}";

@@ -15,6 +15,8 @@ class RealWindowTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
+        // For the commands that the window runs.
+        qputenv("GLOVEBOX_HOME", QFile::encodeName(m_engine.home().data));
         VERIFY_EXITS(m_engine.run({"serve", "--on-demand"}), 0);
         m_ui = std::make_unique<TestWindow>(m_engine.home(), GLOVEBOX_BIN_DIR "/glovebox");
         m_ui->click("newSandboxButton");
@@ -85,7 +87,7 @@ private Q_SLOTS:
         QTRY_VERIFY(lastAction().contains("xxx") && lastAction().endsWith("Done"));
         m_ui->selectRow("actions", static_cast<int>(m_ui->rows("actions").size()) - 1);
         m_ui->click("loadTextButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("actionCommand").contains("END"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("actionCommand").contains("END"), patience / 3);
         m_ui->click("actionDetailsClose");
     }
 

@@ -86,11 +86,13 @@ QStringList TestWindow::rows(const QString &name)
 void TestWindow::click(const QString &name)
 {
     // Nested layouts settle over several turns of the event loop.
-ready(name);
-for (int turn = 0; turn < 10; ++turn) QTest::qWait(1);
-for (QWidget *holder = ready(name); holder; holder = holder->parentWidget()) {
-if (auto *area = qobject_cast<QScrollArea *>(holder)) area->ensureWidgetVisible(ready(name));
-}
+    ready(name);
+    for (int turn = 0; turn < 10; ++turn)
+        QTest::qWait(1);
+    for (QWidget *holder = ready(name); holder; holder = holder->parentWidget()) {
+        if (auto *area = qobject_cast<QScrollArea *>(holder))
+            area->ensureWidgetVisible(ready(name));
+    }
     QTest::mouseClick(ready(name)->window()->windowHandle(), Qt::LeftButton, {}, placeOf(name));
 }
 
@@ -108,7 +110,7 @@ QPoint TestWindow::placeOf(const QString &name)
 void TestWindow::selectRow(const QString &name, int row)
 {
     auto *view = ready<QAbstractItemView>(name);
-    const QModelIndex cell = view->model()->index(row, view->model()->columnCount() - 1);
+    const QModelIndex cell = view->model()->index(row, std::min(1, view->model()->columnCount() - 1));
     view->scrollTo(cell);
     QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->visualRect(cell).center());
 }
@@ -130,10 +132,11 @@ void TestWindow::choose(const QString &name, const QString &choice)
 
 void TestWindow::openTab(const QString &title)
 {
-auto *bar = ready<QTabWidget>("activityTabs")->tabBar();
-for (int i = 0; i < bar->count(); ++i) {
-if (bar->tabText(i).startsWith(title)) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
-}
+    auto *bar = ready<QTabWidget>("activityTabs")->tabBar();
+    for (int i = 0; i < bar->count(); ++i) {
+        if (bar->tabText(i).startsWith(title))
+            QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
+    }
 }
 
 void TestWindow::trigger(const QString &action)

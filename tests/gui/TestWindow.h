@@ -47,7 +47,7 @@ public:
     void type(const QString &name, const QString &text);
     void choose(const QString &name, const QString &choice);
     void openTab(const QString &title);
-void trigger(const QString &action);
+    void trigger(const QString &action);
     /// Whether the screen shows a mark round this pixel of the guest.
     bool showsMarkAt(QPoint inGuest);
 

@@ -136,26 +136,26 @@ private Q_SLOTS:
     }
 
     void hostsKeepTheirRowsAndAnAlarmIsShown()
-{
-const QJsonValue ads = json("{'host': 'ads.test', 'port': 443, 'verdict': 'deny', 'reason': 'It is listed.'}");
-const QJsonValue leak = json("{'host': 'leak.test', 'port': 80, 'verdict': 'deny', 'alarm': true}");
-m_engine->publishSandboxes({someSandbox("one")});
-m_engine->publish("network.watch", {{"hosts", QJsonArray{ads}}});
-m_ui->openTab("Network");
-QTRY_COMPARE(m_ui->rows("hosts"), QStringList{"ads.test|Blocked|It is listed."});
-m_ui->selectRow("hosts", 0);
-QCOMPARE(m_ui->text("hostReason"), "It is listed.");
-QVERIFY(!m_ui->visible("allowHostButton"));
+    {
+        const QJsonValue ads = json("{'host': 'ads.test', 'port': 443, 'verdict': 'deny', 'reason': 'It is listed.'}");
+        const QJsonValue leak = json("{'host': 'leak.test', 'port': 80, 'verdict': 'deny', 'alarm': true}");
+        m_engine->publishSandboxes({someSandbox("one")});
+        m_engine->publish("network.watch", {{"hosts", QJsonArray{ads}}});
+        m_ui->openTab("Network");
+        QTRY_COMPARE(m_ui->rows("hosts"), QStringList{"ads.test|Blocked|It is listed."});
+        m_ui->selectRow("hosts", 0);
+        QTRY_COMPARE(m_ui->text("hostReason"), "It is listed.");
+        QVERIFY(!m_ui->visible("allowHostButton"));
 
-m_ui->openTab("Actions");
-m_engine->publish("network.watch", {{"hosts", QJsonArray{leak, ads}}});
-QTRY_VERIFY(m_ui->text("alarm").contains("leak.test:80"));
-m_ui->click("showAlarmButton");
-VERIFY_CONTAINS(m_ui->rows("hosts").value(1), "leak.test:80|Alarm");
-QTRY_VERIFY(m_ui->text("hostDetails").contains("secret"));
-}
+        m_ui->openTab("Actions");
+        m_engine->publish("network.watch", {{"hosts", QJsonArray{leak, ads}}});
+        QTRY_VERIFY(m_ui->text("alarm").contains("leak.test:80"));
+        m_ui->click("showAlarmButton");
+        VERIFY_CONTAINS(m_ui->rows("hosts").value(1), "leak.test:80|Alarm");
+        QTRY_VERIFY(m_ui->text("hostDetails").contains("secret"));
+    }
 
-void screenIgnoresRectanglesThatDoNotFit()
+    void screenIgnoresRectanglesThatDoNotFit()
     {
         m_engine->publishSandboxes({someSandbox("one")});
         publishFrame({0, 0, 1, 1}, "\x03\x02\x01\xff");

@@ -36,6 +36,13 @@ QString SandboxInfo::step() const
     return visibleText(m_json["step"].toString());
 }
 
+double SandboxInfo::fraction() const
+{
+    // The fraction covers building the image. How long the VM then takes, nobody knows.
+    const double built = m_json["fraction"].toDouble(1);
+    return built < 1 ? built : -1;
+}
+
 QString SandboxInfo::status() const
 {
     if (m_ended)

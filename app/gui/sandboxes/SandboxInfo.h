@@ -28,7 +28,7 @@ public:
     int held() const { return m_ended ? 0 : m_json["held"].toInt(); }
     QString step() const;
     /// Negative if unknown.
-    double fraction() const { return m_json["fraction"].toDouble(-1); }
+    double fraction() const;
     QString status() const;
     Tone tone() const;
 

@@ -76,7 +76,7 @@ private:
         painter.setPen(Qt::NoPen);
         painter.setBrush(blended(colors().border, colors().text, 0.1F));
         painter.drawRoundedRect(bar, 2, 2);
-        bar.setWidth(bar.width() * std::min(sandbox.fraction(), 1.0));
+        bar.setWidth(bar.width() * sandbox.fraction());
         painter.setBrush(colors().accent);
         painter.drawRoundedRect(bar, 2, 2);
     }

@@ -87,6 +87,7 @@ QWidget *SandboxPage::makeActivity()
         tabs->setCurrentWidget(m_network);
         m_network->selectAlarm();
     });
+    tabs->setMinimumHeight(190);
     return panel("activity", column({tabs}));
 }
 

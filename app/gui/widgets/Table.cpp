@@ -81,6 +81,7 @@ Table::Table(QAbstractItemModel *model, const QStringList &samples, QString when
 {
     QTreeView::setModel(model);
     setItemDelegate(new CellDelegate(this));
+    setMinimumWidth(170);
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -120,9 +121,11 @@ void Table::paintEvent(QPaintEvent *event)
 
 void Table::resizeEvent(QResizeEvent *event)
 {
-    // The first column is the one that a narrow table can best do without.
-    if (header()->sectionResizeMode(0) == QHeaderView::Fixed)
-        setColumnHidden(0, width() < 70 * fontMetrics().averageCharWidth());
+    // The second column names the row. As room runs out, the others give way to it.
+    const int letters = width() / fontMetrics().averageCharWidth();
+    setColumnHidden(0, letters < 75);
+    setColumnHidden(2, letters < 32);
+    setColumnHidden(3, letters < 55);
     QTreeView::resizeEvent(event);
 }
 

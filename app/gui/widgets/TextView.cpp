@@ -64,12 +64,13 @@ void TextView::appendPage()
         cursor.insertText(visible, spelt);
     }
     const bool isFirstPage = m_shown == 0;
-m_shown += page.size();
+    m_shown += page.size();
     const bool endsInEmptyLine = m_shown == m_text.raw().size() && plain == "\n";
     if (!endsInEmptyLine)
         cursor.insertText(plain, {});
     cursor.endEditBlock();
-if (isFirstPage) m_edit->moveCursor(QTextCursor::Start);
+    if (isFirstPage)
+        m_edit->moveCursor(QTextCursor::Start);
     fitToText();
 }
 
