@@ -87,6 +87,7 @@ Task<Result<int>> mcpCommand(Invocation invocation)
         params["owned"] = true;
         GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
         id = sandbox["id"].toString();
+        GB_CO_TRY(co_await arrangeOutput(engine, invocation, id));
     }
     GB_CO_TRY(
         co_await (invocation.has("--http") ? serveMcpOverHttp(engine, id, invocation.json) : relayMcp(engine, id)));

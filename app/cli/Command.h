@@ -81,6 +81,7 @@ Commands policyCommands();
 Commands sandboxCommands();
 Commands sessionCommands();
 Commands templateCommands();
+Commands transferCommands();
 
 /// Starts Qt, and runs its event loop until the task that `start` returns has ended.
 Result<int> runEventLoop(const std::function<Task<Result<int>>()> &start);

@@ -4,6 +4,7 @@
 #include "Output.h"
 #include "base/Files.h"
 #include "base/Json.h"
+#include "base/Process.h"
 #include "base/Units.h"
 #include "policy/PolicySource.h"
 
@@ -114,17 +115,8 @@ Task<Result<int>> demoCommand(Invocation invocation)
     printLine("Starting a sandbox for a scripted agent, which drives it through MCP.");
     GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
     const QString id = sandbox["id"].toString();
-    if (opensWindow) {
-        QProcess window;
-        window.setProgram(installedProgram("glovebox-gui"));
-        window.setArguments({"--select", id});
-        // The window stays open, and must not keep our output open with it.
-        window.setStandardInputFile(QProcess::nullDevice());
-        window.setStandardOutputFile(QProcess::nullDevice());
-        window.setStandardErrorFile(QProcess::nullDevice());
-        if (!window.startDetached())
-            co_return failure("Cannot start %1. Try `glovebox demo --headless`.", window.program());
-    }
+    if (opensWindow)
+        GB_CO_TRY(startDetached(installedProgram("glovebox-gui"), {"--select", id}));
 
     McpClient agent;
     const Result<> played = co_await playScript(engine, id, audience, &agent);

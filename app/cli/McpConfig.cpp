@@ -18,7 +18,7 @@ QStringList serverArguments(const Invocation &invocation)
             continue;
         for (const QString &value : values) {
             // The client starts the server in a folder of its own choosing.
-            const bool isFile = option == "--policy" && !builtInPolicyNames().contains(value);
+            const bool isFile = option == "--output" || (option == "--policy" && !builtInPolicyNames().contains(value));
             arguments << option << (isFile ? QFileInfo(value).absoluteFilePath() : value);
         }
     }

@@ -1,9 +1,13 @@
 #include "NewSandbox.h"
 
 #include "Output.h"
+#include "base/Clock.h"
 #include "base/Json.h"
+#include "base/Process.h"
 #include "policy/PolicySource.h"
 #include "sandbox/SandboxOptions.h"
+
+#include <QDir>
 
 namespace glovebox {
 
@@ -15,6 +19,8 @@ std::vector<Option> newSandboxOptions()
         {Option::Kind::Values, "--allow", "A site to open, with the hosts below it; can be repeated", "SITE"},
         {Option::Kind::Values, "--forward", "Leads this port of the guest's localhost to yours; can be repeated",
          "PORT"},
+        Option::value("--output", "DIR",
+                      "Collect the guest's downloads here, under the policy, before it is destroyed"),
         Option::value("--task", "TEXT", "What the agent is meant to do, for approval cards and the log"),
         {Option::Kind::Values, "--label", "A label for the session; can be repeated", "TEXT"},
         Option::value("--screen", "WxH", "The screen's size (default: 1280x800)"),
@@ -35,6 +41,10 @@ Result<QJsonObject> newSandboxParams(const Invocation &invocation)
         GB_LET(const PolicySource policy, PolicySource::load(invocation.value("--policy")));
         params["policy"] = policy.toJson();
     }
+    if (const QString output = invocation.value("--output"); invocation.has("--output")) {
+        if (!QDir().mkpath(output) || !QFileInfo(output).isWritable())
+            return badInput("Cannot write to the folder %1.", visibleText(output));
+    }
     // The engine checks too. Checking here spares starting it for nothing.
     GB_TRY(SandboxOptions::fromJson(params));
     return params;
@@ -49,6 +59,21 @@ Task<Result<QJsonObject>> createSandbox(std::shared_ptr<RpcClient> engine, QJson
     for (const QString &warning : toStringList(sandbox.json["warnings"]))
         printNote("Warning: " + warning);
     co_return sandbox.json;
+}
+
+Task<Result<>> arrangeOutput(std::shared_ptr<RpcClient> engine, Invocation invocation, QString sandbox)
+{
+    if (!invocation.has("--output"))
+        co_return {};
+    // A process of its own: it has to outlive this one, and the engine opens no path that a user names.
+    const QString folder = QFileInfo(invocation.value("--output")).absoluteFilePath();
+    GB_CO_TRY(startDetached(installedProgram("glovebox"), {"downloads", sandbox, "--at-end", "--output", folder}));
+    for (const Milliseconds deadline = uptime() + 30s; uptime() < deadline; co_await sleepFor(20ms)) {
+        GB_CO_LET(const Message state, co_await engine->call("sandbox.describe", {{"id", sandbox}}));
+        if (state.json["collects_downloads"].toBool())
+            co_return {};
+    }
+    co_return failure("The program that collects the downloads of sandbox %1 did not start.", sandbox);
 }
 
 } // namespace glovebox

@@ -13,4 +13,7 @@ Result<QJsonObject> newSandboxParams(const Invocation &invocation);
 /// Shows progress and the policy's warnings on standard error.
 Task<Result<QJsonObject>> createSandbox(std::shared_ptr<RpcClient> engine, QJsonObject params);
 
+/// Carries out --output, if it was given.
+Task<Result<>> arrangeOutput(std::shared_ptr<RpcClient> engine, Invocation invocation, QString sandbox);
+
 } // namespace glovebox

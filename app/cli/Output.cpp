@@ -55,6 +55,18 @@ void printBytes(const QByteArray &bytes, FILE *stream)
     fflush(stream);
 }
 
+void GuestOutput::write(const QByteArray &untrusted)
+{
+    if (!isatty(fileno(m_stream))) {
+        printBytes(untrusted, m_stream);
+        return;
+    }
+    QStringList columns = QString(m_decoder(untrusted)).replace("\r\n", "\n").split('\t');
+    for (QString &column : columns)
+        column = visibleText(column, LineBreaks::Keep);
+    printBytes(columns.join('\t').toUtf8(), m_stream);
+}
+
 void Table::print(const QJsonArray &items, bool json) const
 {
     if (json) {

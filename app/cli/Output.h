@@ -3,6 +3,7 @@
 #include "rpc/Message.h"
 
 #include <QJsonArray>
+#include <QStringDecoder>
 #include <QStringList>
 
 #include <cstdio>
@@ -18,6 +19,18 @@ void printNote(const QString &text);
 void printError(const QString &text);
 void printJson(const QJsonValue &value);
 void printBytes(const QByteArray &bytes, FILE *stream = stdout);
+
+/// A pipe or a file gets the guest's bytes as they are. A terminal gets them as text, since it would obey escapes.
+class GuestOutput {
+public:
+    explicit GuestOutput(FILE *stream) : m_stream(stream) {}
+
+    void write(const QByteArray &untrusted);
+
+private:
+    FILE *m_stream;
+    QStringDecoder m_decoder{QStringDecoder::Utf8};
+};
 
 /// With `json`, a line for each item; otherwise aligned columns, or the note `whenEmpty`.
 struct Table {

@@ -4,10 +4,6 @@
 #include "base/Files.h"
 #include "base/Json.h"
 
-#include <QStringDecoder>
-
-#include <unistd.h>
-
 namespace glovebox {
 
 namespace {
@@ -17,6 +13,7 @@ Task<Result<int>> newCommand(Invocation invocation)
     GB_CO_LET(const QJsonObject params, newSandboxParams(invocation));
     GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
     GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
+    GB_CO_TRY(co_await arrangeOutput(engine, invocation, sandbox["id"].toString()));
     if (invocation.json)
         printJson(sandbox);
     else
@@ -48,11 +45,19 @@ Task<Result<int>> removeCommand(Invocation invocation)
     GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", invocation.value("ID")));
     int status = ExitDone;
     for (const QString &id : invocation.given.value("ID")) {
-        if (const auto removed = co_await engine->call("sandbox.remove", {{"id", id}}); !removed) {
+        bool collects = false;
+        const auto onUpdate = [&collects](const Message &update) {
+            collects = true;
+            printNote(update.json["message"].toString());
+        };
+        if (const auto removed = co_await engine->call("sandbox.remove", {{"id", id}}, {.onUpdate = onUpdate});
+            !removed) {
             printError(removed.error().message);
             status = exitStatusFor(removed.error().kind);
         } else if (invocation.json) {
-            printJson(QJsonObject{{"id", id}, {"state", "ended"}});
+            printJson(QJsonObject{{"id", id}, {"state", "ended"}, {"message", removed->json["message"]}});
+        } else if (collects) {
+            printNote(removed->json["message"].toString());
         }
     }
     co_return status;
@@ -73,28 +78,6 @@ Task<Result<int>> screenshotCommand(Invocation invocation)
         printJson(QJsonObject{{"id", id}, {"file", file}});
     co_return ExitDone;
 }
-
-/// A pipe or a file gets the guest's bytes as they are. A terminal gets them as text, since it would obey escapes.
-class GuestOutput {
-public:
-    explicit GuestOutput(FILE *stream) : m_stream(stream) {}
-
-    void write(const QByteArray &untrusted)
-    {
-        if (!isatty(fileno(m_stream))) {
-            printBytes(untrusted, m_stream);
-            return;
-        }
-        QStringList columns = QString(m_decoder(untrusted)).replace("\r\n", "\n").split('\t');
-        for (QString &column : columns)
-            column = visibleText(column, LineBreaks::Keep);
-        printBytes(columns.join('\t').toUtf8(), m_stream);
-    }
-
-private:
-    FILE *m_stream;
-    QStringDecoder m_decoder{QStringDecoder::Utf8};
-};
 
 Task<> forwardInput(std::shared_ptr<RpcClient> engine, QJsonObject params, CancelToken ended)
 {

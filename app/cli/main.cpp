@@ -13,8 +13,9 @@ namespace {
 Commands allCommands()
 {
     Commands commands;
-    for (const auto group : {demoCommands, sandboxCommands, agentCommands, approvalCommands, sessionCommands,
-                             policyCommands, networkCommands, templateCommands, engineCommands, doctorCommands})
+    for (const auto group :
+         {demoCommands, sandboxCommands, agentCommands, approvalCommands, transferCommands, sessionCommands,
+          policyCommands, networkCommands, templateCommands, engineCommands, doctorCommands})
         std::ranges::move(group(), std::back_inserter(commands));
     return commands;
 }

@@ -83,6 +83,11 @@ struct RunCode {
     QJsonObject request;
     QByteArray module;
 };
+/// Text to or from the guest's clipboard, or with a path, a file. With content, it goes in.
+struct Carry {
+    std::optional<UntrustedText> path;
+    std::optional<QByteArray> content;
+};
 /// The agent's own word on its task, a message of its model, or the outcome.
 struct Claim {
     QString subject;
@@ -94,7 +99,7 @@ struct Claim {
 using Gesture = std::variant<gesture::Screenshot, gesture::Zoom, gesture::FindPointer, gesture::Wait, gesture::Move,
                              gesture::Click, gesture::SetButton, gesture::Drag, gesture::Scroll, gesture::Type,
                              gesture::Press, gesture::SetKeys, gesture::FocusBrowser, gesture::Shell,
-                             gesture::RestartShell, gesture::Edit, gesture::RunCode, gesture::Claim>;
+                             gesture::RestartShell, gesture::Edit, gesture::RunCode, gesture::Carry, gesture::Claim>;
 
 template <typename... Handlers>
 struct Overloaded : Handlers... {
@@ -105,7 +110,8 @@ struct Overloaded : Handlers... {
 struct Action {
     std::vector<Gesture> gestures;
 
-    /// The name by which a policy offers the tool: computer, bash, editor or run_code. Empty for a claim.
+    /// The name by which a policy offers the tool: computer, bash, editor, run_code, clipboard or files.
+    /// Empty for a claim.
     QString tool() const;
     /// Whether it sends keys or pointer events to the desktop.
     bool givesInput() const;

@@ -147,6 +147,23 @@ public:
             details);
     }
 
+    void operator()(const gesture::Carry &carry)
+    {
+        QJsonObject details{{"direction", carry.content ? "to_guest" : "from_guest"}};
+        if (carry.path) {
+            details["path"] = carry.path->raw();
+            if (carry.content)
+                details["sha256"] = QString(sha256(*carry.content).toHex());
+            add("files", (carry.content ? "upload " : "download ") + inQuotes(carry.path->raw()), details);
+        } else if (carry.content) {
+            m_texts += QString::fromUtf8(*carry.content);
+            details["text"] = m_texts.last();
+            add("clipboard", formatted("put %1 on the clipboard", inQuotes(m_texts.last())), details);
+        } else {
+            add("clipboard", "read the clipboard", details);
+        }
+    }
+
     void operator()(const gesture::Claim &claim)
     {
         m_texts += claim.text.raw();

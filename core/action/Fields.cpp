@@ -33,6 +33,16 @@ Result<QString> Fields::choice(const QString &name, const QStringList &choices, 
                     choices.join(", "));
 }
 
+Result<QByteArray> Fields::bytes(const QString &name) const
+{
+    GB_LET(const QString base64, text(name));
+    const auto decoded = QByteArray::fromBase64Encoding(base64.toLatin1().simplified().replace(' ', ""),
+                                                        QByteArray::AbortOnBase64DecodingErrors);
+    if (!decoded)
+        return expected(name, "base64");
+    return *decoded;
+}
+
 Result<bool> Fields::flag(const QString &name, bool fallback) const
 {
     if (has(name) && !m_object[name].isBool())

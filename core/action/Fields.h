@@ -26,6 +26,8 @@ public:
     // Without a fallback, the field is required.
     Result<QString> text(const QString &name, std::optional<QString> fallback = {}) const;
     Result<QString> choice(const QString &name, const QStringList &choices, std::optional<QString> fallback = {}) const;
+    /// From base64.
+    Result<QByteArray> bytes(const QString &name) const;
     Result<bool> flag(const QString &name, bool fallback) const;
     Result<double> number(const QString &name, std::optional<double> fallback = {}) const;
     Result<int> integer(const QString &name, int least, int most, std::optional<int> fallback = {}) const;

@@ -96,11 +96,7 @@ Result<Action> parseRunCode(const Fields &input)
     if (language != "wasi") {
         GB_TRY(copyText(input, "code", run.request));
     } else if (input.has("module")) {
-        GB_LET(const QString base64, input.text("module"));
-        run.module = QByteArray::fromBase64(base64.toLatin1().simplified().replace(' ', ""),
-                                            QByteArray::AbortOnBase64DecodingErrors);
-        if (run.module.isEmpty())
-            return badInput("\"module\" must be a WebAssembly module in base64.");
+        GB_LET(run.module, input.bytes("module"));
     } else {
         GB_TRY(copyText(input, "path", run.request));
     }
@@ -115,6 +111,28 @@ Result<Action> parseRunCode(const Fields &input)
     }
     GB_TRY(checkToolInputSize(run.request, run.module));
     return actionOf(run);
+}
+
+Result<Action> parseClipboard(const Fields &input)
+{
+    GB_LET(const QString action, input.choice("action", {"read", "write"}));
+    if (action == "read")
+        return actionOf(gesture::Carry{});
+    GB_LET(const QString text, input.text("text"));
+    return actionOf(gesture::Carry{.content = text.toUtf8()});
+}
+
+Result<Action> parseFileTransfer(const Fields &input)
+{
+    GB_LET(const QString action, input.choice("action", {"upload", "download"}));
+    GB_LET(const QString path, input.text("path"));
+    if (path.isEmpty() || path.size() > 2 * KiB || path.contains(u'\0'))
+        return badInput("\"path\" must name a file.");
+    gesture::Carry carry{UntrustedText(path)};
+    if (action == "upload") {
+        GB_LET(carry.content, input.bytes("base64"));
+    }
+    return actionOf(carry);
 }
 
 Result<Action> parseClaim(const Fields &input)
@@ -141,6 +159,10 @@ std::optional<Call> parseToolCall(const QString &name, const QJsonObject &input,
         call.take(parseEditor(fields));
     } else if (name == "run_code") {
         call.take(parseRunCode(fields));
+    } else if (name == "clipboard") {
+        call.take(parseClipboard(fields));
+    } else if (name == "file_transfer") {
+        call.take(parseFileTransfer(fields));
     } else if (name == "record_context") {
         call.take(parseClaim(fields));
     } else {

@@ -3,7 +3,7 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 glovebox_library(api MOC
     SOURCES AgentRoutes.cpp ApprovalMethods.cpp Engine.cpp EngineMethods.cpp HttpParser.cpp HttpServer.cpp
             McpOverHttp.cpp McpSession.cpp NetworkMethods.cpp OperatorSession.cpp
-            SandboxMethods.cpp ToolCatalogue.cpp WatchMethods.cpp
+            SandboxMethods.cpp ToolCatalogue.cpp TransferMethods.cpp WatchMethods.cpp
     PUBLIC glovebox_sandbox
     PRIVATE Boost::headers)
 qt_add_resources(glovebox_api api PREFIX /api BASE "${PROJECT_SOURCE_DIR}/resources/api"

@@ -25,6 +25,14 @@ void OperatorRequest::update(const QJsonObject &json, const QByteArray &bytes) c
     session->channel().send({{{"id", id}, {"update", json}}, bytes});
 }
 
+void OperatorRequest::sayHeld(const Approval &approval) const
+{
+    update(
+        {{"message",
+          formatted("Held by rule \"%1\". Decide in the window, or with `glovebox approve %2` or `glovebox deny %2`.",
+                    approval.request.rule, approval.id)}});
+}
+
 Task<bool> OperatorRequest::drained() const
 {
     co_return co_await session->channel().drained(cancel) && !cancel.isCancelled();
@@ -34,7 +42,7 @@ OperatorSession::OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> s
     : m_engine(engine), m_channel(std::move(socket), largestOperatorMessage), m_user(std::move(user))
 {
     for (const OperatorMethods &methods :
-         {approvalMethods(), engineMethods(), networkMethods(), sandboxMethods(), watchMethods()})
+         {approvalMethods(), engineMethods(), networkMethods(), sandboxMethods(), transferMethods(), watchMethods()})
         m_methods.insert(methods);
     connect(&m_channel, &MessageChannel::received, this, &OperatorSession::receive);
     connect(&m_channel, &MessageChannel::closed, this, &OperatorSession::end);

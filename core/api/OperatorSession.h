@@ -26,6 +26,8 @@ struct OperatorRequest {
     Task<Result<std::shared_ptr<Sandbox>>> runningSandbox() const;
 
     void update(const QJsonObject &json, const QByteArray &bytes = {}) const;
+    /// Tells the client how to decide on the request that holds this one up.
+    void sayHeld(const Approval &approval) const;
     /// Waits until the client has taken all updates. False once the request is cancelled.
     Task<bool> drained() const;
 };
@@ -37,6 +39,7 @@ OperatorMethods approvalMethods();
 OperatorMethods engineMethods();
 OperatorMethods networkMethods();
 OperatorMethods sandboxMethods();
+OperatorMethods transferMethods();
 OperatorMethods watchMethods();
 
 /// One client of the operator socket.
@@ -53,7 +56,11 @@ public:
     /// Ends the sandbox when this session ends.
     void own(const std::shared_ptr<Sandbox> &sandbox) { m_owned.push_back(sandbox); }
 
+    // What one request leaves for a later one.
     std::shared_ptr<McpSession> mcp;
+    QByteArray stagedFiles;
+    /// Why the client could not store a sandbox's downloads; empty if it could.
+    Completion<QString> collected;
 
 Q_SIGNALS:
     void ended();

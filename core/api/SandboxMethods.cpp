@@ -40,11 +40,21 @@ Task<Result<Message>> listSandboxes(OperatorRequest request)
     co_return Message{request.engine->sandboxes().toJson()};
 }
 
+Task<Result<Message>> describeSandbox(OperatorRequest request)
+{
+    GB_CO_LET(const auto sandbox, request.sandbox());
+    co_return Message{sandbox->toJson()};
+}
+
 Task<Result<Message>> removeSandbox(OperatorRequest request)
 {
     GB_CO_LET(const auto sandbox, request.sandbox());
+    if (sandbox->hasLastErrand())
+        request.update(
+            {{"message",
+              "Collecting its downloads. If the policy asks, decide in the window or see `glovebox approvals`."}});
     co_await sandbox->end({"removed", formatted("It was removed by %1.", request.session->operatorName())});
-    co_return Message();
+    co_return Message{{{"message", sandbox->ending().message}}};
 }
 
 Task<Result<Message>> takeScreenshot(OperatorRequest request)
@@ -60,13 +70,7 @@ Task<Result<Message>> actInSandbox(OperatorRequest request)
     GB_CO_LET(const QJsonValue call, parseJson(request.blob));
     GB_CO_LET(const Dialect dialect,
               request.text("dialect").isEmpty() ? dialectOf(call) : dialectNamed(request.text("dialect")));
-    const auto onHeld = [&request](const Approval &approval) {
-        request.update(
-            {{"message",
-              formatted(
-                  "Held by rule \"%1\". Decide in the window, or with `glovebox approve %2` or `glovebox deny %2`.",
-                  approval.request.rule, approval.id)}});
-    };
+    const auto onHeld = [&request](const Approval &approval) { request.sayHeld(approval); };
     GB_CO_LET(const TurnResult turn,
               co_await sandbox->act(dialect, call, {.cancel = request.cancel, .onHeld = onHeld}));
     co_return Message{{{"status", turn.outcome.statusName()}, {"message", turn.outcome.textWithWarning()}},
@@ -140,15 +144,11 @@ Task<Result<Message>> relayMcpMessage(OperatorRequest request)
 
 OperatorMethods sandboxMethods()
 {
-    return {{"sandbox.create", createSandbox},
-            {"sandbox.list", listSandboxes},
-            {"sandbox.remove", removeSandbox},
-            {"sandbox.screenshot", takeScreenshot},
-            {"sandbox.act", actInSandbox},
-            {"sandbox.exec", execInSandbox},
-            {"sandbox.exec_input", sendExecInput},
-            {"sandbox.endpoint", sandboxEndpoint},
-            {"mcp.attach", attachMcp},
+    return {{"sandbox.create", createSandbox},      {"sandbox.list", listSandboxes},
+            {"sandbox.describe", describeSandbox},  {"sandbox.remove", removeSandbox},
+            {"sandbox.screenshot", takeScreenshot}, {"sandbox.act", actInSandbox},
+            {"sandbox.exec", execInSandbox},        {"sandbox.exec_input", sendExecInput},
+            {"sandbox.endpoint", sandboxEndpoint},  {"mcp.attach", attachMcp},
             {"mcp.message", relayMcpMessage}};
 }
 

@@ -5,6 +5,24 @@
 
 namespace glovebox {
 
+namespace {
+
+bool isOffered(const Policy &policy, const QString &tool)
+{
+    const auto isOpen = [](const TransferSettings &way) {
+        return way.toGuest != Verdict::Deny || way.fromGuest != Verdict::Deny;
+    };
+    if (tool == "clipboard")
+        return policy.offersTool("clipboard") && isOpen(policy.settings().clipboard);
+    if (tool == "file_transfer")
+        return policy.offersTool("files") && isOpen(policy.settings().files);
+    if (tool == "str_replace_based_edit_tool")
+        return policy.offersTool("editor");
+    return tool == "record_context" || tool == "wait_for_approval" || policy.offersTool(tool);
+}
+
+} // namespace
+
 QJsonArray offeredTools(const Sandbox &sandbox)
 {
     const QSize picture = sandbox.viewport().picture;
@@ -13,10 +31,7 @@ QJsonArray offeredTools(const Sandbox &sandbox)
                                      .replace("{height}", QByteArray::number(picture.height()));
     QJsonArray offered;
     for (const auto &tool : parseJson(catalogue).value().toArray()) {
-        const QString name = tool[u"name"].toString();
-        const bool isAlwaysOffered = name == "record_context" || name == "wait_for_approval";
-        if (isAlwaysOffered ||
-            sandbox.context()->policy().offersTool(name == "str_replace_based_edit_tool" ? "editor" : name))
+        if (isOffered(sandbox.context()->policy(), tool[u"name"].toString()))
             offered.append(tool);
     }
     return offered;

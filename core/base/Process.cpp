@@ -33,6 +33,17 @@ Task<Result<QByteArray>> runProgram(QString program, QStringList arguments, Mill
     co_return process.readAllStandardOutput();
 }
 
+Result<> startDetached(const QString &program, const QStringList &arguments)
+{
+    QProcess process;
+    process.setProgram(program);
+    process.setArguments(arguments);
+    process.setStandardInputFile(QProcess::nullDevice());
+    process.setStandardOutputFile(QProcess::nullDevice());
+    process.setStandardErrorFile(QProcess::nullDevice());
+    return process.startDetached() ? Result<>() : failure("Cannot start %1.", program);
+}
+
 QString findProgram(const QString &name)
 {
     const QString path = QStandardPaths::findExecutable(name);

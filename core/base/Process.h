@@ -10,6 +10,9 @@ namespace glovebox {
 /// Runs a program without a shell and returns its standard output. A failure quotes its standard error.
 Task<Result<QByteArray>> runProgram(QString program, QStringList arguments, Milliseconds timeout);
 
+/// Starts a program that outlives this one, and holds none of its streams open.
+Result<> startDetached(const QString &program, const QStringList &arguments);
+
 /// Looks in PATH, then in the system folders that an ordinary user's PATH lacks. Empty if not installed.
 QString findProgram(const QString &name);
 

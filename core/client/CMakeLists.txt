@@ -1,3 +1,3 @@
 glovebox_library(client
-    SOURCES EngineConnection.cpp
-    PUBLIC glovebox_rpc)
+    SOURCES EngineConnection.cpp FileTransfers.cpp
+    PUBLIC glovebox_rpc glovebox_transfer)

@@ -25,9 +25,9 @@ Task<Outcome> outcomeOfWait(Milliseconds duration, CancelToken cancel)
     co_return co_await sleepFor(duration, cancel) ? Outcome() : Outcome{Outcome::Status::Cancelled, "Cancelled."};
 }
 
-Task<Outcome> immediateOutcome(QString text)
+Task<Outcome> immediateOutcome(Outcome outcome)
 {
-    co_return {.text = text};
+    co_return outcome;
 }
 
 } // namespace
@@ -132,7 +132,9 @@ Task<Outcome> Desktop::performGesture(Gesture gesture, CancelToken cancel)
             return outcomeOfWait(one.duration, cancel);
         } else if constexpr (std::is_same_v<Kind, gesture::FindPointer>) {
             const QPoint at = viewport().toPicture(m_input.pointer());
-            return immediateOutcome(formatted("X=%1,Y=%2", at.x(), at.y()));
+            return immediateOutcome({.text = formatted("X=%1,Y=%2", at.x(), at.y())});
+        } else if constexpr (std::is_same_v<Kind, gesture::Carry>) {
+            return immediateOutcome({Outcome::Status::Failed, "A transfer goes through the policy's own gate."});
         } else {
             static_assert(std::is_same_v<Kind, gesture::Screenshot> || std::is_same_v<Kind, gesture::Zoom> ||
                           std::is_same_v<Kind, gesture::Claim>);

@@ -59,7 +59,7 @@ inline const QStringList ruleKindNames{"click", "key", "type", "command", "reque
 inline const QStringList ruleMethods{"GET",   "HEAD",   "POST",     "PUT",       "PATCH", "DELETE", "OPTIONS",
                                      "TRACE", "QUERY",  "PROPFIND", "PROPPATCH", "MKCOL", "COPY",   "MOVE",
                                      "LOCK",  "UNLOCK", "REPORT",   "SEARCH",    "PURGE"};
-inline const QStringList toolNames{"computer", "bash", "editor", "run_code"};
+inline const QStringList toolNames{"computer", "bash", "editor", "run_code", "clipboard", "files"};
 
 struct Rule {
     QString name;

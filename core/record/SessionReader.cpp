@@ -90,7 +90,7 @@ Result<Event> SessionReader::eventFrom(const QVariantList &row)
                m_database.value("SELECT text FROM texts WHERE hash = ?", {hashes[name].toString()}));
         event.texts[name] = text.toString();
     }
-    if (event.kind == "action" || event.kind == "exec")
+    if (event.kind == "action" || event.kind == "exec" || event.kind == "transfer")
         event.facts["outcome"] = row[Status].isNull() ? "unknown" : row[Status].toString();
     return event;
 }

@@ -7,5 +7,7 @@ namespace glovebox {
 /// Raised when a client and an engine of different releases could misunderstand each other.
 inline constexpr int operatorProtocolVersion = 1;
 inline constexpr qint64 largestOperatorMessage = 64 * MiB;
+/// Files cross the socket in parts of this size.
+inline constexpr qsizetype largestFilePart = 4 * MiB;
 
 } // namespace glovebox

@@ -3,16 +3,11 @@
 #include "base/Json.h"
 #include "base/Units.h"
 #include "sandbox/SandboxNetwork.h"
+#include "sandbox/Verdicts.h"
 
 namespace glovebox {
 
 namespace {
-
-Failure refusedByPolicy(const Decision &decision)
-{
-    return failure(ErrorKind::Refused, "Not performed: refused by policy (rule \"%1\"). %2", decision.rule,
-                   decision.reason);
-}
 
 Failure cancelledBeforeStart()
 {
@@ -29,13 +24,6 @@ Event actionEvent(const Call &call, const Description &description)
                   {"gestures", toJson(description.gestures)},
                   {"call_id", elided(call.id.raw(), KiB)},
                   {"claim", elided(call.reason.raw(), 16 * KiB)}}};
-}
-
-Event verdictEvent(const Decision &decision, qint64 action = 0)
-{
-    return {.kind = "verdict",
-            .facts = {{"verdict", verdictName(decision.verdict)}, {"rule", decision.rule}},
-            .action = action};
 }
 
 Event resultEvent(const Outcome &outcome, Milliseconds duration, qint64 action)
@@ -64,7 +52,7 @@ Task<Outcome> ActionPath::run(std::shared_ptr<CallRun> run)
     if (!co_await m_queue->takeTurn(run))
         co_return Outcome::of(cancelledBeforeStart().value());
     if (run->call.problem)
-        co_return co_await rejectUnreadable(run);
+        co_return co_await reject(run, *run->call.problem);
 
     const size_t count = run->call.actions.size();
     Outcome outcome;
@@ -89,7 +77,11 @@ Task<Outcome> ActionPath::runAction(std::shared_ptr<CallRun> run, size_t index)
     if (const auto *claim = std::get_if<gesture::Claim>(&action.gestures.front()))
         co_return co_await recordClaim(*claim);
 
-    Decision decision = m_rate.admit(m_context->policy(), uptime()).value_or(decide(action));
+    std::optional<Cargo> cargo = cargoOf(action);
+    const Result<Decision> judged = co_await decideFirst(action, cargo ? &*cargo : nullptr, run->stop);
+    if (!judged)
+        co_return co_await reject(run, judged.error());
+    Decision decision = *judged;
     if (index == 0 && run->call.safetyFlag && decision.verdict == Verdict::Allow)
         decision = {Verdict::Ask, "model-safety-check", "The agent's model asks for a person's confirmation."};
 
@@ -106,12 +98,12 @@ Task<Outcome> ActionPath::runAction(std::shared_ptr<CallRun> run, size_t index)
     if (decision.verdict == Verdict::Deny)
         cleared = refusedByPolicy(decision);
     else if (decision.verdict == Verdict::Ask)
-        cleared = co_await awaitApproval(run, index, decision, *seq);
+        cleared = co_await awaitApproval(run, index, decision, cargo, *seq);
     if (cleared && run->stop.isCancelled())
         cleared = cancelledBeforeStart();
 
     const Milliseconds start = uptime();
-    Outcome outcome = cleared ? co_await perform(run, index) : Outcome::of(cleared.error());
+    Outcome outcome = cleared ? co_await perform(run, index, cargo) : Outcome::of(cleared.error());
     if (!outcome.isDone())
         outcome = co_await afterFailure(run, outcome);
     const bool endsCall = !outcome.isDone() || index + 1 == run->call.actions.size();
@@ -125,9 +117,9 @@ Task<Outcome> ActionPath::runAction(std::shared_ptr<CallRun> run, size_t index)
     co_return outcome;
 }
 
-Task<Outcome> ActionPath::rejectUnreadable(std::shared_ptr<CallRun> run)
+Task<Outcome> ActionPath::reject(std::shared_ptr<CallRun> run, Error problem)
 {
-    Outcome outcome = Outcome::of(*run->call.problem);
+    Outcome outcome = Outcome::of(problem);
     if (run->call.picture == Call::Picture::Always && m_context->policy().offersTool("computer"))
         outcome = co_await m_context->desktop->withAgentPicture(outcome);
     const auto recorded = co_await m_context->log->append({.kind = "rejected",
@@ -150,12 +142,22 @@ Task<Outcome> ActionPath::recordClaim(gesture::Claim claim)
     co_return {.text = "Recorded."};
 }
 
+Task<Result<Decision>> ActionPath::decideFirst(Action action, Cargo *cargo, CancelToken cancel)
+{
+    constexpr qint64 largestAgentTransfer = 2 * MiB;
+    const Decision decision = m_rate.admit(m_context->policy(), uptime()).value_or(decide(action));
+    if (!cargo || decision.verdict == Verdict::Deny)
+        co_return decision;
+    co_return co_await inspectCargo(m_context, cargo, largestAgentTransfer, cancel);
+}
+
 Decision ActionPath::decide(const Action &action) const
 {
     return judge(m_context->policy(), action, {m_context->desktop->input().heldKeys(), m_typedLine});
 }
 
-Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t index, Decision decision, qint64 seq)
+Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t index, Decision decision,
+                                         std::optional<Cargo> cargo, qint64 seq)
 {
     const Call &call = run->call;
     const Action &action = call.actions[index];
@@ -164,8 +166,8 @@ Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t in
     ApprovalRequest request{.rule = decision.rule,
                             .reason = decision.reason,
                             .type = shown.type,
-                            .summary = shown.summary,
-                            .text = shown.text,
+                            .summary = cargo ? cargo->summary() : shown.summary,
+                            .text = cargo ? cargo->preview() : shown.text,
                             .points = shown.points};
     if (isFlagged)
         request.claims += {"safety warning", UntrustedText(elided(call.safetyFlag->raw(), 2 * KiB))};
@@ -196,14 +198,17 @@ Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t in
     }
 
     // The policy may have changed while the person thought.
-    if (const Decision now = decide(action); now.verdict == Verdict::Deny) {
+    Decision now = decide(action);
+    if (cargo && now.verdict != Verdict::Deny)
+        now = co_await judgeCargo(m_context, &*cargo);
+    if (now.verdict == Verdict::Deny) {
         GB_CO_TRY(co_await m_context->log->append(verdictEvent(now, seq)));
         co_return refusedByPolicy(now);
     }
     co_return {};
 }
 
-Task<Outcome> ActionPath::perform(std::shared_ptr<CallRun> run, size_t index)
+Task<Outcome> ActionPath::perform(std::shared_ptr<CallRun> run, size_t index, std::optional<Cargo> cargo)
 {
     const Action &action = run->call.actions[index];
     if (action.givesInput()) {
@@ -214,6 +219,8 @@ Task<Outcome> ActionPath::perform(std::shared_ptr<CallRun> run, size_t index)
         m_typedLine = typing.line;
     }
     run->hasBegun = true;
+    if (cargo)
+        return deliverForAgent(m_context, std::move(*cargo), run->stop);
     const bool withPicture = index + 1 == run->call.actions.size() && run->call.picture != Call::Picture::Never;
     return m_context->desktop->perform(action, withPicture, run->stop);
 }

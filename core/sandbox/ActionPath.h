@@ -1,6 +1,7 @@
 #pragma once
 
 #include "action/Description.h"
+#include "sandbox/AgentTransfer.h"
 #include "sandbox/CallQueue.h"
 #include "sandbox/IntentGate.h"
 #include "sandbox/SandboxContext.h"
@@ -22,13 +23,17 @@ public:
 
 private:
     Task<Outcome> runAction(std::shared_ptr<CallRun> run, size_t index);
-    Task<Outcome> rejectUnreadable(std::shared_ptr<CallRun> run);
+    /// For a call that cannot even be judged.
+    Task<Outcome> reject(std::shared_ptr<CallRun> run, Error problem);
     Task<Outcome> recordClaim(gesture::Claim claim);
 
+    /// Counts the action against the rate limit, and fetches the cargo that it would take out of the guest.
+    Task<Result<Decision>> decideFirst(Action action, Cargo *cargo, CancelToken cancel);
     Decision decide(const Action &action) const;
     /// Returns once a person has approved and the run has its turn again.
-    Task<Result<>> awaitApproval(std::shared_ptr<CallRun> run, size_t index, Decision decision, qint64 seq);
-    Task<Outcome> perform(std::shared_ptr<CallRun> run, size_t index);
+    Task<Result<>> awaitApproval(std::shared_ptr<CallRun> run, size_t index, Decision decision,
+                                 std::optional<Cargo> cargo, qint64 seq);
+    Task<Outcome> perform(std::shared_ptr<CallRun> run, size_t index, std::optional<Cargo> cargo);
     Task<Outcome> afterFailure(std::shared_ptr<CallRun> run, Outcome outcome);
     Description describeNow(const Action &action) const;
 

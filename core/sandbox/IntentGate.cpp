@@ -59,6 +59,7 @@ public:
     void operator()(const gesture::FocusBrowser &) {}
     void operator()(const gesture::RestartShell &) {}
     void operator()(const gesture::Claim &) {}
+    void operator()(const gesture::Carry &) {} // Judged by its content, as cargo.
 
 private:
     void command(const Gesture &one) { m_intents.emplace_back(CommandIntent{describe({{one}}, {}).text.raw()}); }

@@ -43,6 +43,7 @@ QJsonObject Sandbox::toJson() const
                      {"memory", options.policy->limits().memory},
                      {"cpus", options.policy->limits().cpus},
                      {"actions", m_path.actionCount()},
+                     {"collects_downloads", hasLastErrand()},
                      {"held", m_services.approvals->pendingIn(id())}};
     if (m_state == State::Starting) {
         json["step"] = m_progress.step;
@@ -70,10 +71,12 @@ Task<Result<>> Sandbox::waitUntilRunning(CancelToken cancel)
 Task<> Sandbox::end(Ending ending)
 {
     const auto self = shared_from_this();
+    m_endRequests += ending.reason;
     if (m_state >= State::Stopping) {
         co_await m_stateChanged.waitUntil([this] { return m_state == State::Ended; });
         co_return;
     }
+    const bool wasRunning = m_state == State::Running;
     m_ending = std::move(ending);
     setState(State::Stopping);
     m_ticker.stop();
@@ -85,6 +88,8 @@ Task<> Sandbox::end(Ending ending)
     co_await m_stateChanged.waitUntil([this] { return !m_booting; });
     if (m_context->network)
         co_await m_context->network->stop();
+    if (wasRunning && m_lastErrand)
+        m_ending.message += ' ' + co_await runLastErrand();
     if (m_machine)
         co_await m_machine->destroy();
     m_image.reset();
@@ -96,6 +101,34 @@ Task<> Sandbox::end(Ending ending)
         co_await log->close();
     }
     setState(State::Ended);
+}
+
+Result<> Sandbox::setLastErrand(Errand errand)
+{
+    if (errand && m_state >= State::Stopping)
+        return endedError();
+    if (errand && m_lastErrand)
+        return failure("Another program is waiting to collect this sandbox's downloads.");
+    m_lastErrand = std::move(errand);
+    return {};
+}
+
+Task<QString> Sandbox::runLastErrand()
+{
+    constexpr Milliseconds checkInterval = 100ms;
+    Milliseconds timeLeftForStop = 30s;
+    const Completion<QString> report;
+    whenDone(m_lastErrand(), this, [report](const QString &sentence) { report.complete(sentence); });
+    while (m_endRequests.count("removed") < 2 && timeLeftForStop > 0ms) {
+        if (const auto sentence = co_await report.waitFor(checkInterval))
+            co_return *sentence;
+        if (m_endRequests.contains("engine_stopped")) {
+            m_services.approvals->cancelAllOf(id(), "The engine was stopped.");
+            timeLeftForStop -= checkInterval;
+        }
+    }
+    m_services.approvals->cancelAllOf(id(), "The sandbox ended.");
+    co_return "Its downloads were not collected.";
 }
 
 Task<Outcome> Sandbox::submit(Call call, Caller caller)
@@ -176,6 +209,7 @@ Task<Result<>> Sandbox::bringUp()
     const Milliseconds start = uptime();
     showProgress({"Starting the VM", 1});
     const Limits &limits = options.policy->limits();
+    GB_CO_LET(m_context->secrets, m_services.network->secrets());
     GB_CO_LET(const MachineFiles files, co_await m_services.hypervisor->prepare(id()));
     GB_CO_LET(m_context->network, SandboxNetwork::open(m_context, network, files.networkSocket()));
     GB_CO_LET(m_machine, co_await m_services.hypervisor->start({.name = id(),

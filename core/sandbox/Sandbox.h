@@ -58,6 +58,13 @@ public:
     /// Returns once the VM and its files are gone. The first ending is the one recorded.
     Task<> end(Ending ending);
 
+    /// Runs when the sandbox ends, while its VM still does, and adds a sentence to the ending. It may wait for a
+    /// person, unless the engine is stopping. Removing the sandbox a second time abandons it.
+    using Errand = std::function<Task<QString>()>;
+    /// There is room for one; an empty one clears it.
+    Result<> setLastErrand(Errand errand);
+    bool hasLastErrand() const { return m_lastErrand != nullptr; }
+
     Task<Outcome> submit(Call call, Caller caller);
     Task<Outcome> resume(QString handle, Caller caller);
     /// Runs the turn's calls in order, until one does not succeed. `turnId` serves the calls that have no id.
@@ -71,6 +78,7 @@ Q_SIGNALS:
 
 private:
     Task<> boot();
+    Task<QString> runLastErrand();
     Task<Result<>> bringUp();
     Task<Result<>> openLog();
     Task<Outcome> runCall(std::shared_ptr<CallRun> run);
@@ -90,6 +98,9 @@ private:
     Ending m_ending;
     bool m_booting = false;
     CancelToken m_stopBoot;
+    Errand m_lastErrand;
+    /// The reason of each call to end().
+    QStringList m_endRequests;
     std::shared_ptr<const Image> m_image;
     std::shared_ptr<Machine> m_machine;
     CallQueue m_calls;

@@ -8,6 +8,7 @@
 namespace glovebox {
 
 class SandboxNetwork;
+class SecretStore;
 
 /// What the gates of one sandbox share: its policy, its log, its desktop and the way to a person.
 struct SandboxContext {
@@ -20,6 +21,7 @@ struct SandboxContext {
     std::shared_ptr<Desktop> desktop;
     /// Null until just before its VM runs.
     std::shared_ptr<SandboxNetwork> network;
+    std::shared_ptr<const SecretStore> secrets;
     /// The latest that the agent has said of its task and its reasoning, by subject.
     QMap<QString, UntrustedText> claims;
 

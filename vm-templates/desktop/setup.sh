@@ -1,7 +1,7 @@
 #!/bin/sh
 set -eu
 
-install -d /home/user/Documents /home/user/Downloads
+install -d /home/user/Documents
 chown -R user:user /home/user
 
 # Firefox makes its profile and compiles its scripts on its first start, which is slow on an emulated CPU.

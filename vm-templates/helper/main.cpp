@@ -11,6 +11,7 @@
 #include "Server.h"
 #include "Session.h"
 #include "Shell.h"
+#include "Transfers.h"
 #include "Trust.h"
 
 #include <csignal>
@@ -52,6 +53,11 @@ void serve(int channel, const Environment &environment)
         {"editor", std::bind_front(&Editor::handle, &editor)},
         {"code.run", std::bind_front(runCode, environment)},
         {"trust", trustAuthority},
+        {"files.list", listFiles},
+        {"files.read", readFilePart},
+        {"files.write", writeFilePart},
+        {"clipboard.read", std::bind_front(readClipboard, environment)},
+        {"clipboard.write", std::bind_front(writeClipboard, environment)},
     };
     (new Server(channel, std::move(methods)))->run();
 }

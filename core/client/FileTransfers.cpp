@@ -1,0 +1,70 @@
+#include "client/FileTransfers.h"
+
+#include "base/Worker.h"
+#include "rpc/OperatorProtocol.h"
+
+namespace glovebox {
+
+namespace {
+
+/// Gathers the parts of a tree, and completes `whole` with them.
+RpcOptions receivingTree(const FileTransfers &transfers, const Completion<QByteArray> &whole)
+{
+    const auto onUpdate = [transfers, whole, packed = std::make_shared<QByteArray>()](const Message &update) {
+        if (update.json.contains("message") && transfers.onHeld)
+            transfers.onHeld(update.json["message"].toString());
+        if (packed->size() <= 2 * largestFileTransfer)
+            *packed += update.blob;
+        if (update.json["remaining"] == 0)
+            whole.complete(*packed);
+    };
+    return {.cancel = transfers.cancel, .onUpdate = onUpdate};
+}
+
+Task<> storeWhenReceived(FileTransfers transfers, Completion<QByteArray> whole, QString folder)
+{
+    const std::optional<QByteArray> packed = co_await whole.waitFor(noTimeout, transfers.cancel);
+    if (!packed)
+        co_return;
+    Worker writer;
+    const auto written = co_await writer.run([&] {
+        return FileTree::unpack(*packed).and_then([&](const FileTree &tree) { return writeHostFiles(tree, folder); });
+    });
+    std::ignore = co_await transfers.engine->call("downloads.collected", {{"problem", written ? QString() : written.error().message}});
+}
+
+} // namespace
+
+Task<Result<QJsonObject>> copyIntoSandbox(FileTransfers transfers, Home home, QStringList hostPaths, QString guestPath, bool readOnly)
+{
+    Worker reader;
+    GB_CO_LET(const QByteArray packed, co_await reader.run([&] { return readHostFiles(hostPaths, home).map(&FileTree::pack); }));
+    for (qsizetype offset = 0; offset < packed.size(); offset += largestFilePart) {
+        GB_CO_TRY(co_await transfers.engine->call("files.stage", {{"first", offset == 0}},
+                                                  {.blob = packed.mid(offset, largestFilePart), .cancel = transfers.cancel}));
+    }
+    GB_CO_LET(const Message result,
+              co_await transfers.engine->call("files.write", {{"id", transfers.sandbox}, {"path", guestPath}, {"read_only", readOnly}},
+                                              receivingTree(transfers, {})));
+    co_return result.json;
+}
+
+Task<Result<FileTree>> fetchFromSandbox(FileTransfers transfers, std::optional<QString> guestPath)
+{
+    QJsonObject params{{"id", transfers.sandbox}};
+    if (guestPath)
+        params["path"] = *guestPath;
+    const Completion<QByteArray> whole;
+    GB_CO_TRY(co_await transfers.engine->call("files.read", params, receivingTree(transfers, whole)));
+    co_return FileTree::unpack((co_await whole.waitFor(0ms)).value_or(QByteArray()));
+}
+
+Task<Result<QString>> collectAtEnd(FileTransfers transfers, QString folder)
+{
+    const Completion<QByteArray> whole;
+    detach(storeWhenReceived(transfers, whole, folder));
+    GB_CO_LET(const Message ending, co_await transfers.engine->call("downloads.collect", {{"id", transfers.sandbox}}, receivingTree(transfers, whole)));
+    co_return ending.json["message"].toString();
+}
+
+} // namespace glovebox

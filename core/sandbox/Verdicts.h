@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/Result.h"
+#include "policy/Decision.h"
+#include "record/Event.h"
+
+namespace glovebox {
+
+Event verdictEvent(const Decision &decision, qint64 action = 0);
+Failure refusedByPolicy(const Decision &decision);
+
+} // namespace glovebox
