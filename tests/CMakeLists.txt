@@ -22,6 +22,7 @@ function(glovebox_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(bench)
 add_subdirectory(gui)
 add_subdirectory(unit)
 add_subdirectory(vm)

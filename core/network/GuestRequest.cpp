@@ -96,7 +96,7 @@ QByteArray GuestRequest::fingerprint(const QByteArray &salt) const
     const qsizetype boundary =
         facts.unreadable.isEmpty() && type.startsWith("multipart/") ? type.indexOf("boundary=") : -1;
     const QByteArray content =
-        boundary < 0 ? type + '\n' + body : QByteArray(body).replace(type.mid(boundary + 9), "\n--\n");
+        boundary < 0 ? type + '\n' + body : QByteArray(body).replace(type.mid(boundary + 9), salt);
     const QByteArrayList parts{salt,
                                facts.possibleMethods().join(',').toUtf8(),
                                facts.url().toUtf8(),

@@ -13,6 +13,7 @@ namespace glovebox {
 namespace {
 
 constexpr qint64 largestOrdinaryBody = 64 * KiB;
+constexpr qint64 largestOrdinaryBlob = 4 * KiB;
 
 void addFields(Request &request, const Result<QList<Field>> &fields)
 {
@@ -27,10 +28,10 @@ void addFields(Request &request, const Result<QList<Field>> &fields)
 QString normalisedPath(const QByteArray &rawPath, bool &ambiguous)
 {
     static const QRegularExpression badEscape("%(?![0-9a-f]{2})|%2f", QRegularExpression::CaseInsensitiveOption);
-    static const QRegularExpression badContent(R"([\x00-\x1f\x7f\\\x{fffd}]|%[0-9a-fA-F]{2}|/\.*;|//(.*/)?\.\.(/|$))");
+    static const QRegularExpression badContent(R"([\x00-\x1f\x7f\\\x{fffd}]|%[0-9a-fA-F]{2}|/\.*;)");
     const QString decoded = QString::fromUtf8(QByteArray::fromPercentEncoding(rawPath));
     ambiguous = rawPath.contains('#') || badEscape.match(QString::fromLatin1(rawPath)).hasMatch() ||
-                badContent.match(decoded).hasMatch();
+                badContent.match(decoded).hasMatch() || (decoded.contains("//") && (decoded + '/').contains("/../"));
     QStringList segments;
     for (const QString &segment : decoded.split('/', Qt::SkipEmptyParts)) {
         if (segment == ".." && !segments.isEmpty())
@@ -75,7 +76,7 @@ void Request::readBody(const QByteArray &contentType, const QByteArray &body)
         return;
     const auto found = bodyFields(contentType, body);
     addFields(*this, found);
-    const bool sendsData = !found && (method == "PUT" || !contentType.toLower().startsWith("text/plain"));
+    const bool sendsData = !found && (method == "PUT" || body.size() > largestOrdinaryBlob);
     isUpload = body.size() > largestOrdinaryBody || sendsData || std::ranges::any_of(fields, &Field::isFile);
 }
 

@@ -30,7 +30,7 @@ bool matchesGlob(const QString &glob, const QString &path)
 /// As the most forgiving server reads a path: in any case, without ";parameters" or trailing dots and spaces.
 QString forgivingPath(const QString &path)
 {
-    static const QRegularExpression ignored(R"(;[^/]*|[. ]++(?=/|\z))");
+    static const QRegularExpression ignored(R"(;[^/]*|[. ]+(*SKIP)(?=/|\z))");
     return path.toCaseFolded().remove(ignored);
 }
 

@@ -73,6 +73,23 @@ private Q_SLOTS:
         QCOMPARE(rig.server->requests.size(), 1);
     }
 
+    void aFormSentAgainHasTheSameFingerprint()
+    {
+        const auto fingerprint = [](const QByteArray &boundary, const QByteArray &amount) {
+            const HttpHead head{
+                .method = "POST",
+                .target = "/",
+                .headers = {{"Host", "a.test"}, {"Content-Type", "multipart/form-data; boundary=" + boundary}}};
+            GuestRequest request = GuestRequest::fromHead(head, {"a.test", 80}, false).value();
+            request.setBody("--" + boundary + "\r\nContent-Disposition: form-data; name=amount\r\n\r\n" + amount +
+                                "\r\n--" + boundary + "--",
+                            true);
+            return request.fingerprint("salt");
+        };
+        QCOMPARE(fingerprint("first", "5"), fingerprint("second", "5"));
+        QVERIFY(fingerprint("first", "5") != fingerprint("first", "6"));
+    }
+
     void maxCallsHoldsInParallelAndOverAReload()
     {
         const QString policy =

@@ -67,6 +67,7 @@ class NetworkTest : public QObject {
     Q_OBJECT
 
     StandInResolver m_resolver;
+    QTemporaryDir m_webKeys;
     MockServer m_web;
     TestEngine m_engine;
     QString m_policy;
@@ -86,6 +87,14 @@ class NetworkTest : public QObject {
         return QSet(lines.begin(), lines.end()).size();
     }
 
+    /// Asks seldom, to leave the processor to Firefox.
+    QJsonObject slowCard() const
+    {
+        for (int second = 0; second < 300 && m_engine.approvals().isEmpty(); ++second)
+            QTest::qWait(1000);
+        return m_engine.approvals().value(0);
+    }
+
     QJsonObject lastAttempt(const QString &host) const
     {
         QList<QJsonObject> attempts = m_engine.events(m_id, "network");
@@ -100,7 +109,7 @@ private Q_SLOTS:
     void initTestCase()
     {
         m_web->handler = answerAsTheWeb;
-        m_web->authority = Authority::open(m_engine.writeFile("keys", {}) + ".d/web.pem").value();
+        m_web->authority = Authority::open(m_webKeys.filePath("web.pem")).value();
         VERIFY_OK(writeFile(m_engine.home().config + "/web.pem", m_web->authority->certificatePem()));
         VERIFY_OK(writeFile(m_engine.home().config + "/network.toml", "trusted_roots = ['web.pem']"));
         m_policy =
@@ -195,13 +204,12 @@ private Q_SLOTS:
     void firefoxNeedsOneCardForASiteAndOneToPay()
     {
         m_engine.inGuest(m_id, "setsid firefox-esr https://www.shop.test/ >/dev/null 2>&1 &");
-        QTRY_VERIFY_WITH_TIMEOUT(!m_engine.approvals().isEmpty(), 300'000);
+        const QJsonObject site = slowCard();
         const qsizetype cardsBefore = m_engine.events(m_id, "approval").size();
-        QCOMPARE(m_engine.waitForApproval()["summary"], "Connect to www.shop.test");
-        VERIFY_EXITS(m_engine.run({"approve", m_engine.waitForApproval()["id"].toString()}), 0);
+        QCOMPARE(site["summary"], "Connect to www.shop.test");
+        VERIFY_EXITS(m_engine.run({"approve", site["id"].toString()}), 0);
 
-        QTRY_VERIFY_WITH_TIMEOUT(!m_engine.approvals().isEmpty(), 300'000);
-        const QJsonObject payment = m_engine.waitForApproval();
+        const QJsonObject payment = slowCard();
         QCOMPARE(payment["text"], "POST https://www.shop.test/pay\namount: 49\npassword: (hidden)");
         QTRY_COMPARE_WITH_TIMEOUT(pictureHosts(), hostsOfPage, 60'000);
         QCOMPARE(received("/pay"), 0);
