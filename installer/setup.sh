@@ -47,18 +47,12 @@ install_packages() {
     "${apt[@]}" install --no-install-recommends "${missing[@]}"
 }
 
-# The arguments are CMake settings, such as GLOVEBOX_TESTS:BOOL=ON.
+# The argument is with-tests or without-tests.
 build_glovebox() {
     say "Building"
-    local setting is_configured=yes
-    [[ -f build/build.ninja ]] || is_configured=
-    for setting in "$@"; do
-        grep -qsx "$setting" build/CMakeCache.txt || is_configured=
-    done
-    if [[ ! -f build/build.ninja ]]; then
-        cmake --preset default --fresh --log-level=WARNING "${@/#/-D}"
-    elif [[ -z $is_configured ]]; then
-        cmake -B build --log-level=WARNING "${@/#/-D}"
+    [[ -f build/build.ninja ]] || cmake --preset default --fresh --log-level=WARNING
+    if [[ $1 == with-tests ]] && ! grep -qx GLOVEBOX_TESTS:BOOL=ON build/CMakeCache.txt; then
+        cmake -B build --log-level=WARNING -DGLOVEBOX_TESTS=ON
     fi
     cmake --build build --parallel "$(nproc)"
 }

@@ -21,7 +21,8 @@ struct GuestPlace {
 std::optional<GuestPlace> guestPlaceIn(const QString &argument)
 {
     const QString id = argument.section(':', 0, 0);
-    return argument.contains(':') && isPlainName(id) ? std::optional(GuestPlace{id, argument.section(':', 1)}) : std::nullopt;
+    return argument.contains(':') && isPlainName(id) ? std::optional(GuestPlace{id, argument.section(':', 1)})
+                                                     : std::nullopt;
 }
 
 Task<Result<FileTransfers>> transfersWith(Invocation invocation, QString sandbox)
@@ -79,7 +80,8 @@ Task<Result<int>> copyCommand(Invocation invocation)
     if (from)
         co_return co_await copyOut(invocation, *from, destination);
     GB_CO_LET(const FileTransfers transfers, co_await transfersWith(invocation, to->sandbox));
-    GB_CO_LET(const QJsonObject result, co_await copyIntoSandbox(transfers, invocation.home, {source}, to->path, invocation.has("--read-only")));
+    GB_CO_LET(const QJsonObject result,
+              co_await copyIntoSandbox(transfers, invocation.home, {source}, to->path, invocation.has("--read-only")));
     co_return reportCopy(invocation, result, toStringList(result["left_out"]));
 }
 
@@ -92,7 +94,8 @@ Task<Result<int>> clipboardCommand(Invocation invocation)
         GB_CO_LET(options.blob, co_await input.readAll(largestClipboardTransfer));
     }
     GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", invocation.value("ID")));
-    GB_CO_LET(const Message text, co_await engine->call(Writes ? "clipboard.write" : "clipboard.read", {{"id", invocation.value("ID")}}, options));
+    GB_CO_LET(const Message text, co_await engine->call(Writes ? "clipboard.write" : "clipboard.read",
+                                                        {{"id", invocation.value("ID")}}, options));
     if (invocation.json && !Writes)
         printJson(QJsonObject{{"text", QString::fromUtf8(text.blob)}});
     else
@@ -115,7 +118,9 @@ Task<Result<int>> downloadsCommand(Invocation invocation)
         co_return storeInFolder(invocation, tree, invocation.value("--output"));
     }
     GB_CO_LET(const Message list, co_await transfers.engine->call("downloads.list", {{"id", transfers.sandbox}}));
-    const auto row = [](const QJsonObject &file) -> QStringList { return {describeSize(file["size"].toInteger()), file["name"].toString()}; };
+    const auto row = [](const QJsonObject &file) -> QStringList {
+        return {describeSize(file["size"].toInteger()), file["name"].toString()};
+    };
     Table{{"SIZE", "NAME"}, row, "No downloads."}.print(list.json["downloads"].toArray(), invocation.json);
     co_return ExitDone;
 }

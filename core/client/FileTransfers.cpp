@@ -30,21 +30,26 @@ Task<> storeWhenReceived(FileTransfers transfers, Completion<QByteArray> whole, 
     const auto written = co_await writer.run([&] {
         return FileTree::unpack(*packed).and_then([&](const FileTree &tree) { return writeHostFiles(tree, folder); });
     });
-    std::ignore = co_await transfers.engine->call("downloads.collected", {{"problem", written ? QString() : written.error().message}});
+    std::ignore = co_await transfers.engine->call("downloads.collected",
+                                                  {{"problem", written ? QString() : written.error().message}});
 }
 
 } // namespace
 
-Task<Result<QJsonObject>> copyIntoSandbox(FileTransfers transfers, Home home, QStringList hostPaths, QString guestPath, bool readOnly)
+Task<Result<QJsonObject>> copyIntoSandbox(FileTransfers transfers, Home home, QStringList hostPaths, QString guestPath,
+                                          bool readOnly)
 {
     Worker reader;
-    GB_CO_LET(const QByteArray packed, co_await reader.run([&] { return readHostFiles(hostPaths, home).map(&FileTree::pack); }));
+    GB_CO_LET(const QByteArray packed,
+              co_await reader.run([&] { return readHostFiles(hostPaths, home).map(&FileTree::pack); }));
     for (qsizetype offset = 0; offset < packed.size(); offset += largestFilePart) {
-        GB_CO_TRY(co_await transfers.engine->call("files.stage", {{"first", offset == 0}},
-                                                  {.blob = packed.mid(offset, largestFilePart), .cancel = transfers.cancel}));
+        GB_CO_TRY(
+            co_await transfers.engine->call("files.stage", {{"first", offset == 0}},
+                                            {.blob = packed.mid(offset, largestFilePart), .cancel = transfers.cancel}));
     }
     GB_CO_LET(const Message result,
-              co_await transfers.engine->call("files.write", {{"id", transfers.sandbox}, {"path", guestPath}, {"read_only", readOnly}},
+              co_await transfers.engine->call("files.write",
+                                              {{"id", transfers.sandbox}, {"path", guestPath}, {"read_only", readOnly}},
                                               receivingTree(transfers, {})));
     co_return result.json;
 }
@@ -63,7 +68,8 @@ Task<Result<QString>> collectAtEnd(FileTransfers transfers, QString folder)
 {
     const Completion<QByteArray> whole;
     detach(storeWhenReceived(transfers, whole, folder));
-    GB_CO_LET(const Message ending, co_await transfers.engine->call("downloads.collect", {{"id", transfers.sandbox}}, receivingTree(transfers, whole)));
+    GB_CO_LET(const Message ending, co_await transfers.engine->call("downloads.collect", {{"id", transfers.sandbox}},
+                                                                    receivingTree(transfers, whole)));
     co_return ending.json["message"].toString();
 }
 

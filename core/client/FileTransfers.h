@@ -15,7 +15,8 @@ struct FileTransfers {
 };
 
 /// `guestPath` works as cp's destination does; empty means the guest's Downloads folder. Returns files.write's result.
-Task<Result<QJsonObject>> copyIntoSandbox(FileTransfers transfers, Home home, QStringList hostPaths, QString guestPath, bool readOnly);
+Task<Result<QJsonObject>> copyIntoSandbox(FileTransfers transfers, Home home, QStringList hostPaths, QString guestPath,
+                                          bool readOnly);
 
 /// A file or folder of the guest; without a path, all of its downloads. writeHostFiles() stores the result.
 Task<Result<FileTree>> fetchFromSandbox(FileTransfers transfers, std::optional<QString> guestPath);

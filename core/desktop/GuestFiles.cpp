@@ -11,7 +11,8 @@ namespace {
 constexpr Milliseconds patienceForFiles = 60s;
 
 /// Empty if it turns out larger than `limit`: the size that the guest listed is only its word.
-Task<Result<std::optional<QByteArray>>> readGuestFile(GuestHelper *helper, QString path, qint64 limit, CancelToken cancel)
+Task<Result<std::optional<QByteArray>>> readGuestFile(GuestHelper *helper, QString path, qint64 limit,
+                                                      CancelToken cancel)
 {
     QByteArray content;
     while (content.size() <= limit) {
@@ -30,12 +31,14 @@ Task<Result<std::optional<QByteArray>>> readGuestFile(GuestHelper *helper, QStri
 QString absoluteGuestPath(const QString &path)
 {
     const QString home = "/home/user/";
-    return QDir::cleanPath(path.startsWith('/') ? path : home + (path == "~" || path.startsWith("~/") ? path.mid(1) : path));
+    return QDir::cleanPath(path.startsWith('/') ? path
+                                                : home + (path == "~" || path.startsWith("~/") ? path.mid(1) : path));
 }
 
 Task<Result<std::vector<GuestFile>>> listGuestFiles(GuestHelper *helper, QString path, bool recursive)
 {
-    GB_CO_LET(const Message listing, co_await helper->call("files.list", {{"path", path}, {"recursive", recursive}}, {.timeout = patienceForFiles}));
+    GB_CO_LET(const Message listing, co_await helper->call("files.list", {{"path", path}, {"recursive", recursive}},
+                                                           {.timeout = patienceForFiles}));
     std::vector<GuestFile> files;
     for (const auto &entry : listing.json["entries"].toArray()) {
         const QString type = entry[u"type"].toString();
@@ -47,7 +50,8 @@ Task<Result<std::vector<GuestFile>>> listGuestFiles(GuestHelper *helper, QString
     co_return files;
 }
 
-Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderPart part, qint64 limit, CancelToken cancel)
+Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderPart part, qint64 limit,
+                                      CancelToken cancel)
 {
     GB_CO_LET(const auto files, co_await listGuestFiles(helper, path, true));
     FileTree tree;
@@ -59,7 +63,8 @@ Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderP
         const QString name = part == FolderPart::Whole ? path.section('/', -1) + below : below.mid(1);
         if (part == FolderPart::Contents && below.isEmpty())
             continue;
-        if (file.type == "other" || !isSafeRelativePath(name) || !folders.contains(name.section('/', 0, -2)) || seen.contains(name)) {
+        if (file.type == "other" || !isSafeRelativePath(name) || !folders.contains(name.section('/', 0, -2)) ||
+            seen.contains(name)) {
             tree.leftOut += formatted("%1 is not a plain file or folder with a plain name.", inQuotes(name));
             continue;
         }
@@ -69,7 +74,8 @@ Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderP
             tree.entries.push_back({name, true});
             continue;
         }
-        auto content = file.size > room ? std::optional<QByteArray>() : co_await readGuestFile(helper, path + below, room, cancel);
+        auto content =
+            file.size > room ? std::optional<QByteArray>() : co_await readGuestFile(helper, path + below, room, cancel);
         if (!content && (files.size() == 1 || cancel.isCancelled() || helper->isSilent()))
             co_return Failure(content.error());
         if (!content) {
@@ -78,7 +84,8 @@ Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderP
             room -= (*content)->size();
             tree.entries.push_back({.path = name, .content = **content});
         } else if (files.size() == 1 || file.size <= room) {
-            co_return failure(ErrorKind::Refused, "%1 is larger than the limit of %2.", inQuotes(name), describeSize(limit));
+            co_return failure(ErrorKind::Refused, "%1 is larger than the limit of %2.", inQuotes(name),
+                              describeSize(limit));
         } else {
             tree.leftOut += formatted("%1 does not fit the limit of %2.", inQuotes(name), describeSize(limit));
         }
@@ -90,11 +97,15 @@ Task<Result<>> writeGuestFiles(GuestHelper *helper, FileTree tree, QString folde
 {
     constexpr qsizetype partSize = 512 * KiB;
     for (const FileEntry &entry : tree.entries) {
-        QJsonObject params{{"path", folder + '/' + entry.path}, {"folder", entry.isFolder}, {"executable", entry.isExecutable}, {"readOnly", readOnly}};
+        QJsonObject params{{"path", folder + '/' + entry.path},
+                           {"folder", entry.isFolder},
+                           {"executable", entry.isExecutable},
+                           {"readOnly", readOnly}};
         for (qsizetype offset = 0; offset == 0 || offset < entry.content.size(); offset += partSize) {
             params["append"] = offset > 0;
-            GB_CO_TRY(co_await helper->call("files.write", params,
-                                            {.blob = entry.content.mid(offset, partSize), .timeout = patienceForFiles, .cancel = cancel}));
+            GB_CO_TRY(co_await helper->call(
+                "files.write", params,
+                {.blob = entry.content.mid(offset, partSize), .timeout = patienceForFiles, .cancel = cancel}));
         }
     }
     co_return {};

@@ -25,7 +25,8 @@ Task<Result<std::vector<GuestFile>>> listGuestFiles(GuestHelper *helper, QString
 /// Reads a file or a folder, as the tree's one top entry; or what a folder holds, as its top entries.
 /// Links, unsafe names and files that do not fit within `limit` bytes in all are left out.
 enum class FolderPart { Whole, Contents };
-Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderPart part, qint64 limit, CancelToken cancel);
+Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderPart part, qint64 limit,
+                                      CancelToken cancel);
 
 /// A read-only copy belongs to the guest's root.
 Task<Result<>> writeGuestFiles(GuestHelper *helper, FileTree tree, QString folder, bool readOnly, CancelToken cancel);

@@ -11,7 +11,8 @@ namespace {
 
 bool liesIn(const QString &path, const QString &folder)
 {
-    return !path.isEmpty() && !folder.isEmpty() && (path + '/').startsWith(folder.endsWith('/') ? folder : folder + '/');
+    return !path.isEmpty() && !folder.isEmpty() &&
+           (path + '/').startsWith(folder.endsWith('/') ? folder : folder + '/');
 }
 
 Result<> checkIsNotOwnState(const QFileInfo &source, const Home &home)
@@ -61,7 +62,8 @@ Result<> createNew(const QString &path, const FileEntry &entry)
     if (entry.isFolder)
         return QDir().mkdir(path) ? Result<>() : systemFailure("Cannot make " + visibleText(path));
     QFile file(path);
-    if (!file.open(QIODevice::WriteOnly | QIODevice::NewOnly) || file.write(entry.content) != entry.content.size() || !file.flush())
+    if (!file.open(QIODevice::WriteOnly | QIODevice::NewOnly) || file.write(entry.content) != entry.content.size() ||
+        !file.flush())
         return failure("Cannot write %1: %2.", visibleText(path), file.errorString());
     return {};
 }

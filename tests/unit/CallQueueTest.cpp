@@ -32,7 +32,10 @@ class CallQueueTest : public QObject {
         co_return {};
     }
 
-    Outcome submit(const Call &call, Milliseconds patience = noTimeout) { return finish(m_queue->submit(call, {.patience = patience})); }
+    Outcome submit(const Call &call, Milliseconds patience = noTimeout)
+    {
+        return finish(m_queue->submit(call, {.patience = patience}));
+    }
     Result<> decide(bool approve) { return m_approvals->decide(m_approval->id, approve, {}, {}); }
 
 private Q_SLOTS:
@@ -40,7 +43,8 @@ private Q_SLOTS:
     {
         m_performed.clear();
         m_approvals = std::make_unique<ApprovalQueue>([this] { return m_now; });
-        m_queue = std::make_unique<CallQueue>([this](std::shared_ptr<CallRun> run) { return perform(std::move(run)); }, m_approvals.get());
+        m_queue = std::make_unique<CallQueue>([this](std::shared_ptr<CallRun> run) { return perform(std::move(run)); },
+                                              m_approvals.get());
         m_queue->open();
     }
 

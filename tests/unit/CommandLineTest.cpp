@@ -14,8 +14,10 @@ private Q_SLOTS:
     void everyCommandHasHelp()
     {
         VERIFY_CONTAINS(m_engine.run({"--version"}).out, "glovebox 0.");
-        for (const QString &name : QString("serve stop status doctor template new list rm screenshot act exec mcp endpoint "
-                                           "approvals approve deny sessions log policy demo").split(' ')) {
+        for (const QString &name :
+             QString("serve stop status doctor template new list rm screenshot act exec mcp endpoint "
+                     "approvals approve deny sessions log policy demo")
+                 .split(' ')) {
             const Ran ran = m_engine.run({name, "--help"});
             VERIFY_EXITS(ran, 0);
             VERIFY_CONTAINS(ran.out, "Usage: glovebox " + name);
@@ -38,7 +40,8 @@ private Q_SLOTS:
         QTest::addColumn<QStringList>("arguments");
         QTest::addColumn<QString>("cause");
         const QString broken = m_engine.writeFile("broken.toml", "[limits]\nmemroy = '1GiB'\n");
-        const QString text = m_engine.writeFile("text.sqlite", "This is no database, though it is long enough to be one.");
+        const QString text =
+            m_engine.writeFile("text.sqlite", "This is no database, though it is long enough to be one.");
         QTest::newRow("command") << QStringList{"lsit"} << "Did you mean \"list\"?";
         QTest::newRow("option") << QStringList{"list", "--jsno"} << "--jsno";
         QTest::newRow("subcommand") << QStringList{"template"} << "needs one of: list, build";
@@ -93,9 +96,11 @@ private Q_SLOTS:
 
     void probesGetOneVerdictEach()
     {
-        const QString policy = m_engine.writeFile("probe.toml", "[[rule]]\nname = 'enter'\non = 'key'\nmatch = '^enter$'\nverdict = 'ask'\n");
-        const Ran ran = m_engine.run({"policy", "test", policy},
-                                     "\xef\xbb\xbf{\"key\": \"RETURN\"}\r\n\r\n{\"type\": \"a\\nb\"}\n{\"command\": \"ls\"}\n{\"connect\": \"a b:1\"}");
+        const QString policy = m_engine.writeFile(
+            "probe.toml", "[[rule]]\nname = 'enter'\non = 'key'\nmatch = '^enter$'\nverdict = 'ask'\n");
+        const Ran ran =
+            m_engine.run({"policy", "test", policy}, "\xef\xbb\xbf{\"key\": \"RETURN\"}\r\n\r\n{\"type\": "
+                                                     "\"a\\nb\"}\n{\"command\": \"ls\"}\n{\"connect\": \"a b:1\"}");
         VERIFY_EXITS(ran, 0);
         QStringList verdicts;
         for (const QJsonObject &answer : ran.jsonLines())

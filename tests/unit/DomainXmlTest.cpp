@@ -1,8 +1,8 @@
+#include "vm/DomainXml.h"
 #include "base/Files.h"
 #include "base/Units.h"
 #include "support/Check.h"
 #include "vm/Acceleration.h"
-#include "vm/DomainXml.h"
 
 using namespace glovebox;
 
@@ -30,7 +30,8 @@ private Q_SLOTS:
                                .kernelArguments = "quiet",
                                .baseDisk = "/images/<\"odd\"> & disk"};
         const QString xml = domainXml(spec, {"/machines/vm-abcd2345"}, kvm);
-        const QString stored = formatted(GLOVEBOX_SOURCE_DIR "/tests/unit/expected/domain-%1.xml", QTest::currentDataTag());
+        const QString stored =
+            formatted(GLOVEBOX_SOURCE_DIR "/tests/unit/expected/domain-%1.xml", QTest::currentDataTag());
         if (qEnvironmentVariableIsSet("UPDATE_EXPECTED"))
             VERIFY_OK(writeFile(stored, xml.toUtf8()));
         QCOMPARE(xml, QString(readFile(stored, MiB).value()));

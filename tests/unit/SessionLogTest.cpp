@@ -79,7 +79,8 @@ private Q_SLOTS:
             const QString file = formatted(GLOVEBOX_SOURCE_DIR "/tests/unit/expected/session-v%1.sqlite", version);
             const auto events = eventsIn(file);
             VERIFY_OK(events);
-            QVERIFY(std::ranges::any_of(*events, [](const QJsonObject &event) { return event["text"] == "cd && rm -rv sales\n"; }));
+            QVERIFY(std::ranges::any_of(
+                *events, [](const QJsonObject &event) { return event["text"] == "cd && rm -rv sales\n"; }));
             QCOMPARE(SessionReader::open(file)->summary()->value("reason").toString(), "removed");
         }
     }

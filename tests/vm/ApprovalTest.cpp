@@ -13,13 +13,20 @@ class ApprovalTest : public QObject {
     Q_OBJECT
 
     static QJsonObject typing(const QString &text) { return {{"action", "type"}, {"text", text}}; }
-    std::unique_ptr<QProcess> startTyping(const QString &text) { return m_engine.start({"act", m_id, toJson(typing(text))}); }
+    std::unique_ptr<QProcess> startTyping(const QString &text)
+    {
+        return m_engine.start({"act", m_id, toJson(typing(text))});
+    }
 
     /// The files that typed commands have made, once the terminal has caught up.
     QString madeFiles()
     {
         m_engine.act(m_id, typing("touch ~/caught-up\n"));
-        return m_engine.inGuest(m_id, "for i in $(seq 300); do rm caught-up && break; sleep 0.1; done 2>/dev/null; ls made; rm -f made/*").simplified();
+        return m_engine
+            .inGuest(
+                m_id,
+                "for i in $(seq 300); do rm caught-up && break; sleep 0.1; done 2>/dev/null; ls made; rm -f made/*")
+            .simplified();
     }
 
     /// The kinds of the events of the latest action that typed `text`.
@@ -32,7 +39,8 @@ class ApprovalTest : public QObject {
                 action = event["seq"];
                 story.clear();
             } else if (event["action"] == action) {
-                story += event["verdict"].toString(event["state"].toString(event["status"].toString(event["kind"].toString())));
+                story += event["verdict"].toString(
+                    event["state"].toString(event["status"].toString(event["kind"].toString())));
             }
         }
         return story.join(' ');
@@ -41,11 +49,15 @@ class ApprovalTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        m_engine.writeFile("base.toml", "extends = 'locked'\n[[rule]]\nname = 'never'\non = 'type'\nmatch = 'forbidden'\nverdict = 'deny'\n");
-        const QString policy = m_engine.writeFile("policy.toml", "extends = 'base.toml'\n"
-                                                                 "[[rule]]\nname = 'careful'\non = 'type'\nmatch = 'flagged'\nverdict = 'ask'\n"
-                                                                 "[[rule]]\nname = 'upload'\non = 'command'\nmatch = 'curl'\nverdict = 'deny'\n");
-        m_id = m_engine.newSandbox({"--template", "minimal", "--policy", policy, "--task", "Try \x1b[2J things", "--label", "a,[b]"});
+        m_engine.writeFile(
+            "base.toml",
+            "extends = 'locked'\n[[rule]]\nname = 'never'\non = 'type'\nmatch = 'forbidden'\nverdict = 'deny'\n");
+        const QString policy = m_engine.writeFile(
+            "policy.toml", "extends = 'base.toml'\n"
+                           "[[rule]]\nname = 'careful'\non = 'type'\nmatch = 'flagged'\nverdict = 'ask'\n"
+                           "[[rule]]\nname = 'upload'\non = 'command'\nmatch = 'curl'\nverdict = 'deny'\n");
+        m_id = m_engine.newSandbox(
+            {"--template", "minimal", "--policy", policy, "--task", "Try \x1b[2J things", "--label", "a,[b]"});
         QVERIFY(!m_id.isEmpty());
         m_engine.act(m_id, typing("mkdir made; cd made\n"));
     }
@@ -72,7 +84,8 @@ private Q_SLOTS:
     void approvalIsSpentOnceAndRefusalCarriesTheNote()
     {
         const auto held = startTyping("touch flagged\n");
-        VERIFY_EXITS(m_engine.run({"deny", m_engine.waitForApproval().value("id").toString(), "--note", "Use %1 instead."}), 0);
+        VERIFY_EXITS(
+            m_engine.run({"deny", m_engine.waitForApproval().value("id").toString(), "--note", "Use %1 instead."}), 0);
         const Ran refused = waitForExit(*held);
         VERIFY_EXITS(refused, 3);
         QVERIFY(refused.json().value("is_error").toBool());
@@ -84,7 +97,9 @@ private Q_SLOTS:
     void inheritedRuleAndCommandRuleDeny()
     {
         VERIFY_EXITS(m_engine.act(m_id, typing("touch forbidden\n")), 3);
-        VERIFY_EXITS(m_engine.act(m_id, json("{'type': 'tool_use', 'name': 'bash', 'input': {'command': 'touch made/curl'}}")), 3);
+        VERIFY_EXITS(
+            m_engine.act(m_id, json("{'type': 'tool_use', 'name': 'bash', 'input': {'command': 'touch made/curl'}}")),
+            3);
         QCOMPARE(madeFiles(), "");
         QCOMPARE(storyOf("touch forbidden\n"), "deny refused");
     }
@@ -111,8 +126,13 @@ private Q_SLOTS:
 
     void batchStopsAtItsFirstRefusal()
     {
-        const auto type = [](const QString &name) { return QJsonObject{{"type", "type"}, {"text", "touch " + name + '\n'}}; };
-        const Ran ran = m_engine.act(m_id, QJsonObject{{"type", "computer_call"}, {"call_id", "c"}, {"actions", QJsonArray{type("one"), type("forbidden"), type("three")}}});
+        const auto type = [](const QString &name) {
+            return QJsonObject{{"type", "type"}, {"text", "touch " + name + '\n'}};
+        };
+        const Ran ran =
+            m_engine.act(m_id, QJsonObject{{"type", "computer_call"},
+                                           {"call_id", "c"},
+                                           {"actions", QJsonArray{type("one"), type("forbidden"), type("three")}}});
         VERIFY_EXITS(ran, 3);
         VERIFY_CONTAINS(ran.err, "Stopped at action 2 of 3");
         QCOMPARE(ran.json().value("type").toString(), "computer_call_output");
@@ -122,7 +142,8 @@ private Q_SLOTS:
     void logHoldsThePictureThatTheAgentGot()
     {
         const Ran reply = m_engine.act(m_id, json("{'action': 'screenshot'}"));
-        const QByteArray png = QByteArray::fromBase64(reply.json().value("content")[0][u"source"][u"data"].toString().toLatin1());
+        const QByteArray png =
+            QByteArray::fromBase64(reply.json().value("content")[0][u"source"][u"data"].toString().toLatin1());
         auto database = Database::open(sessionPath(m_engine.home().sessions(), m_id), Database::Mode::ReadOnly).value();
         const QString hash = m_engine.events(m_id, "result").last().value("picture").toString();
         QCOMPARE(database.value("SELECT png FROM pictures WHERE hash = ?", {hash}).value().toByteArray(), png);
@@ -132,7 +153,8 @@ private Q_SLOTS:
     void actionIsNotPerformedWhileTheLogCannotBeWritten()
     {
         {
-            auto blocker = Database::open(sessionPath(m_engine.home().sessions(), m_id), Database::Mode::Create).value();
+            auto blocker =
+                Database::open(sessionPath(m_engine.home().sessions(), m_id), Database::Mode::Create).value();
             VERIFY_OK(blocker.execute("BEGIN IMMEDIATE"));
             const Ran ran = m_engine.act(m_id, typing("touch unrecorded\n"));
             VERIFY_EXITS(ran, 1);
@@ -153,14 +175,16 @@ private Q_SLOTS:
 
     void unansweredRequestExpiresAndLifetimeEnds()
     {
-        const QString policy = m_engine.writeFile("short.toml", "[limits]\nlifetime = '5s'\n[approval]\nexpires = '7s'\n"
-                                                                "[[rule]]\nname = 'all'\non = 'key'\nverdict = 'ask'\n");
+        const QString policy =
+            m_engine.writeFile("short.toml", "[limits]\nlifetime = '5s'\n[approval]\nexpires = '7s'\n"
+                                             "[[rule]]\nname = 'all'\non = 'key'\nverdict = 'ask'\n");
         m_id = m_engine.newSandbox({"--template", "minimal", "--policy", policy});
         // The lifetime stands still while a person is waited for.
         const Ran ran = m_engine.act(m_id, typing("late\n"));
         VERIFY_EXITS(ran, 3);
         QCOMPARE(storyOf("late\n"), "ask approval expired refused");
-        QTRY_COMPARE_WITH_TIMEOUT(m_engine.events(m_id, "session.ended").value(0).value("reason").toString(), "lifetime", 60'000);
+        QTRY_COMPARE_WITH_TIMEOUT(m_engine.events(m_id, "session.ended").value(0).value("reason").toString(),
+                                  "lifetime", 60'000);
     }
 
 private:

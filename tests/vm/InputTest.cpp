@@ -19,7 +19,10 @@ class InputTest : public QObject {
 
     Ran act(const QString &call) { return m_engine.act(m_id, json(call)); }
     Ran type(const QString &text) { return m_engine.act(m_id, QJsonObject{{"action", "type"}, {"text", text}}); }
-    Ran batch(const QJsonArray &actions) { return m_engine.act(m_id, QJsonObject{{"type", "computer_call"}, {"actions", actions}}); }
+    Ran batch(const QJsonArray &actions)
+    {
+        return m_engine.act(m_id, QJsonObject{{"type", "computer_call"}, {"actions", actions}});
+    }
 
     static QImage pictureIn(const Ran &reply)
     {
@@ -37,7 +40,8 @@ class InputTest : public QObject {
     QString finishTyping()
     {
         act("{'action': 'key', 'text': 'ctrl+d'}");
-        return m_engine.inGuest(m_id, "for i in $(seq 300); do [ -e finished ] && break; sleep 0.1; done; cat typed; rm -f typed finished");
+        return m_engine.inGuest(
+            m_id, "for i in $(seq 300); do [ -e finished ] && break; sleep 0.1; done; cat typed; rm -f typed finished");
     }
 
     /// What the recorder in the guest has seen since the last call.
@@ -46,14 +50,16 @@ class InputTest : public QObject {
         act("{'action': 'key', 'text': 'F12'}");
         const QByteArray marker = "key ffc9 down\nkey ffc9 up\n";
         QByteArray lines;
-        std::ignore = QTest::qWaitFor([&] { return (lines += m_recorder->readAllStandardOutput()).endsWith(marker); }, 30'000);
+        std::ignore =
+            QTest::qWaitFor([&] { return (lines += m_recorder->readAllStandardOutput()).endsWith(marker); }, 30'000);
         return QString(lines.replace(marker, "")).split('\n', Qt::SkipEmptyParts);
     }
 
 private Q_SLOTS:
     void initTestCase()
     {
-        const QString policy = m_engine.writeFile("policy.toml", "[[rule]]\nname = 'no-quit'\non = 'key'\nmatch = '^ctrl\\+q$'\nverdict = 'deny'");
+        const QString policy = m_engine.writeFile(
+            "policy.toml", "[[rule]]\nname = 'no-quit'\non = 'key'\nmatch = '^ctrl\\+q$'\nverdict = 'deny'");
         m_id = m_engine.newSandbox({"--template", "minimal", "--screen", "1920x1080", "--policy", policy});
         QVERIFY(!m_id.isEmpty());
     }
@@ -119,7 +125,9 @@ private Q_SLOTS:
 
     void picturesAreFresh()
     {
-        const auto paint = [](const QString &colour) { return QString(R"(printf '\033[48;2;%1m\033[2J')").arg(colour); };
+        const auto paint = [](const QString &colour) {
+            return QString(R"(printf '\033[48;2;%1m\033[2J')").arg(colour);
+        };
         const QPoint middle(640, 360);
         for (const int red : {50, 100, 150, 200}) {
             const QImage picture = pictureIn(type(paint(formatted("%1;0;0", red)) + '\n'));
@@ -136,7 +144,8 @@ private Q_SLOTS:
     void pictureSaysWhetherTheScreenSettled()
     {
         const auto settled = [this] { return m_engine.events(m_id, "result").last().value("settled"); };
-        type("clear; printf '\\033[0m'; while :; do printf '\\033[?25l'; sleep 0.03; printf '\\033[?25h'; sleep 0.03; done\n");
+        type("clear; printf '\\033[0m'; while :; do printf '\\033[?25l'; sleep 0.03; printf '\\033[?25h'; sleep 0.03; "
+             "done\n");
         act("{'action': 'screenshot'}");
         QCOMPARE(settled(), QJsonValue(true));
         act("{'action': 'key', 'text': 'ctrl+c'}");
@@ -149,7 +158,8 @@ private Q_SLOTS:
     void startRecorder()
     {
         const QByteArray program = readFile(GLOVEBOX_RECORDER, 16 * MiB).value();
-        VERIFY_EXITS(m_engine.run({"exec", m_id, "-i", "--", "sh", "-c", "cat > recorder && chmod +x recorder"}, program), 0);
+        VERIFY_EXITS(
+            m_engine.run({"exec", m_id, "-i", "--", "sh", "-c", "cat > recorder && chmod +x recorder"}, program), 0);
         m_recorder = m_engine.start({"exec", m_id, "--", "./recorder"});
         QTRY_VERIFY_WITH_TIMEOUT(m_recorder->canReadLine(), 60'000);
         QCOMPARE(m_recorder->readLine(), "ready\n");
@@ -185,13 +195,16 @@ private Q_SLOTS:
     {
         QTest::addColumn<QString>("call");
         QTest::addColumn<QString>("buttons");
-        const auto openAi = [](const QString &action) { return "{'type': 'computer_call', 'action': {'x': 2, 'y': 2, " + action + "}}"; };
+        const auto openAi = [](const QString &action) {
+            return "{'type': 'computer_call', 'action': {'x': 2, 'y': 2, " + action + "}}";
+        };
         QTest::newRow("triple") << "{'action': 'triple_click'}" << "111";
         QTest::newRow("middle") << "{'action': 'middle_click'}" << "2";
         QTest::newRow("right") << "{'action': 'right_click'}" << "3";
         QTest::newRow("back") << openAi("'type': 'click', 'button': 'back'") << "8";
         QTest::newRow("forward") << openAi("'type': 'click', 'button': 'forward'") << "9";
-        QTest::newRow("40 notches") << "{'action': 'scroll', 'scroll_direction': 'down', 'scroll_amount': 40}" << QString(40, '5');
+        QTest::newRow("40 notches") << "{'action': 'scroll', 'scroll_direction': 'down', 'scroll_amount': 40}"
+                                    << QString(40, '5');
         QTest::newRow("400 pixels") << openAi("'type': 'scroll', 'scroll_x': 0, 'scroll_y': 400") << "5555";
         QTest::newRow("up and sideways") << openAi("'type': 'scroll', 'scroll_x': 200, 'scroll_y': -1") << "477";
         QTest::newRow("Gemini down") << "{'name': 'scroll', 'args': {'x': 5, 'y': 5, 'direction': 'down'}}" << "555";
@@ -219,10 +232,12 @@ private Q_SLOTS:
 
     void everyNamedKeyArrives()
     {
-        const QStringList names = QString("ENTER ESC TAB SPACE BACKSPACE DEL HOME END PAGEUP PAGEDOWN ARROWUP DOWN LEFT RIGHT CTRL "
-                                          "Control_R SHIFT Shift_R ALT Alt_R CMD Super_R INSERT Menu Print Pause F1 F10 F11 F13 KP_Enter KP_0 "
-                                          "add subtract multiply divide decimal separator semicolon equals A 1 é XF86Back")
-                                      .split(' ');
+        const QStringList names =
+            QString(
+                "ENTER ESC TAB SPACE BACKSPACE DEL HOME END PAGEUP PAGEDOWN ARROWUP DOWN LEFT RIGHT CTRL "
+                "Control_R SHIFT Shift_R ALT Alt_R CMD Super_R INSERT Menu Print Pause F1 F10 F11 F13 KP_Enter KP_0 "
+                "add subtract multiply divide decimal separator semicolon equals A 1 é XF86Back")
+                .split(' ');
         QJsonArray presses;
         QStringList expected;
         for (const QString &name : names) {
@@ -248,7 +263,8 @@ private Q_SLOTS:
     {
         const auto agent = m_engine.start({"mcp", "--sandbox", m_id});
         agent->write(toJson(json("{'jsonrpc': '2.0', 'id': 1, 'method': 'tools/call', "
-                                 "'params': {'name': 'computer', 'arguments': {'action': 'left_mouse_down'}}}")) + '\n');
+                                 "'params': {'name': 'computer', 'arguments': {'action': 'left_mouse_down'}}}")) +
+                     '\n');
         QTRY_VERIFY_WITH_TIMEOUT(agent->canReadLine(), 60'000);
         agent->kill();
         waitForExit(*agent);
@@ -261,10 +277,12 @@ private Q_SLOTS:
         waitForExit(*m_recorder);
         m_engine.inGuest(m_id, "while pgrep -x recorder; do sleep 0.1; done");
         // A root program stops the helper's server, and lets it go on once the typed command has run.
-        const auto stopper = m_engine.start({"exec", m_id, "--root", "--", "sh", "-c",
-                                             "echo ready; sleep 0.5; kill -STOP $PPID; until [ -e /tmp/blind ]; do sleep 0.2; done; kill -CONT $PPID"});
+        const auto stopper = m_engine.start(
+            {"exec", m_id, "--root", "--", "sh", "-c",
+             "echo ready; sleep 0.5; kill -STOP $PPID; until [ -e /tmp/blind ]; do sleep 0.2; done; kill -CONT $PPID"});
         QTRY_VERIFY_WITH_TIMEOUT(stopper->canReadLine(), 60'000);
-        QTRY_VERIFY_WITH_TIMEOUT(act("{'action': 'key', 'text': 'shift'}").replyText().contains("did not confirm"), 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(act("{'action': 'key', 'text': 'shift'}").replyText().contains("did not confirm"),
+                                 60'000);
         QVERIFY(!pictureIn(type("touch /tmp/blind\n")).isNull());
         VERIFY_EXITS(waitForExit(*stopper, 1min), 0);
     }

@@ -22,7 +22,11 @@ class LifecycleTest : public QObject {
 
     static int statusField(int process, const QString &name)
     {
-        return QString(procFile(QString::number(process), "status")).section(name + ":\t", 1).simplified().section(' ', 0, 0).toInt();
+        return QString(procFile(QString::number(process), "status"))
+            .section(name + ":\t", 1)
+            .simplified()
+            .section(' ', 0, 0)
+            .toInt();
     }
 
     /// The process id of a sandbox's QEMU, or 0.
@@ -38,7 +42,9 @@ class LifecycleTest : public QObject {
     QStringList filesOf(const QString &sandbox) const
     {
         QStringList found;
-        for (QDirIterator files(m_engine.home().data, {'*' + sandbox + '*'}, QDir::AllEntries | QDir::System, QDirIterator::Subdirectories); files.hasNext();)
+        for (QDirIterator files(m_engine.home().data, {'*' + sandbox + '*'}, QDir::AllEntries | QDir::System,
+                                QDirIterator::Subdirectories);
+             files.hasNext();)
             found += QDir(m_engine.home().data).relativeFilePath(files.next());
         return found;
     }
@@ -71,7 +77,8 @@ private Q_SLOTS:
 
     void execPassesOnBytesAndStatus()
     {
-        const Ran ran = m_engine.run({"exec", m_first, "--root", "--", "sh", "-c", "id -u; echo \"$1\" >&2; exit 7", "-", "[a,b] $(id)"});
+        const Ran ran = m_engine.run(
+            {"exec", m_first, "--root", "--", "sh", "-c", "id -u; echo \"$1\" >&2; exit 7", "-", "[a,b] $(id)"});
         VERIFY_EXITS(ran, 7);
         QCOMPARE(ran.out, "0\n");
         QCOMPARE(ran.err, "[a,b] $(id)\n");

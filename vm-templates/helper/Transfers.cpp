@@ -82,7 +82,8 @@ Reply writeFilePart(const Request &request)
     if (request.flag("folder"))
         return {};
     const mode_t mode = (request.flag("executable") ? 0755 : 0644) & (isReadOnly ? 0555 : 0777);
-    const int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC | (request.flag("append") ? O_APPEND : O_TRUNC);
+    const int flags =
+        O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC | (request.flag("append") ? O_APPEND : O_TRUNC);
     const Fd file(checked(open(path.c_str(), flags, mode), "write " + path.string()));
     if (isReadOnly)
         checked(fchown(file.get(), 0, 0), "protect " + path.string());
