@@ -13,10 +13,11 @@ glovebox_library(gui MOC PCH widgets
             approval/RequestDetails.cpp approval/TargetPicture.cpp
             engine/EngineLink.cpp engine/EngineStatus.cpp engine/Subscription.cpp
             look/Colors.cpp look/Fonts.cpp look/Icons.cpp look/Theme.cpp
-            network/HostEntry.cpp network/NetworkPanel.cpp
+            network/AlarmBanner.cpp network/HostEntry.cpp network/NetworkPanel.cpp
             sandboxes/NewSandboxDialog.cpp sandboxes/SandboxInfo.cpp sandboxes/SandboxList.cpp
             sandboxes/SandboxModel.cpp sandboxes/SandboxPage.cpp
             screen/Mark.cpp screen/ScreenView.cpp
+            transfers/DownloadsPanel.cpp transfers/Transfers.cpp
             widgets/Banner.cpp widgets/DetailPane.cpp widgets/Label.cpp widgets/Parts.cpp widgets/MessageBox.cpp
             widgets/Table.cpp widgets/TextView.cpp
     PUBLIC glovebox_client Qt6::Widgets

@@ -39,10 +39,16 @@ Commands::Commands(QMainWindow &window, Theme &theme, QSettings &settings)
     connect(close, &QAction::triggered, &window, &QWidget::close);
 
     QMenu *sandbox = window.menuBar()->addMenu(tr("&Sandbox"));
-    copyId = addCommand(sandbox, "copyId", tr("Copy &id"), tr("Ctrl+I"), "copy");
+    copyId = addCommand(sandbox, "copyId", tr("Copy &id"), tr("Ctrl+I"));
+    sandbox->addSeparator();
+    sendClipboard = addCommand(sandbox, "sendClipboard", tr("&Paste your clipboard to the guest"), tr("Ctrl+Shift+V"),
+                               "clipboard-in");
+    fetchClipboard =
+        addCommand(sandbox, "fetchClipboard", tr("&Copy the guest's clipboard"), tr("Ctrl+Shift+C"), "clipboard-out");
+    sendFiles = addCommand(sandbox, "sendFiles", tr("Send &files…"), QKeySequence::Open, "file-in");
     sandbox->addSeparator();
     destroy = addCommand(sandbox, "destroy", tr("&Destroy…"), tr("Ctrl+D"), "destroy");
-    copyId->setToolTip(tr("Copy the sandbox's id"));
+
     destroy->setToolTip(tr("Destroy the sandbox"));
 
     QMenu *view = window.menuBar()->addMenu(tr("&View"));

@@ -21,6 +21,9 @@ public:
     QAction *newSandbox;
     QAction *runDemo;
     QAction *copyId;
+    QAction *sendClipboard;
+    QAction *fetchClipboard;
+    QAction *sendFiles;
     QAction *destroy;
     QAction *nextSandbox;
     QAction *previousSandbox;

@@ -7,6 +7,7 @@
 #include "base/Json.h"
 #include "engine/EngineStatus.h"
 #include "engine/Subscription.h"
+#include "network/AlarmBanner.h"
 #include "sandboxes/NewSandboxDialog.h"
 #include "sandboxes/SandboxList.h"
 #include "sandboxes/SandboxPage.h"
@@ -31,10 +32,12 @@ MainWindow::MainWindow(const Surroundings &surroundings, Theme &theme)
     : m_surroundings(surroundings),
       m_engine(surroundings.engine),
       m_commands(*this, theme, surroundings.settings),
+      m_transfers(surroundings, this),
       m_list(new SandboxList(m_sandboxes)),
       m_pages(new QStackedWidget),
       m_approvals(new ApprovalPanel(m_engine)),
-      m_notice(new Banner("notice", Banner::Shape::Strip))
+      m_notice(new Banner("notice", Banner::Shape::Strip)),
+      m_alarm(new AlarmBanner(m_engine))
 {
     setObjectName("mainWindow");
     layOut();
@@ -47,6 +50,12 @@ MainWindow::MainWindow(const Surroundings &surroundings, Theme &theme)
     connect(&m_sandboxes, &SandboxModel::dataChanged, this, &MainWindow::showSelected);
     connect(m_approvals, &ApprovalPanel::countChanged, this, &MainWindow::showApprovalCount);
     connect(m_approvals, &ApprovalPanel::sandboxWanted, this, &MainWindow::select);
+    connect(&m_transfers, &Transfers::reported, m_notice, &Banner::say);
+    connect(m_alarm, &AlarmBanner::detailsWanted, this, [this](const QString &id) {
+        select(id);
+        if (selectedId() == id)
+            m_page->showAlarm();
+    });
     connect(&m_engine, &EngineLink::stateChanged, &m_sandboxes, [this] {
         if (!m_engine.isConnected())
             m_sandboxes.endAll();
@@ -75,7 +84,7 @@ void MainWindow::layOut()
 
     auto *engineBanner = new Banner("engineBanner", Banner::Shape::Strip);
     m_notice->addCloseButton();
-    QWidget *middle = panel({}, column({engineBanner, m_notice, {m_pages, 1}}, 0));
+    QWidget *middle = panel({}, column({engineBanner, m_alarm, {m_pages, 1}, m_notice}, 0));
     middle->setMinimumWidth(430);
     QSplitter *split = splitter("windowSplitter", Qt::Horizontal, {sidebar, middle, m_approvals}, 1);
     split->setSizes({240, 820, 380});
@@ -92,6 +101,9 @@ void MainWindow::connectCommands()
     connect(m_commands.runDemo, &QAction::triggered, this, &MainWindow::startDemo);
     connect(m_commands.destroy, &QAction::triggered, this, &MainWindow::confirmDestroy);
     connect(m_commands.copyId, &QAction::triggered, this, [this] { QApplication::clipboard()->setText(selectedId()); });
+    connect(m_commands.sendClipboard, &QAction::triggered, this, [this] { m_transfers.sendClipboard(selectedId()); });
+    connect(m_commands.fetchClipboard, &QAction::triggered, this, [this] { m_transfers.fetchClipboard(selectedId()); });
+    connect(m_commands.sendFiles, &QAction::triggered, this, [this] { m_transfers.chooseAndSendFiles(selectedId()); });
     connect(m_commands.nextSandbox, &QAction::triggered, this, [this] { selectNeighbour(1); });
     connect(m_commands.previousSandbox, &QAction::triggered, this, [this] { selectNeighbour(-1); });
     connect(m_commands.goToRequest, &QAction::triggered, m_approvals, &ApprovalPanel::focusCard);
@@ -117,6 +129,7 @@ void MainWindow::takeListing(const QJsonObject &listing, bool isFirst)
     if (m_sandboxes.rowCount() > known && (std::exchange(m_wantsNextNew, false) || !isWatching))
         select(m_sandboxes.at(m_sandboxes.rowCount() - 1).id());
     m_sandboxes.tidy(selectedId());
+    m_alarm->watch(m_sandboxes);
 }
 
 void MainWindow::select(const QString &id)
@@ -147,6 +160,8 @@ void MainWindow::showSelected()
     const SandboxInfo sandbox = row < 0 ? SandboxInfo() : m_sandboxes.at(row);
     m_commands.copyId->setEnabled(row >= 0);
     m_commands.destroy->setEnabled(sandbox.isStarting() || sandbox.isRunning());
+    for (QAction *transfer : {m_commands.sendClipboard, m_commands.fetchClipboard, m_commands.sendFiles})
+        transfer->setEnabled(sandbox.isRunning());
     if (m_page && sandbox.id() == selectedId()) {
         m_page->setSandbox(sandbox);
         return;
@@ -156,10 +171,21 @@ void MainWindow::showSelected()
         m_page->setParent(nullptr);
         std::exchange(m_page, nullptr)->deleteLater();
     }
-    if (row < 0)
-        return;
-    m_page = new SandboxPage(m_surroundings, sandbox, {m_commands.copyId, m_commands.destroy});
-    connect(m_page, &SandboxPage::dismissed, this, [this, id = sandbox.id()] { dismiss(id); });
+    if (row >= 0)
+        openPage(sandbox);
+}
+
+void MainWindow::openPage(const SandboxInfo &sandbox)
+{
+    const QString id = sandbox.id();
+    m_page = new SandboxPage(
+        m_surroundings, sandbox,
+        {m_commands.sendClipboard, m_commands.fetchClipboard, m_commands.sendFiles, m_commands.destroy});
+    connect(m_page, &SandboxPage::dismissed, this, [this, id] { dismiss(id); });
+    connect(m_page, &SandboxPage::filesDropped, this,
+            [this, id](const QStringList &paths) { m_transfers.sendFiles(id, paths); });
+    connect(m_page, &SandboxPage::saveWanted, this,
+            [this, id](const std::optional<QString> &path) { m_transfers.saveDownloads(id, path); });
     m_pages->setCurrentIndex(m_pages->addWidget(m_page));
 }
 
@@ -197,16 +223,21 @@ void MainWindow::openNewDialog()
 void MainWindow::confirmDestroy()
 {
     const QString id = selectedId();
+    const bool collects = m_page->sandbox().collectsDownloads();
     auto *question = new MessageBox(this, tr("Destroy sandbox %1?").arg(visibleText(id)),
                                     m_page->sandbox().title() + "\n\n" +
-                                        tr("Its VM and every file in it are deleted. Its log is kept."),
+                                        tr("Its VM and every file in it are deleted. Its log is kept.") +
+                                        (collects ? ' ' + tr("Its downloads are collected first.") : QString()),
                                     tr("Destroy"));
-    connect(question, &QDialog::accepted, this, [this, id] {
-        m_engine.call("sandbox.remove", {{"id", id}}, this, [this, id](const Result<Message> &removed) {
-            if (removed)
-                dismiss(id);
-            else
+    connect(question, &QDialog::accepted, this, [this, id, collects] {
+        m_engine.call("sandbox.remove", {{"id", id}}, this, [this, id, collects](const Result<Message> &removed) {
+            if (!removed) {
                 m_notice->say(removed.error().message, Tone::Danger);
+                return;
+            }
+            dismiss(id);
+            if (collects)
+                m_notice->say(removed->json["message"].toString(), Tone::Muted);
         });
     });
     question->open();

@@ -4,6 +4,7 @@
 #include "Surroundings.h"
 #include "engine/EngineLink.h"
 #include "sandboxes/SandboxModel.h"
+#include "transfers/Transfers.h"
 
 #include <QMainWindow>
 
@@ -11,6 +12,7 @@ class QStackedWidget;
 
 namespace glovebox {
 
+class AlarmBanner;
 class ApprovalPanel;
 class Banner;
 class SandboxList;
@@ -35,6 +37,7 @@ private:
     void connectCommands();
     void takeListing(const QJsonObject &listing, bool isFirst);
     void showSelected();
+    void openPage(const SandboxInfo &sandbox);
     void selectNeighbour(int step);
     QString selectedId() const;
     void dismiss(const QString &id);
@@ -47,11 +50,13 @@ private:
     EngineLink &m_engine;
     SandboxModel m_sandboxes;
     Commands m_commands;
+    Transfers m_transfers;
     SandboxList *m_list;
     QStackedWidget *m_pages;
     SandboxPage *m_page = nullptr;
     ApprovalPanel *m_approvals;
     Banner *m_notice;
+    AlarmBanner *m_alarm;
     QString m_wantedId;
     bool m_wantsNextNew = false;
 };

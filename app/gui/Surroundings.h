@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include "base/Home.h"
 
 class QSettings;
 
@@ -12,6 +12,7 @@ class EngineLink;
 struct Surroundings {
     EngineLink &engine;
     QSettings &settings;
+    Home home;
     /// The `glovebox` command, which runs the demo and reads logs.
     QString program;
 };

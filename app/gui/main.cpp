@@ -62,7 +62,7 @@ int main(int argc, char **argv)
     QSettings settings(settingsFile(home, geteuid()), QSettings::IniFormat);
     Theme theme;
     EngineLink engine([home](IfStopped ifStopped) { return connectToEngine(home, "window", ifStopped); });
-    MainWindow window({engine, settings, installedProgram("glovebox")}, theme);
+    MainWindow window({engine, settings, home, installedProgram("glovebox")}, theme);
     window.select(parser.value(select));
     window.show();
     engine.start();

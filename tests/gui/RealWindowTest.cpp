@@ -1,7 +1,15 @@
 #include "TestWindow.h"
+#include "base/Files.h"
 #include "base/Json.h"
 #include "screen/ScreenView.h"
+#include "support/ClosedNetwork.h"
+#include "support/MockServer.h"
 #include "support/TestEngine.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMimeData>
 
 using namespace glovebox;
 using namespace glovebox::test;
@@ -12,9 +20,22 @@ class RealWindowTest : public QObject {
 
     static constexpr int patience = 60'000;
 
+public:
+    static void initMain() { enterClosedNetwork(); }
+
 private Q_SLOTS:
     void initTestCase()
     {
+        const QString policy = formatted(R"(
+            extends = "standard"
+            limits.lifetime = "15m"
+            network.map."*.test" = "%1"
+            files = { to_guest = "allow", from_guest = "allow" }
+            clipboard = { to_guest = "ask", from_guest = "allow" }
+            rule = [{ name = "touching", on = "type", match = "touch", verdict = "ask" },
+                    { name = "paying", on = "request", host = "www.shop.test", method = "POST", verdict = "ask" }]
+        )",
+                                         m_web.address());
         // For the commands that the window runs.
         qputenv("GLOVEBOX_HOME", QFile::encodeName(m_engine.home().data));
         VERIFY_EXITS(m_engine.run({"serve", "--on-demand"}), 0);
@@ -24,13 +45,7 @@ private Q_SLOTS:
         m_ui->choose("template", "minimal");
         m_ui->choose("screenSize", "1024x768");
         m_ui->choose("policy", "From a file");
-        m_ui->type("policyFile", m_engine.writeFile("policy.toml", R"(
-            [[rule]]
-            name = "touching"
-            on = "type"
-            match = 'touch'
-            verdict = "ask"
-        )"));
+        m_ui->type("policyFile", m_engine.writeFile("policy.toml", policy.toUtf8()));
         m_ui->click("createButton");
         QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList"), QStringList{"Water the plants|Running"}, 3 * patience);
         m_id = m_engine.run({"list", "--json"}).json().value("id").toString();
@@ -91,6 +106,104 @@ private Q_SLOTS:
         m_ui->click("actionDetailsClose");
     }
 
+    void deniedHostIsExplainedAndAllowedWithOneClick()
+    {
+        const auto curl = startCurl("http://www.news.test/");
+        m_ui->ready("approveHostsButton");
+        QCOMPARE(m_ui->text("cardHosts"), "www.news.test:80");
+        m_ui->click("denyButton");
+        waitForExit(*curl);
+        QCOMPARE(m_web.requestLines(), QStringList());
+
+        m_ui->openTab("Network");
+        QTRY_VERIFY(m_ui->rows("hosts").value(0).contains("www.news.test:80|Blocked"));
+        m_ui->selectRow("hosts", 0);
+        QTRY_VERIFY(m_ui->text("hostReason").contains("denied"));
+        m_ui->click("allowHostButton");
+        QTRY_VERIFY(m_ui->text("networkOutcome").contains("now allowed"));
+        QCOMPARE(waitForExit(*startCurl("http://www.news.test/")).out, "hello");
+        QTRY_VERIFY(m_ui->rows("hosts").value(0).contains("|Allowed"));
+    }
+
+    void siteIsGrantedAndItsRequestHeld()
+    {
+        const auto curl = startCurl("http://www.shop.test/");
+        m_ui->ready("approveHostsButton");
+        m_ui->click("approveButton");
+        QCOMPARE(waitForExit(*curl).out, "hello");
+        QCOMPARE(waitForExit(*startCurl("http://cdn.shop.test/")).out, "hello");
+
+        const auto payment = startCurl("-d amount=49 http://www.shop.test/pay");
+        m_ui->ready("cardFields");
+        QCOMPARE(m_ui->text("cardFields"), "amount\n49");
+        QCOMPARE(m_web.requestLines().filter("/pay").size(), 0);
+        m_ui->click("approveButton");
+        QCOMPARE(waitForExit(*payment).out, "hello");
+        QCOMPARE(m_web->requests.last().body, "amount=49");
+
+        m_ui->selectRow("hosts", 1);
+        m_ui->click("revokeButton");
+        QTRY_VERIFY(m_ui->text("networkOutcome").contains("no longer"));
+        const auto again = startCurl("http://cdn.shop.test/again");
+        m_ui->click("denyButton");
+        waitForExit(*again);
+        QCOMPARE(m_web.requestLines().filter("/again").size(), 0);
+    }
+
+    void canaryRaisesAnAlarm()
+    {
+        const QString canary = m_engine.run({"secret", "add", "bait", "--canary"}).out.trimmed();
+        waitForExit(*startCurl("http://www.news.test/?key=" + canary));
+        QTRY_VERIFY(m_ui->text("alarm").contains("www.news.test"));
+        QCOMPARE(m_web.requestLines().filter("key=").size(), 0);
+    }
+
+    void clipboardMovesOnlyWhenAsked()
+    {
+        const QString readClipboard = "xclip -selection clipboard -out";
+        QApplication::clipboard()->setText("Grüße");
+        QTest::mouseClick(m_ui->ready("screen"), Qt::LeftButton);
+        QCOMPARE(m_engine.inGuest(m_id, readClipboard), "");
+        m_ui->click("sendClipboardButton");
+        m_ui->ready("cardText");
+        QCOMPARE(m_ui->text("cardText"), "Grüße");
+        m_ui->click("approveButton");
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("now on the clipboard"), patience);
+        QCOMPARE(m_engine.inGuest(m_id, readClipboard), "Grüße");
+
+        m_engine.inGuest(m_id, "printf answer | xclip -selection clipboard >/dev/null 2>&1");
+        QTRY_COMPARE(m_engine.inGuest(m_id, readClipboard), "answer");
+        QCOMPARE(QApplication::clipboard()->text(), "Grüße");
+        m_ui->click("fetchClipboardButton");
+        QTRY_COMPARE_WITH_TIMEOUT(QApplication::clipboard()->text(), "answer", patience);
+    }
+
+    void droppedFileGoesInAndDownloadComesOut()
+    {
+        QMimeData dragged;
+        dragged.setUrls({QUrl::fromLocalFile(m_engine.writeFile("in.txt", "dropped"))});
+        QWidget *page = m_ui->ready("sandboxPage");
+        QDragEnterEvent enter({50, 50}, Qt::MoveAction | Qt::CopyAction, &dragged, Qt::LeftButton, Qt::ShiftModifier);
+        QDropEvent drop(QPointF(50, 50), Qt::MoveAction | Qt::CopyAction, &dragged, Qt::LeftButton, Qt::ShiftModifier);
+        QApplication::sendEvent(page, &enter);
+        QApplication::sendEvent(page, &drop);
+        QCOMPARE(drop.dropAction(), Qt::CopyAction);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("Files copied"), patience);
+        m_engine.inGuest(m_id, "cd ~/Downloads && tr a-z A-Z <in.txt >out.txt && rm in.txt");
+
+        m_ui->openTab("Downloads");
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("downloads").value(0).startsWith("out.txt|7"), patience);
+        m_ui->selectRow("downloads", 0);
+        m_ui->click("saveButton");
+        const QTemporaryDir folder;
+        auto *picker = m_ui->window().findChild<QFileDialog *>();
+        QVERIFY(picker);
+        m_ui->type("fileNameEdit", folder.path());
+        static_cast<QDialog *>(picker)->accept();
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("Saved as"), patience);
+        QCOMPARE(readFile(folder.filePath("out.txt"), 100).value_or(QByteArray()), "DROPPED");
+    }
+
     void destroyLeavesOnlyTheLog()
     {
         m_ui->click("destroyButton");
@@ -109,12 +222,19 @@ private Q_SLOTS:
 private:
     static QJsonObject typing(const QString &text) { return {{"action", "type"}, {"text", text}}; }
 
+    std::unique_ptr<QProcess> startCurl(const QString &arguments) const
+    {
+        return m_engine.start(QStringList{"exec", m_id, "--", "curl", "-sS", "--max-time", "60"} +
+                              arguments.split(' '));
+    }
+
     QString lastAction()
     {
         const QStringList rows = m_ui->rows("actions");
         return rows.value(rows.size() - 1);
     }
 
+    MockServer m_web;
     TestEngine m_engine;
     std::unique_ptr<TestWindow> m_ui;
     QString m_id;

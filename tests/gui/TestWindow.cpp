@@ -21,7 +21,7 @@ TestWindow::TestWindow(const Home &home, const QString &program, const QString &
           m_startRequests += ifStopped == IfStopped::Start ? 1 : 0;
           return connectToEngine(home, "window", IfStopped::Fail);
       }),
-      m_window({m_engine, m_settings, program}, m_theme)
+      m_window({m_engine, m_settings, home, program}, m_theme)
 {
     m_window.show();
     m_window.activateWindow();

@@ -5,6 +5,7 @@
 #include "base/Json.h"
 #include "base/Process.h"
 #include "base/Version.h"
+#include "network/SecretGuard.h"
 #include "screen/ScreenView.h"
 #include "support/TestEngine.h"
 
@@ -147,11 +148,15 @@ private Q_SLOTS:
         QTRY_COMPARE(m_ui->text("hostReason"), "It is listed.");
         QVERIFY(!m_ui->visible("allowHostButton"));
 
-        m_ui->openTab("Actions");
         m_engine->publish("network.watch", {{"hosts", QJsonArray{leak, ads}}});
-        QTRY_VERIFY(m_ui->text("alarm").contains("leak.test:80"));
+        QTRY_VERIFY(m_ui->rows("hosts").value(1).startsWith("leak.test:80|Alarm"));
+
+        m_ui->trigger("connectAgent");
+        QVERIFY(!m_ui->visible("sandboxPage"));
+        m_engine->publish("events.watch",
+                          {{"events", QJsonArray{QJsonObject{{"rule", secretAlarmRule}, {"host", "leak.test"}}}}});
+        QTRY_VERIFY(m_ui->text("alarm").contains("leak.test"));
         m_ui->click("showAlarmButton");
-        VERIFY_CONTAINS(m_ui->rows("hosts").value(1), "leak.test:80|Alarm");
         QTRY_VERIFY(m_ui->text("hostDetails").contains("secret"));
     }
 

@@ -17,9 +17,11 @@ QString oneLine(const QJsonValue &untrusted)
 QString iconOfAction(const QString &type)
 {
     static const QHash<QString, QString> icons{
-        {"screenshot", "screen"}, {"zoom", "screen"},       {"browser", "screen"},         {"wait", "clock"},
-        {"type", "keyboard"},     {"key", "keyboard"},      {"key_down", "keyboard"},      {"key_up", "keyboard"},
-        {"bash", "terminal"},     {"run_code", "terminal"}, {"restart_shell", "terminal"}, {"editor", "file"}};
+        {"screenshot", "screen"},      {"zoom", "screen"},       {"browser", "screen"},         {"wait", "clock"},
+        {"type", "keyboard"},          {"key", "keyboard"},      {"key_down", "keyboard"},      {"key_up", "keyboard"},
+        {"bash", "terminal"},          {"run_code", "terminal"}, {"restart_shell", "terminal"}, {"editor", "file"},
+        {"clipboard", "clipboard-in"}, {"files", "file"},        {"file_transfer", "file"},     {"connect", "globe"},
+        {"request", "globe"}};
     return icons.value(type, "pointer");
 }
 
@@ -27,8 +29,16 @@ QString iconOfAction(const QString &type)
 
 bool ActionEntry::startsRow(const QJsonObject &event)
 {
-    static const QStringList kinds{"action", "exec", "claim", "rejected", "sandbox.ready"};
+    static const QStringList kinds{"action",        "exec",     "claim",        "rejected",
+                                   "sandbox.ready", "transfer", "network.held", "network.failed"};
     return kinds.contains(event["kind"].toString());
+}
+
+ActionEntry ActionEntry::startedBy(const QJsonObject &event)
+{
+    if (event["kind"] == "network.held")
+        return {.event = event, .verdict = {{"verdict", "ask"}, {"rule", event["rule"]}}};
+    return {.event = event};
 }
 
 bool ActionEntry::absorb(const QJsonObject &later)
@@ -55,11 +65,12 @@ bool ActionEntry::isClaim() const
 bool ActionEntry::hasCutText() const
 {
     constexpr qsizetype shortestCut = 4000;
-    return std::ranges::any_of(std::array{event["text"], event["command"], event["claim"], result["text"]},
-                               [](const QJsonValue &value) {
-                                   const QString text = value.toString();
-                                   return text.size() >= shortestCut && text.endsWith(u'…');
-                               });
+    return std::ranges::any_of(
+        std::array{event["text"], event["command"], event["claim"], event["files"], event["left_out"], result["text"]},
+        [](const QJsonValue &value) {
+            const QString text = value.toString();
+            return text.size() >= shortestCut && text.endsWith(u'…');
+        });
 }
 
 bool ActionEntry::wasLetThrough() const
@@ -76,6 +87,10 @@ QString ActionEntry::heading() const
         return tr("An operator's command");
     if (kind == "rejected")
         return tr("A call that could not be read");
+    if (kind == "transfer")
+        return tr("An operator's transfer");
+    if (kind.startsWith("network"))
+        return tr("The guest's network");
     return kind == "action" ? tr("An action of the agent") : tr("The sandbox started");
 }
 
@@ -87,8 +102,13 @@ Cell ActionEntry::timeCell() const
 Cell ActionEntry::summaryCell() const
 {
     const QString kind = event["kind"].toString();
-    if (kind == "action")
-        return {.text = oneLine(event["summary"]), .icon = iconOfAction(event["type"].toString())};
+    const QString actionIcon = iconOfAction(event["type"].toString());
+    if (kind == "action" || kind == "network.held")
+        return {.text = oneLine(event["summary"]), .icon = actionIcon};
+    if (kind == "transfer")
+        return {.text = tr("Operator: %1").arg(oneLine(event["summary"])), .icon = actionIcon};
+    if (kind == "network.failed")
+        return {.text = tr("The network stopped: %1").arg(oneLine(event["message"])), .icon = "warning"};
     if (kind == "exec")
         return {.text = tr("Operator ran: %1").arg(oneLine(event["command"])), .icon = "terminal"};
     if (kind == "claim")
@@ -127,7 +147,9 @@ Cell ActionEntry::outcomeCell() const
         return {tr("Unverified"), Tone::Muted};
     if (event["kind"] == "rejected")
         return {tr("Not done"), Tone::Danger};
-    if (event["kind"] == "sandbox.ready")
+    if (event["kind"] == "network.failed")
+        return {tr("Failed"), Tone::Danger};
+    if (event["kind"] == "sandbox.ready" || event["kind"] == "network.held")
         return {};
 
     const QString status = result["status"].toString();

@@ -18,6 +18,7 @@ public:
     QJsonObject result;
 
     static bool startsRow(const QJsonObject &event);
+    static ActionEntry startedBy(const QJsonObject &event);
     /// False for an event that adds nothing to the row.
     bool absorb(const QJsonObject &later);
 

@@ -45,7 +45,7 @@ void ActionsPanel::addEvents(const QJsonArray &events, bool isHistory)
 void ActionsPanel::addEvent(const QJsonObject &event, bool isHistory)
 {
     if (ActionEntry::startsRow(event)) {
-        m_model->append({.event = event});
+        m_model->append(ActionEntry::startedBy(event));
         return;
     }
     const qint64 action = event["action"].toInteger();
@@ -90,6 +90,8 @@ void ActionsPanel::showDetails()
         addFact(tr("Action"), entry.event["summary"].toString());
     addText("actionText", entry.isClaim() ? tr("Its claim, not verified") : tr("Text"), entry.event["text"]);
     addText("actionCommand", tr("Command"), entry.event["command"]);
+    addText("actionFiles", tr("Files"), entry.event["files"]);
+    addText("actionLeftOut", tr("Left out"), entry.event["left_out"]);
     addFact(tr("Time"), entry.timeCell().text);
     if (!entry.isClaim()) {
         const QString verdict = entry.verdictCell().text;

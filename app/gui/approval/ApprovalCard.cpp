@@ -128,10 +128,16 @@ bool ApprovalCard::refresh(const QJsonObject &approval)
     if (substanceOf(approval) != substanceOf(m_approval))
         return false;
     m_deadline = uptime() + Milliseconds(approval["expires_in_ms"].toInteger());
+    const QString type = approval["type"].toString();
+    const bool isTransfer = type == "clipboard" || type == "files";
+    // A transfer may be the operator's own, and it is a program in the guest that waits for the network.
+    const QString who = isTransfer                               ? tr("The transfer")
+                        : type == "connect" || type == "request" ? tr("The guest")
+                                                                 : tr("The agent");
     const bool waits = approval["agent_waiting"].toBool();
-    m_agentState->setText(waits
-                              ? tr("The agent is waiting. With no answer, this is refused.")
-                              : tr("The agent has stopped waiting. If you approve, this runs only if it asks again."));
+    m_agentState->setText(
+        waits ? tr("%1 is waiting. With no answer, this is refused.").arg(who)
+              : tr("%1 has stopped waiting. If you approve, this happens only if it is asked for again.").arg(who));
     m_agentState->setTone(waits ? Tone::Muted : Tone::Warning);
     showTimeLeft();
     return true;

@@ -29,6 +29,9 @@ public:
     void call(const QString &method, const QJsonObject &params, QObject *context,
               std::function<void(const Result<Message> &)> handler, RpcOptions options = {});
 
+    /// A connection of its own, for a transfer whose bytes must neither mix with another's nor delay the screen.
+    Task<Result<std::shared_ptr<RpcClient>>> connectAside() const { return m_connector(IfStopped::Fail); }
+
 Q_SIGNALS:
     void stateChanged();
 

@@ -46,8 +46,7 @@ void NetworkPanel::setTraffic(const QJsonObject &traffic)
         const HostEntry host{json.toObject()};
         const int row = rows.value(host.name(), -1);
         blocked += host.isBlocked() ? 1 : 0;
-        if (host.hasAlarm() && (row < 0 || !m_model->at(row).hasAlarm()))
-            Q_EMIT alarmRaised(host.name());
+
         if (row < 0)
             added.prepend(host);
         else if (m_model->at(row).json != host.json)
@@ -57,11 +56,18 @@ void NetworkPanel::setTraffic(const QJsonObject &traffic)
         m_model->append(host);
     showDetails();
     Q_EMIT blockedCountChanged(blocked);
+    m_knowsHosts = true;
+    if (m_wantsAlarm)
+        selectAlarm();
 }
 
 void NetworkPanel::selectAlarm()
 {
-    m_table->setCurrentIndex(m_model->index(m_model->find(std::mem_fn(&HostEntry::hasAlarm)), 1));
+    m_wantsAlarm = !m_knowsHosts;
+    if (const int row = m_model->find(std::mem_fn(&HostEntry::hasAlarm)); row >= 0) {
+        Q_EMIT alarmSelected();
+        m_table->setCurrentIndex(m_model->index(row, 1));
+    }
 }
 
 void NetworkPanel::showDetails()

@@ -30,12 +30,12 @@ public:
 
     /// Takes an update of `network.watch`.
     void setTraffic(const QJsonObject &traffic);
+    /// Selects a host that raised an alarm, if there is one, as soon as the hosts are known.
     void selectAlarm();
 
 Q_SIGNALS:
     void blockedCountChanged(int hosts);
-    /// Once for each host.
-    void alarmRaised(const QString &host);
+    void alarmSelected();
 
 private:
     void showDetails();
@@ -46,6 +46,8 @@ private:
 
     EngineLink &m_engine;
     QString m_sandboxId;
+    bool m_knowsHosts = false;
+    bool m_wantsAlarm = false;
     QJsonArray m_attempts;
     QJsonArray m_grants;
     HostModel *m_model;

@@ -93,7 +93,7 @@ QString SandboxInfo::whyEnded() const
         {"engine_stopped", tr("This sandbox ended with the engine.")},
     };
     const QString reason = reasons.value(m_ending["reason"].toString(), tr("This sandbox has ended."));
-    const QString message = endedAsAsked() ? QString() : m_ending["message"].toString();
+    const QString message = endedAsAsked() && !collectsDownloads() ? QString() : m_ending["message"].toString();
     return visibleText((reason + ' ' + message).trimmed(), LineBreaks::Keep);
 }
 

@@ -26,6 +26,7 @@ public:
     bool isRunning() const { return !m_ended && m_json["state"] == "running"; }
     bool hasEnded() const { return m_ended; }
     int held() const { return m_ended ? 0 : m_json["held"].toInt(); }
+    bool collectsDownloads() const { return m_json["collects_downloads"].toBool(); }
     QString step() const;
     /// Negative if unknown.
     double fraction() const;

@@ -5,10 +5,13 @@
 #include "engine/Subscription.h"
 #include "network/NetworkPanel.h"
 #include "screen/ScreenView.h"
+#include "transfers/DownloadsPanel.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
 
+#include <QDropEvent>
+#include <QMimeData>
 #include <QProgressBar>
 #include <QSplitter>
 #include <QStackedWidget>
@@ -16,6 +19,22 @@
 #include <QToolButton>
 
 namespace glovebox {
+
+namespace {
+
+/// Empty unless all that is dragged are files of this machine.
+QStringList localPaths(const QMimeData &dragged)
+{
+    QStringList paths;
+    for (const QUrl &url : dragged.urls()) {
+        if (!url.isLocalFile())
+            return {};
+        paths += url.toLocalFile();
+    }
+    return paths;
+}
+
+} // namespace
 
 SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sandbox, const QList<QAction *> &tools)
     : m_engine(surroundings.engine),
@@ -29,9 +48,11 @@ SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sa
       m_screen(new ScreenView),
       m_actions(new ActionsPanel(surroundings.program, sandbox.id())),
       m_network(new NetworkPanel(m_engine, sandbox.id())),
-      m_alarm(new Banner("alarm", Banner::Shape::Strip))
+      m_downloads(new DownloadsPanel(m_engine, sandbox.id())),
+      m_tabs(named(new QTabWidget, "activityTabs", tr("Activity")))
 {
     setObjectName("sandboxPage");
+    setAcceptDrops(true);
     QPushButton *dismiss = pushButton("dismissButton", tr("Dismiss"));
     connect(dismiss, &QPushButton::clicked, this, &SandboxPage::dismissed);
     m_ending->addButton(dismiss);
@@ -44,7 +65,7 @@ SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sa
     split->setStretchFactor(1, 1);
     split->setSizes({530, 250});
     remember(split, surroundings.settings);
-    setLayout(column({makeHeader(tools), m_ending, m_alarm, {split, 1}}, 0));
+    setLayout(column({makeHeader(tools), m_ending, {split, 1}}, 0));
     setSandbox(sandbox);
 }
 
@@ -70,25 +91,46 @@ QWidget *SandboxPage::makeStage()
 
 QWidget *SandboxPage::makeActivity()
 {
-    auto *tabs = named(new QTabWidget, "activityTabs", tr("Activity"));
-    tabs->addTab(m_actions, tr("Actions"));
-    const int networkTab = tabs->addTab(m_network, tr("Network"));
-    connect(m_network, &NetworkPanel::blockedCountChanged, tabs, [tabs, networkTab](int hosts) {
-        tabs->setTabText(networkTab, hosts == 0 ? tr("Network") : tr("Network (%1 blocked)").arg(hosts));
+    m_tabs->addTab(m_actions, tr("Actions"));
+    const int networkTab = m_tabs->addTab(m_network, tr("Network"));
+    m_tabs->addTab(m_downloads, tr("Downloads"));
+    m_tabs->setMinimumHeight(190);
+    connect(m_network, &NetworkPanel::blockedCountChanged, this, [this, networkTab](int hosts) {
+        m_tabs->setTabText(networkTab, hosts == 0 ? tr("Network") : tr("Network (%1 blocked)").arg(hosts));
     });
+    connect(m_network, &NetworkPanel::alarmSelected, this, [this] { m_tabs->setCurrentWidget(m_network); });
+    connect(m_downloads, &DownloadsPanel::saveWanted, this, &SandboxPage::saveWanted);
+    return panel("activity", column({m_tabs}));
+}
 
-    QPushButton *showAlarm = pushButton("showAlarmButton", tr("Show"));
-    m_alarm->addButton(showAlarm);
-    m_alarm->addCloseButton();
-    connect(m_network, &NetworkPanel::alarmRaised, this, [this](const QString &host) {
-        m_alarm->say(tr("Alarm: the guest tried to send a secret to %1. That was blocked.").arg(host), Tone::Danger);
-    });
-    connect(showAlarm, &QPushButton::clicked, this, [this, tabs] {
-        tabs->setCurrentWidget(m_network);
-        m_network->selectAlarm();
-    });
-    tabs->setMinimumHeight(190);
-    return panel("activity", column({tabs}));
+void SandboxPage::showAlarm()
+{
+    // An alarm that no host accounts for is a transfer's, which is among the actions.
+    m_tabs->setCurrentWidget(m_actions);
+    m_network->selectAlarm();
+}
+
+void SandboxPage::dragEnterEvent(QDragEnterEvent *event)
+{
+    if (!m_sandbox.isRunning() || localPaths(*event->mimeData()).isEmpty())
+        return;
+    // Never a move, after which a file manager would delete the original.
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    m_screen->setHint(tr("Drop to copy into the guest's Downloads folder"));
+}
+
+void SandboxPage::dragLeaveEvent(QDragLeaveEvent *)
+{
+    m_screen->setHint({});
+}
+
+void SandboxPage::dropEvent(QDropEvent *event)
+{
+    m_screen->setHint({});
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    Q_EMIT filesDropped(localPaths(*event->mimeData()));
 }
 
 void SandboxPage::setSandbox(const SandboxInfo &sandbox)
@@ -100,6 +142,7 @@ void SandboxPage::setSandbox(const SandboxInfo &sandbox)
         m_ending->say(sandbox.whyEnded(), sandbox.tone());
     else
         m_ending->hide();
+    m_downloads->setRunning(sandbox.isRunning());
     watch();
     showStage();
 }

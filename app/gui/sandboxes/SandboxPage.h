@@ -5,13 +5,17 @@
 
 #include <QWidget>
 
+#include <optional>
+
 class QProgressBar;
 class QStackedWidget;
+class QTabWidget;
 
 namespace glovebox {
 
 class ActionsPanel;
 class Banner;
+class DownloadsPanel;
 class Label;
 class NetworkPanel;
 class ScreenView;
@@ -27,8 +31,17 @@ public:
     const SandboxInfo &sandbox() const { return m_sandbox; }
     void setSandbox(const SandboxInfo &sandbox);
 
+    void showAlarm();
+
 Q_SIGNALS:
     void dismissed();
+    void filesDropped(const QStringList &paths);
+    void saveWanted(const std::optional<QString> &guestPath);
+
+protected:
+    void dragEnterEvent(QDragEnterEvent *event) override;
+    void dragLeaveEvent(QDragLeaveEvent *event) override;
+    void dropEvent(QDropEvent *event) override;
 
 private:
     QWidget *makeHeader(const QList<QAction *> &tools);
@@ -49,7 +62,8 @@ private:
     ScreenView *m_screen;
     ActionsPanel *m_actions;
     NetworkPanel *m_network;
-    Banner *m_alarm;
+    DownloadsPanel *m_downloads;
+    QTabWidget *m_tabs;
     bool m_isWatching = false;
 };
 

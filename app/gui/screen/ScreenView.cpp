@@ -2,6 +2,7 @@
 
 #include "base/Clock.h"
 #include "look/Colors.h"
+#include "look/Fonts.h"
 #include "widgets/Parts.h"
 
 #include <QJsonArray>
@@ -100,6 +101,12 @@ void ScreenView::setStale(bool stale)
         update();
 }
 
+void ScreenView::setHint(const QString &hint)
+{
+    m_hint = hint;
+    update();
+}
+
 void ScreenView::fade()
 {
     const Milliseconds now = uptime();
@@ -126,10 +133,13 @@ void ScreenView::paintEvent(QPaintEvent *)
     }
     painter.fillRect(picture.adjusted(-1, -1, 1, 1), blended(colors().border, colors().text, 0.1F));
     painter.drawImage(picture, m_fitted);
-    if (m_stale) {
-        painter.setOpacity(0.6);
+    if (m_stale || !m_hint.isEmpty()) {
+        painter.setOpacity(m_stale ? 0.6 : 0.88);
         painter.fillRect(picture, colors().stage);
         painter.setOpacity(1);
+        painter.setFont(fontFor(TextStyle::Title));
+        painter.setPen(colors().accent);
+        painter.drawText(picture, Qt::AlignCenter | Qt::TextWordWrap, m_hint);
     }
 
     m_pinned.paint(painter, toView());

@@ -30,6 +30,9 @@ public:
     /// Dims the last picture of a sandbox that has ended.
     void setStale(bool stale);
 
+    /// Covers the picture with a sentence, until that is empty again.
+    void setHint(const QString &hint);
+
     QSize sizeHint() const override { return {800, 520}; }
 
 protected:
@@ -49,6 +52,7 @@ private:
     QList<Flash> m_flashes;
     Mark m_pinned;
     QTimer m_fading;
+    QString m_hint;
     bool m_stale = false;
 };
 

@@ -27,6 +27,7 @@ public:
         return orientation == Qt::Horizontal && role == Qt::DisplayRole ? m_headings.value(section) : QVariant();
     }
 
+    const QList<Row> &rows() const { return m_rows; }
     const Row &at(int row) const { return m_rows[row]; }
 
     /// The last row that `matches`, or -1.

@@ -121,11 +121,13 @@ void Table::paintEvent(QPaintEvent *event)
 
 void Table::resizeEvent(QResizeEvent *event)
 {
-    // The second column names the row. As room runs out, the others give way to it.
-    const int letters = width() / fontMetrics().averageCharWidth();
-    setColumnHidden(0, letters < 75);
-    setColumnHidden(2, letters < 32);
-    setColumnHidden(3, letters < 55);
+    // Of four columns, the second names the row. As room runs out, the others give way to it.
+    if (model()->columnCount() == 4) {
+        const int letters = width() / fontMetrics().averageCharWidth();
+        setColumnHidden(0, letters < 75);
+        setColumnHidden(2, letters < 32);
+        setColumnHidden(3, letters < 55);
+    }
     QTreeView::resizeEvent(event);
 }
 
