@@ -92,7 +92,7 @@ Task<Decision> Gate::admitHost(Endpoint endpoint, std::function<Decision()> judg
 
 Task<Decision> Gate::admit(Endpoint endpoint, CancelToken cancel)
 {
-    return admitHost(endpoint, [this, endpoint] { return judgeHost(endpoint); }, std::move(cancel));
+    co_return co_await admitHost(endpoint, [this, endpoint] { return judgeHost(endpoint); }, std::move(cancel));
 }
 
 Task<Decision> Gate::admit(std::shared_ptr<const GuestRequest> request, CancelToken cancel)

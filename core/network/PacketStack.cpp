@@ -46,8 +46,8 @@ void sendReport(QByteArray report, int descriptor = -1)
     if (descriptor >= 0) {
         message.msg_control = control.data();
         message.msg_controllen = control.size();
-        *CMSG_FIRSTHDR(&message) = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-        std::memcpy(CMSG_DATA(CMSG_FIRSTHDR(&message)), &descriptor, sizeof descriptor);
+        auto *header = new (control.data()) cmsghdr{CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+        std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
     }
     // If this fails the guest sees its connection closed; if the engine is gone, the next poll ends the process.
     sendmsg(reportChannel, &message, MSG_NOSIGNAL);

@@ -49,7 +49,8 @@ Result<QByteArray> ReplyFilter::pass(const QByteArray &piece)
     if (!m_scanner && !changesBody())
         return piece;
     const Result<QByteArray> plain = m_inflater ? m_inflater->unpack(piece) : piece;
-    if (!plain || (m_scanned += plain->size()) > mostScanned)
+    m_scanned += plain ? plain->size() : 0;
+    if (!plain || m_scanned > mostScanned)
         m_scanner.reset();
     if (m_scanner)
         m_sink(m_scanner->scan(*plain));

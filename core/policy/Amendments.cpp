@@ -59,7 +59,7 @@ Result<std::shared_ptr<const Policy>> withAllowed(const Policy &policy, const En
 {
     const QStringList allowed = wholeSite ? withSubdomains(patternFor({siteOf(endpoint.host), endpoint.port}))
                                           : QStringList{patternFor(endpoint).toString()};
-    GB_LET(const auto wider, policy.amended("allow", ("network.allow = " + tomlList(allowed)).toUtf8()));
+    GB_LET(auto wider, policy.amended("allow", ("network.allow = " + tomlList(allowed)).toUtf8()));
     if (const Decision decision = wider->decideConnection(endpoint); decision.verdict != Verdict::Allow) {
         return failure(ErrorKind::Refused, "%1 would not open (%2). %3 Change the policy's file and reload it.",
                        endpoint.toString(), decision.rule, decision.reason);

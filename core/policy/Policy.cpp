@@ -152,9 +152,9 @@ Decision Policy::decideTransfer(const Transfer &transfer) const
     const TransferSettings &settings = isFile ? m_settings.files : m_settings.clipboard;
     const QString table = isFile ? "files" : "clipboard";
     const Verdict verdict = inward ? settings.toGuest : settings.fromGuest;
-    const Decision byDirection{verdict, table + (inward ? ".to_guest" : ".from_guest"),
-                               formatted("The policy %1 %2 %3 the sandbox.", verdictPhrase(verdict),
-                                         isFile ? "files" : "clipboard text", inward ? "entering" : "leaving")};
+    Decision byDirection{verdict, table + (inward ? ".to_guest" : ".from_guest"),
+                         formatted("The policy %1 %2 %3 the sandbox.", verdictPhrase(verdict),
+                                   isFile ? "files" : "clipboard text", inward ? "entering" : "leaving")};
     if (verdict == Verdict::Deny)
         return byDirection;
     if (transfer.content.size() > settings.maxSize)
@@ -229,7 +229,7 @@ Decision Policy::probeRequest(const QJsonObject &untrustedRequest) const
     const auto request = Request::fromProbe(untrustedRequest);
     if (!request)
         return {Verdict::Deny, "network.malformed", request.error().message};
-    const Decision host = decideConnection(request->endpoint);
+    Decision host = decideConnection(request->endpoint);
     if (host.verdict == Verdict::Deny || (request->isSecure && !inspects(request->endpoint)))
         return host;
     const Decision rules = decideRequest(*request, {}).decision;

@@ -1,3 +1,4 @@
+#include "base/Files.h"
 #include "support/Check.h"
 #include "support/GatewayRig.h"
 
@@ -189,6 +190,19 @@ private Q_SLOTS:
         rig.server.stopListening();
         VERIFY_CONTAINS(finish(rig.curl("good.test:443", {"https://good.test/"})), "proxy is down");
         QCOMPARE(rig.lookups, QStringList());
+    }
+
+    void theInstallationsSettingsAreRead()
+    {
+        const QTemporaryDir folder;
+        const auto load = [file = folder.filePath("network.toml")](const QByteArray &text) {
+            return writeFile(file, text).and_then([&] { return NetworkConfig::load(file); });
+        };
+        const NetworkConfig config = load("proxy = 'http://me:p%40ss@Proxy.test:3128/'\r\n").value();
+        QCOMPARE(config.proxy->toString(), "proxy.test:3128");
+        QCOMPARE(config.proxyAuthorization, "Basic " + QByteArray("me:p@ss").toBase64());
+        VERIFY_FAILS(load("proxy = 'socks5://proxy.test'"), "Expected an HTTP proxy");
+        VERIFY_FAILS(load("trusted_roots = ['network.toml']"), "holds no certificate");
     }
 
     void noLogNoTraffic()

@@ -1,9 +1,16 @@
+#include "network/Confinement.h"
 #include "network/Packets.h"
 #include "network/SecretGuard.h"
 #include "support/Check.h"
 #include "support/Property.h"
 
 #include <QtEndian>
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 using namespace glovebox;
 using namespace glovebox::test;
@@ -56,6 +63,28 @@ private Q_SLOTS:
             const QByteArray query = frame.mid(frameWithQuery.size() - queryForGoodTest.size());
             RC_ASSERT(answerDnsQuery(query, names).size() <= query.size() + 16);
         }));
+    }
+
+    void aConfinedProcessReachesNothing()
+    {
+        const QTemporaryDir folder;
+        sockaddr_un address{.sun_family = AF_UNIX};
+        qstrncpy(address.sun_path, qPrintable(folder.filePath("socket")), sizeof address.sun_path);
+        const auto *target = reinterpret_cast<const sockaddr *>(&address);
+        const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
+        QVERIFY(bind(listener, target, sizeof address) == 0 && listen(listener, 1) == 0);
+
+        const pid_t child = fork();
+        if (child == 0) {
+            const bool confined = confineToOwnDescriptors() && open(qPrintable(folder.path()), O_RDONLY) < 0 &&
+                                  socket(AF_INET, SOCK_STREAM, 0) < 0 && socket(AF_UNIX, SOCK_DGRAM, 0) < 0;
+            _exit(confined && ::connect(socket(AF_UNIX, SOCK_STREAM, 0), target, sizeof address) == 0 ? 0 : 1);
+        }
+        int status = -1;
+        waitpid(child, &status, 0);
+        QCOMPARE(status, 0);
+        QCOMPARE(accept(listener, nullptr, nullptr), -1);
+        close(listener);
     }
 
     void aSecretIsScrubbedHoweverItIsSplit()
