@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+
+chown user /srv/page
