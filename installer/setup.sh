@@ -42,7 +42,8 @@ install_packages() {
         as_root=(sudo "${as_root[@]}")
     fi
     local apt=("${as_root[@]}" apt-get -q -y -o DPkg::Lock::Timeout=300)
-    "${as_root[@]}" dpkg --configure -a
+    # This finishes an interrupted installation. It fails while apt is busy elsewhere, which the next lines wait for.
+    "${as_root[@]}" dpkg --configure -a || true
     "${apt[@]}" update || echo "Some package lists could not be updated; trying with those at hand."
     "${apt[@]}" install --no-install-recommends "${missing[@]}"
 }

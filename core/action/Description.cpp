@@ -37,7 +37,7 @@ public:
 
     Description finish()
     {
-        m_description.summary = capitalised(m_phrases.join(", then "));
+        m_description.summary = capitalised(elided(m_phrases.join(", then "), 16 * KiB));
         m_description.text = UntrustedText(m_texts.join('\n'));
         return m_description;
     }

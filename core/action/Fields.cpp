@@ -18,7 +18,7 @@ Result<QString> Fields::text(const QString &name, std::optional<QString> fallbac
         return *fallback;
     if (!m_object[name].isString())
         return expected(name, "a string");
-    const QString value = m_object[name].toString();
+    QString value = m_object[name].toString();
     if (!value.isValidUtf16())
         return badInput("\"%1\" holds half of a surrogate pair, which is no character.", name);
     return value;

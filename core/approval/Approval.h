@@ -43,6 +43,8 @@ QString approvalStateName(ApprovalState state);
 struct Approval {
     QString id;
     ApprovalRequest request;
+    /// Of the request in a listing, in bytes.
+    qint64 size = 0;
     QString created;
     /// An uptime.
     Milliseconds deadline{0};

@@ -1,6 +1,8 @@
 #include "approval/ApprovalQueue.h"
 
 #include "base/Ids.h"
+#include "base/Json.h"
+#include "base/Units.h"
 
 #include <QJsonArray>
 
@@ -15,10 +17,25 @@ ApprovalQueue::ApprovalQueue(Clock clock) : m_clock(std::move(clock))
     connect(&m_expiryCheck, &QTimer::timeout, this, &ApprovalQueue::expireOverdue);
 }
 
-std::shared_ptr<const Approval> ApprovalQueue::raise(ApprovalRequest request, Milliseconds expiry)
+Result<std::shared_ptr<const Approval>> ApprovalQueue::raise(ApprovalRequest request, Milliseconds expiry)
 {
+    constexpr qint64 roomOfSandbox = 4 * MiB;
+    constexpr qint64 roomOfAll = 32 * MiB;
+    const qint64 size = glovebox::toJson(request.toJson()).size();
+    qint64 ofSandbox = size;
+    qint64 ofAll = size;
+    for (const auto &open : m_open) {
+        ofSandbox += open->request.sandbox == request.sandbox ? open->size : 0;
+        ofAll += open->size;
+    }
+    if (ofSandbox > roomOfSandbox || ofAll > roomOfAll)
+        return failure(ErrorKind::Refused,
+                       "Not performed: with this, more text would wait for a person than the limit of %1.",
+                       describeSize(ofSandbox > roomOfSandbox ? roomOfSandbox : roomOfAll));
+
     auto approval = std::make_shared<Approval>(Approval{.id = "r-" + randomId(6),
                                                         .request = std::move(request),
+                                                        .size = size,
                                                         .created = timestampNow(),
                                                         .deadline = m_clock() + expiry});
     m_open.push_back(approval);

@@ -18,7 +18,8 @@ class ApprovalQueue : public QObject {
 public:
     explicit ApprovalQueue(Clock clock = uptime);
 
-    std::shared_ptr<const Approval> raise(ApprovalRequest request, Milliseconds expiry);
+    /// Fails if the open requests would no longer fit one listing, which would hide them all from every client.
+    Result<std::shared_ptr<const Approval>> raise(ApprovalRequest request, Milliseconds expiry);
 
     /// Only a pending request can be decided.
     Result<> decide(const QString &id, bool approve, const QString &note, const QString &by, const QString &scope = {});

@@ -1,5 +1,7 @@
 #include "desktop/GuestFiles.h"
 
+#include "base/Clock.h"
+
 #include <QDir>
 #include <QJsonArray>
 #include <QSet>
@@ -9,13 +11,17 @@ namespace glovebox {
 namespace {
 
 constexpr Milliseconds patienceForFiles = 60s;
+/// For all parts together: a guest can answer as slowly as it likes.
+constexpr Milliseconds longestFetch = 10min;
 
 /// Empty if it turns out larger than `limit`: the size that the guest listed is only its word.
 Task<Result<std::optional<QByteArray>>> readGuestFile(GuestHelper *helper, QString path, qint64 limit,
-                                                      CancelToken cancel)
+                                                      Milliseconds deadline, CancelToken cancel)
 {
     QByteArray content;
     while (content.size() <= limit) {
+        if (uptime() > deadline)
+            co_return failure("The guest did not hand the files over within %1.", describeDuration(longestFetch));
         GB_CO_LET(const Message part, co_await helper->call("files.read", {{"path", path}, {"offset", content.size()}},
                                                             {.timeout = patienceForFiles, .cancel = cancel}));
         content += part.blob;
@@ -58,6 +64,7 @@ Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderP
     QSet<QString> folders{""};
     QSet<QString> seen;
     qint64 room = limit;
+    const Milliseconds deadline = uptime() + longestFetch;
     for (const GuestFile &file : files) {
         const QString below = &file == &files.front() ? QString() : '/' + file.path.raw();
         const QString name = part == FolderPart::Whole ? path.section('/', -1) + below : below.mid(1);
@@ -74,9 +81,9 @@ Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderP
             tree.entries.push_back({name, true});
             continue;
         }
-        auto content =
-            file.size > room ? std::optional<QByteArray>() : co_await readGuestFile(helper, path + below, room, cancel);
-        if (!content && (files.size() == 1 || cancel.isCancelled() || helper->isSilent()))
+        auto content = file.size > room ? std::optional<QByteArray>()
+                                        : co_await readGuestFile(helper, path + below, room, deadline, cancel);
+        if (!content && (files.size() == 1 || cancel.isCancelled() || helper->isSilent() || uptime() > deadline))
             co_return Failure(content.error());
         if (!content) {
             tree.leftOut += formatted("%1 could not be read.", inQuotes(name));

@@ -70,12 +70,12 @@ Task<> InputDriver::begin(QSize screen, CancelToken cancel)
     return m_port.begin();
 }
 
-Task<Result<>> InputDriver::perform(gesture::Move move)
+Task<Result<>> InputDriver::perform(const gesture::Move &move)
 {
     return whileHolding(move.held, [this, move] { return moveTo(move.to); });
 }
 
-Task<Result<>> InputDriver::perform(gesture::Click click)
+Task<Result<>> InputDriver::perform(const gesture::Click &click)
 {
     return whileHolding(click.held, [this, click] { return clickAt(click); });
 }
@@ -86,12 +86,12 @@ Task<Result<>> InputDriver::perform(gesture::SetButton button)
     co_return co_await setLeftButton(button.down);
 }
 
-Task<Result<>> InputDriver::perform(gesture::Drag drag)
+Task<Result<>> InputDriver::perform(const gesture::Drag &drag)
 {
     return whileHolding(drag.held, [this, drag] { return dragAlong(drag); });
 }
 
-Task<Result<>> InputDriver::perform(gesture::Scroll scroll)
+Task<Result<>> InputDriver::perform(const gesture::Scroll &scroll)
 {
     return whileHolding(scroll.held, [this, scroll] { return turnWheel(scroll); });
 }
@@ -332,9 +332,9 @@ Task<Result<>> InputDriver::typeThroughHelper(std::u32string_view text)
 {
     constexpr size_t longestRun = 200;
     text = text.substr(0, longestRun);
-    const qsizetype length = std::ranges::find_if(text, isOnKeyboard) - text.begin();
-    GB_CO_LET(const Message answer,
-              co_await askHelper("input.type", {{"text", QString::fromUcs4(text.data(), length)}}));
+    const std::u32string run(text.begin(), std::ranges::find_if(text, isOnKeyboard));
+    const qint64 length = std::ssize(run);
+    GB_CO_LET(const Message answer, co_await askHelper("input.type", {{"text", QString::fromStdU32String(run)}}));
     const qint64 delivered = std::clamp<qint64>(answer.json["delivered"].toInteger(), 0, length);
     m_typed += delivered;
     if (delivered < length)

@@ -14,11 +14,11 @@ public:
     /// Call it before each action.
     Task<> begin(QSize screen, CancelToken cancel);
 
-    Task<Result<>> perform(gesture::Move move);
-    Task<Result<>> perform(gesture::Click click);
+    Task<Result<>> perform(const gesture::Move &move);
+    Task<Result<>> perform(const gesture::Click &click);
     Task<Result<>> perform(gesture::SetButton button);
-    Task<Result<>> perform(gesture::Drag drag);
-    Task<Result<>> perform(gesture::Scroll scroll);
+    Task<Result<>> perform(const gesture::Drag &drag);
+    Task<Result<>> perform(const gesture::Scroll &scroll);
     Task<Result<>> perform(gesture::Type type);
     Task<Result<>> perform(gesture::Press press);
     Task<Result<>> perform(gesture::SetKeys keys);

@@ -57,7 +57,10 @@ Task<Outcome> ActionPath::run(std::shared_ptr<CallRun> run)
     const size_t count = run->call.actions.size();
     Outcome outcome;
     for (size_t index = 0; index < count && outcome.isDone(); ++index) {
+        const QString earlierRemark = outcome.text;
         outcome = co_await runAction(run, index);
+        if (!outcome.text.contains(earlierRemark))
+            outcome.text = (earlierRemark + '\n' + outcome.text).trimmed();
         if (!outcome.isDone() && count > 1)
             outcome.text = formatted("Stopped at action %1 of %2. %3", index + 1, count, outcome.text);
     }
@@ -94,6 +97,7 @@ Task<Outcome> ActionPath::runAction(std::shared_ptr<CallRun> run, size_t index)
     }
     ++m_actionCount;
 
+    const qint64 changesBefore = m_changeCount;
     Result<> cleared;
     if (decision.verdict == Verdict::Deny)
         cleared = refusedByPolicy(decision);
@@ -105,7 +109,7 @@ Task<Outcome> ActionPath::runAction(std::shared_ptr<CallRun> run, size_t index)
     const Milliseconds start = uptime();
     Outcome outcome = cleared ? co_await perform(run, index, cargo) : Outcome::of(cleared.error());
     if (!outcome.isDone())
-        outcome = co_await afterFailure(run, outcome);
+        outcome = co_await afterFailure(run, outcome, changesBefore);
     const bool endsCall = !outcome.isDone() || index + 1 == run->call.actions.size();
     if (const QString news = endsCall ? m_context->network->takeNews() : QString(); !news.isEmpty())
         outcome.text += (outcome.text.isEmpty() ? "" : "\n\n") + news;
@@ -133,6 +137,8 @@ Task<Outcome> ActionPath::reject(std::shared_ptr<CallRun> run, Error problem)
 
 Task<Outcome> ActionPath::recordClaim(gesture::Claim claim)
 {
+    if (const auto tooFast = m_rate.admit(m_context->policy(), uptime()))
+        co_return Outcome::of(refusedByPolicy(*tooFast).value());
     const auto recorded = co_await m_context->log->append(
         {.kind = "claim", .facts = {{"subject", claim.subject}}, .texts = {{"text", claim.text.raw()}}});
     if (!recorded)
@@ -179,8 +185,7 @@ Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t in
 
     GB_CO_LET(const auto approval, co_await m_context->raiseApproval(request, seq));
     m_queue->hold(run, approval);
-    if (action.givesInput())
-        m_inputRequests += approval->id;
+    m_openRequests += approval->id;
     co_await approval->changed.waitUntil([&approval] { return !approval->isPending(); }, noTimeout, run->stop);
 
     bool granted = approval->state == ApprovalState::Approved;
@@ -190,7 +195,7 @@ Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t in
         if (!recorded)
             m_context->approvals->cancel(approval->id, recorded.error().message);
     }
-    m_inputRequests.removeOne(approval->id);
+    m_openRequests.removeOne(approval->id);
     if (!granted) {
         m_context->approvals->cancel(approval->id, "The call was cancelled.");
         GB_CO_TRY(co_await m_context->recordDecision(approval, seq));
@@ -211,9 +216,10 @@ Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t in
 Task<Outcome> ActionPath::perform(std::shared_ptr<CallRun> run, size_t index, std::optional<Cargo> cargo)
 {
     const Action &action = run->call.actions[index];
-    if (action.givesInput()) {
-        for (const QString &request : std::exchange(m_inputRequests, {}))
-            m_context->approvals->cancel(request, "The agent gave other input while it waited. It can ask again.");
+    if (!action.isPassive()) {
+        ++m_changeCount;
+        for (const QString &request : std::exchange(m_openRequests, {}))
+            m_context->approvals->cancel(request, "The agent did something else while it waited. It can ask again.");
         TypingState typing{m_context->desktop->input().heldKeys(), m_typedLine};
         intentsOf(action, typing);
         m_typedLine = typing.line;
@@ -225,12 +231,13 @@ Task<Outcome> ActionPath::perform(std::shared_ptr<CallRun> run, size_t index, st
     return m_context->desktop->perform(action, withPicture, run->stop);
 }
 
-Task<Outcome> ActionPath::afterFailure(std::shared_ptr<CallRun> run, Outcome outcome)
+Task<Outcome> ActionPath::afterFailure(std::shared_ptr<CallRun> run, Outcome outcome, qint64 changesBefore)
 {
-    // A held call has given up its turn, and another may be using the keyboard.
-    if (run->phase == CallRun::Phase::Held)
+    // A held call has given up its turn. If another has acted since, what is held down is that one's.
+    const bool wasHeld = run->phase == CallRun::Phase::Held;
+    if (wasHeld && m_changeCount == changesBefore)
         co_await m_queue->interject([this] { return releaseInput(); });
-    else if (!run->isPassive)
+    else if (!wasHeld && !run->isPassive)
         co_await releaseInput();
     if (run->call.picture == Call::Picture::Always && m_context->policy().offersTool("computer"))
         co_return co_await m_context->desktop->withAgentPicture(outcome);

@@ -20,6 +20,8 @@ public:
     Task<> releaseInput();
 
     qint64 actionCount() const { return m_actionCount; }
+    /// How many actions that are not passive have been performed.
+    qint64 changeCount() const { return m_changeCount; }
 
 private:
     Task<Outcome> runAction(std::shared_ptr<CallRun> run, size_t index);
@@ -34,15 +36,16 @@ private:
     Task<Result<>> awaitApproval(std::shared_ptr<CallRun> run, size_t index, Decision decision,
                                  std::optional<Cargo> cargo, qint64 seq);
     Task<Outcome> perform(std::shared_ptr<CallRun> run, size_t index, std::optional<Cargo> cargo);
-    Task<Outcome> afterFailure(std::shared_ptr<CallRun> run, Outcome outcome);
+    Task<Outcome> afterFailure(std::shared_ptr<CallRun> run, Outcome outcome, qint64 changesBefore);
     Description describeNow(const Action &action) const;
 
     SandboxContext *m_context;
     CallQueue *m_queue;
     QString m_typedLine;
     ActionRate m_rate;
-    /// Requests to give input, which hold only for the desktop as it was when they were raised.
-    QStringList m_inputRequests;
+    /// They hold only for the guest as the agent had left it when they were raised.
+    QStringList m_openRequests;
+    qint64 m_changeCount = 0;
     qint64 m_actionCount = 0;
 };
 

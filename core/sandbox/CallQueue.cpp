@@ -84,6 +84,12 @@ Task<> CallQueue::close()
     co_await m_changed.waitUntil([this] { return m_line.empty(); }, 30s);
 }
 
+Milliseconds CallQueue::idleTime() const
+{
+    const bool isBusy = m_interjecting || isAnyPerforming() || std::ranges::any_of(m_line, &CallRun::isAttended);
+    return isBusy ? 0ms : uptime() - m_lastActivity;
+}
+
 Task<bool> CallQueue::takeTurn(std::shared_ptr<CallRun> run)
 {
     const auto isOver = [&run] { return run->stop.isCancelled() || (run->approval && !run->approval->isOpen()); };
@@ -112,23 +118,27 @@ Task<> CallQueue::interject(std::function<Task<>()> work)
     m_changed.notify();
 }
 
-/// A retry is the same call under the same id; or, since MCP and models give a retry a new id, the same call while
-/// nobody has had the outcome of the first.
+/// A retry is the same call under the same id. MCP has no ids, and a model gives its retry a new one, so it is also the
+/// same call as one whose outcome nobody has had: if that was held, or if this one has no id to tell them apart.
 std::shared_ptr<CallRun> CallQueue::findRetried(const Call &call, const QByteArray &fingerprint) const
 {
+    constexpr Milliseconds longestRetryDelay = 2min;
     if (call.isPassive() || call.problem)
         return nullptr;
     const QByteArray id = hashedCallId(call);
     for (const auto &run : m_line) {
-        if (run->fingerprint == fingerprint &&
-            (run->ids.contains(id) || (!run->isAttended() && !run->stop.isCancelled())))
+        const bool wasLeft = !run->isAttended() && !run->stop.isCancelled() &&
+                             (id.isEmpty() || run->phase != CallRun::Phase::Performing);
+        if (run->fingerprint == fingerprint && (run->ids.contains(id) || wasLeft))
             return run;
     }
     bool isLatest = true;
     for (auto run = m_finished.rbegin(); run != m_finished.rend(); ++run) {
         const CallRun &earlier = **run;
         const bool mustNotRepeat = earlier.hasBegun && earlier.ids.contains(id);
-        const bool wasMissed = isLatest && !earlier.outcomeDelivered && (earlier.hasBegun || earlier.wasDenied);
+        const bool wasMissed = isLatest && !earlier.outcomeDelivered &&
+                               uptime() - earlier.finishedAt < longestRetryDelay &&
+                               (earlier.wasDenied || (earlier.hasBegun && id.isEmpty()));
         if (earlier.fingerprint == fingerprint && (mustNotRepeat || wasMissed))
             return *run;
         isLatest = isLatest && earlier.isPassive;
@@ -139,6 +149,7 @@ std::shared_ptr<CallRun> CallQueue::findRetried(const Call &call, const QByteArr
 Task<> CallQueue::execute(std::shared_ptr<CallRun> run)
 {
     run->outcome = co_await m_runner(run);
+    m_lastActivity = run->finishedAt = uptime();
     std::erase(m_line, run);
     remember(run);
     m_changed.notify();
@@ -160,8 +171,10 @@ Task<Outcome> CallQueue::attend(std::shared_ptr<CallRun> run, Caller caller)
             caller.onHeld(*run->approval);
         return run->outcome.has_value();
     };
-    co_await m_changed.waitUntil(hasEnded, caller.patience, caller.cancel);
+    // A call needs a caller for a moment in order to start.
+    co_await m_changed.waitUntil(hasEnded, std::max(caller.patience, 100ms), caller.cancel);
     run->callers.erase(seat);
+    m_lastActivity = uptime();
     noteAttendance();
 
     if (caller.cancel.isCancelled()) {

@@ -35,6 +35,8 @@ struct CallRun {
     std::list<CancelToken> callers;
     CancelToken stop;
     std::optional<Outcome> outcome;
+    /// An uptime.
+    Milliseconds finishedAt{0};
     bool outcomeDelivered = false;
     bool wasDenied = false;
 
@@ -61,6 +63,9 @@ public:
     /// Stops every call, and waits for them to end.
     Task<> close();
 
+    /// How long no call has been performed or waited for.
+    Milliseconds idleTime() const;
+
     // For the runner.
     /// False if the run was stopped, or its approval lapsed, first.
     Task<bool> takeTurn(std::shared_ptr<CallRun> run);
@@ -81,6 +86,7 @@ private:
 
     Runner m_runner;
     ApprovalQueue *m_approvals;
+    Milliseconds m_lastActivity{0};
     bool m_open = false;
     bool m_interjecting = false;
     std::vector<std::shared_ptr<CallRun>> m_line;

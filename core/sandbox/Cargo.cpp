@@ -3,6 +3,10 @@
 #include "base/Ids.h"
 #include "network/SecretGuard.h"
 
+#include <QSet>
+
+#include <algorithm>
+
 namespace glovebox {
 
 namespace {
@@ -23,25 +27,32 @@ std::optional<Decision> secretIn(const Transfer &transfer, const QList<Secret> &
 
 Decision judgeContent(const Policy &policy, const QList<Secret> &secrets, Cargo &cargo)
 {
-    const bool isAlone = cargo.tree.entries.size() == 1 && cargo.part == FolderPart::Whole;
     std::optional<Decision> strictest;
+    std::optional<Decision> denial;
     std::vector<FileEntry> kept;
+    QSet<QString> keptFolders{""};
     for (const FileEntry &entry : cargo.tree.entries) {
+        // Rules see a folder as an empty file of its name.
         const Transfer transfer{cargo.kind, cargo.direction, entry.content, entry.path};
         const Decision decision = secretIn(transfer, secrets).value_or(policy.decideTransfer(transfer));
-        if (entry.isFolder) {
-            kept.push_back(entry);
-        } else if (decision.verdict == Verdict::Deny && (isAlone || decision.rule == secretAlarmRule)) {
+        if (decision.rule == secretAlarmRule)
             return decision;
-        } else if (decision.verdict == Verdict::Deny) {
+        if (!keptFolders.contains(entry.path.section('/', 0, -2)))
+            continue;
+        if (decision.verdict == Verdict::Deny) {
+            denial = decision;
             cargo.tree.leftOut +=
                 formatted("%1 was refused by policy (rule \"%2\").", inQuotes(entry.path), decision.rule);
-        } else {
-            kept.push_back(entry);
-            if (!strictest || decision.verdict > strictest->verdict)
-                strictest = decision;
+            continue;
         }
+        kept.push_back(entry);
+        if (entry.isFolder)
+            keptFolders += entry.path;
+        if (!strictest || decision.verdict > strictest->verdict)
+            strictest = decision;
     }
+    if (denial && std::ranges::all_of(kept, &FileEntry::isFolder))
+        return *denial;
     cargo.tree.entries = kept;
     return strictest.value_or(policy.decideTransfer({cargo.kind, cargo.direction}));
 }
@@ -66,7 +77,9 @@ UntrustedText Cargo::preview() const
 {
     QStringList lines;
     for (const FileEntry &entry : tree.entries) {
-        if (!entry.isFolder)
+        if (entry.isFolder)
+            lines += entry.path + '/';
+        else
             lines += isClipboard() ? QString::fromUtf8(entry.content)
                                    : formatted("%1 (%2)", entry.path, describeSize(entry.content.size()));
     }

@@ -30,7 +30,7 @@ struct Cargo {
     QString manifest() const;
 };
 
-/// Of several files, those that are denied are left out, and the decision is on the rest.
+/// Of several files, those that are denied are left out, and the decision is on the rest, if any.
 Task<Decision> judgeCargo(SandboxContext *context, Cargo *cargo);
 
 /// Fetches what is to leave the guest, unless the policy closes that way, and judges it. Refuses more than `limit`

@@ -55,7 +55,7 @@ Task<Result<Cargo>> runOperatorTransfer(std::shared_ptr<SandboxContext> context,
     Result<> result;
     if (decision.verdict == Verdict::Deny)
         result = refusedByPolicy(decision);
-    else if (decision.verdict == Verdict::Ask && cargo.tree.fileCount() > 0)
+    else if (decision.verdict == Verdict::Ask && !cargo.tree.entries.empty())
         result = co_await askAboutTransfer(context, transfer, decision, seq);
     if (result)
         result = co_await deliverCargo(context.get(), cargo, transfer.cancel);

@@ -1,6 +1,7 @@
 #include "sandbox/Sandbox.h"
 
 #include "base/Ids.h"
+#include "base/Json.h"
 #include "base/Units.h"
 #include "base/Version.h"
 #include "network/NetworkHome.h"
@@ -19,6 +20,10 @@ Sandbox::Sandbox(SandboxOptions options, SandboxServices services)
 {
     m_ticker.setInterval(1s);
     connect(&m_ticker, &QTimer::timeout, this, &Sandbox::tick);
+    connect(m_services.approvals, &ApprovalQueue::changed, this, [this] {
+        const bool isHeld = m_services.approvals->pendingIn(id()) > 0;
+        m_changesWhenHeld = isHeld ? m_changesWhenHeld.value_or(m_path.changeCount()) : std::optional<qint64>();
+    });
 }
 
 Viewport Sandbox::viewport() const
@@ -152,6 +157,10 @@ Task<Result<TurnResult>> Sandbox::act(Dialect dialect, QJsonValue untrusted, Cal
 {
     const auto self = shared_from_this();
     GB_CO_LET(const Turn turn, Turn::parse(dialect, untrusted, viewport()));
+    // A turn that its caller sends again, having had no answer, must not repeat the calls that it got through.
+    const QByteArray hash = sha256(glovebox::toJson(untrusted));
+    if (turnId.isEmpty() && turn.calls().size() > 1)
+        turnId = m_unansweredTurn.first == hash ? std::exchange(m_unansweredTurn, {}).second : randomId();
     std::vector<Outcome> outcomes;
     Outcome decisive;
     for (Call call : turn.calls()) {
@@ -167,6 +176,8 @@ Task<Result<TurnResult>> Sandbox::act(Dialect dialect, QJsonValue untrusted, Cal
                                 .png = decisive.png});
         }
     }
+    if (decisive.isUnfinished() || caller.cancel.isCancelled())
+        m_unansweredTurn = {hash, turnId};
     co_return TurnResult{turn.reply(outcomes), decisive};
 }
 
@@ -255,7 +266,6 @@ Task<Outcome> Sandbox::runCall(std::shared_ptr<CallRun> run)
 {
     const auto self = shared_from_this();
     const Outcome outcome = co_await m_path.run(run);
-    m_lastCall = uptime();
     Q_EMIT changed();
     co_return outcome;
 }
@@ -285,15 +295,13 @@ void Sandbox::tick()
     constexpr Milliseconds longestUnattendedHold = 5min;
     const Milliseconds now = uptime();
     const Milliseconds elapsed = now - std::exchange(m_lastTick, now);
-    if (m_services.approvals->pendingIn(id()) > 0)
-        return;
-    m_lived += elapsed;
-    if (const auto lifetime = m_context->policy().limits().lifetime; lifetime && m_lived >= *lifetime) {
+    // An agent that works on while a request is pending is not waiting for it.
+    if (m_changesWhenHeld != m_path.changeCount())
+        m_lived += elapsed;
+    if (const auto lifetime = m_context->policy().limits().lifetime; lifetime && m_lived >= *lifetime)
         detach(end({"lifetime", formatted("Its lifetime of %1 ran out.", describeDuration(*lifetime))}));
-    } else if (m_context->desktop->input().isHolding() && now - m_lastCall > longestUnattendedHold) {
-        m_lastCall = now;
+    else if (m_context->desktop->input().isHolding() && m_calls.idleTime() > longestUnattendedHold)
         detach(agentLeft());
-    }
 }
 
 void Sandbox::setState(State state)

@@ -105,10 +105,13 @@ private:
     std::shared_ptr<Machine> m_machine;
     CallQueue m_calls;
     ActionPath m_path;
+    /// Its hash, and the id that it was given.
+    std::pair<QByteArray, QString> m_unansweredTurn;
     QTimer m_ticker;
     Milliseconds m_lastTick{0};
     Milliseconds m_lived{0};
-    Milliseconds m_lastCall{0};
+    /// How many changes the agent had made when it began to wait for a person; empty while it does not.
+    std::optional<qint64> m_changesWhenHeld;
 };
 
 } // namespace glovebox

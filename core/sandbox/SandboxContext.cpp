@@ -8,7 +8,7 @@ Task<Result<std::shared_ptr<const Approval>>> SandboxContext::raiseApproval(Appr
     request.task = options.task;
     for (const auto &[claimSubject, text] : claims.asKeyValueRange())
         request.claims += {claimSubject, text};
-    const auto approval = approvals->raise(request, policy().approvalExpiry());
+    GB_CO_LET(const auto approval, approvals->raise(request, policy().approvalExpiry()));
     const auto recorded = co_await log->append({.kind = "approval",
                                                 .facts = {{"request", approval->id},
                                                           {"rule", request.rule},

@@ -19,7 +19,7 @@ class CallQueueTest : public QObject {
         const QString text = type ? type->text.raw() : "look";
         bool mayRun = co_await m_queue->takeTurn(run);
         if (mayRun && text == "ask") {
-            const auto approval = m_approval = m_approvals->raise({}, 10min);
+            const auto approval = m_approval = m_approvals->raise({}, 10min).value();
             m_queue->hold(run, approval);
             co_await approval->changed.waitUntil([&] { return !approval->isPending(); }, noTimeout, run->stop);
             mayRun = co_await m_queue->takeTurn(run) && m_approvals->use(approval->id);
@@ -118,6 +118,21 @@ private Q_SLOTS:
         m_now += 11min;
         VERIFY_FAILS(decide(true), "it is expired");
         QCOMPARE(m_performed, QStringList());
+    }
+
+    void impatientCallerStillStartsItsCall()
+    {
+        const Outcome first = submit(typing("a"), 0ms);
+        QVERIFY(first.isDone() || first.status == Outcome::Status::Running);
+    }
+
+    void pendingTextIsBounded()
+    {
+        const ApprovalRequest large{.sandbox = "one", .text = UntrustedText(QString(1'500'000, 'x'))};
+        for (int i = 0; i < 2; ++i)
+            VERIFY_OK(m_approvals->raise(large, 1min));
+        VERIFY_FAILS(m_approvals->raise(large, 1min), "limit of 4 MiB");
+        VERIFY_OK(m_approvals->raise({.sandbox = "other"}, 1min));
     }
 
     void lineIsBounded()

@@ -6,6 +6,8 @@
 #include "record/Event.h"
 #include "support/TestEngine.h"
 
+#include <QRegularExpression>
+
 using namespace glovebox;
 using namespace glovebox::test;
 
@@ -122,6 +124,18 @@ private Q_SLOTS:
         QCOMPARE(madeFiles(), "");
         VERIFY_CONTAINS(m_engine.run({"approve", request}).err, "it is cancelled");
         QTRY_COMPARE(storyOf("touch flagged-2\n"), "ask approval cancelled refused");
+    }
+
+    void resentTurnWithoutIdsRepeatsNothing()
+    {
+        const QJsonArray turn{typing("mktemp -p . onceXXX\n"), typing("touch flagged\n")};
+        const auto first = m_engine.start({"act", m_id, toJson(turn)});
+        const QString request = m_engine.waitForApproval().value("id").toString();
+        first->kill();
+        waitForExit(*first);
+        VERIFY_EXITS(m_engine.run({"approve", request}), 0);
+        VERIFY_EXITS(m_engine.act(m_id, turn), 0);
+        QVERIFY(QRegularExpression("^flagged once...$").match(madeFiles()).hasMatch());
     }
 
     void batchStopsAtItsFirstRefusal()

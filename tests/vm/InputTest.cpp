@@ -259,6 +259,20 @@ private Q_SLOTS:
         QCOMPARE(recorded(), (QStringList{"key ffe3 down", "button 1 down 0,0", "button 1 up 0,0", "key ffe3 up"}));
     }
 
+    void withdrawnRequestLeavesALaterHoldAlone()
+    {
+        const auto held =
+            m_engine.start({"act", m_id, toJson(json("{'name': 'wait', 'args': {'safety_decision': {}}}"))});
+        QVERIFY(!m_engine.waitForApproval().isEmpty());
+        held->kill();
+        waitForExit(*held);
+        act("{'action': 'left_mouse_down'}");
+        QVERIFY(m_engine.approvals().isEmpty());
+        QCOMPARE(recorded(), QStringList{"button 1 down 0,0"});
+        act("{'action': 'left_mouse_up'}");
+        QCOMPARE(recorded(), QStringList{"button 1 up 0,0"});
+    }
+
     void leavingAgentReleasesWhatIsHeld()
     {
         const auto agent = m_engine.start({"mcp", "--sandbox", m_id});

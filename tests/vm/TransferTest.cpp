@@ -127,6 +127,15 @@ private Q_SLOTS:
         QCOMPARE(m_engine.inGuest(m_id, "ls Downloads"), "");
     }
 
+    void foldersAloneAreAskedForToo()
+    {
+        const auto copy = m_engine.start({"cp", m_id + ":Downloads", here("empty")});
+        const QJsonObject request = m_engine.waitForApproval();
+        QCOMPARE(request["text"].toString(), "Downloads/");
+        m_engine.run({"deny", request["id"].toString()});
+        VERIFY_EXITS(waitForExit(*copy), 3);
+    }
+
     void downloadsAreListedAndCollectedBeforeTheEnd()
     {
         m_engine.inGuest(
