@@ -97,14 +97,19 @@ Result<int> superviseEngine(const ServeOptions &options)
 void redirectOutputToLog(const Home &home)
 {
     const QByteArray path = QFile::encodeName(home.engineLog());
-    const int append = QFileInfo(home.engineLog()).size() < MiB ? O_APPEND : O_TRUNC;
-    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    const int log = open(path.constData(), O_WRONLY | O_CREAT | O_CLOEXEC | append, S_IRUSR | S_IWUSR);
-    dup2(nothing, STDIN_FILENO);
-    dup2(log < 0 ? nothing : log, STDOUT_FILENO);
-    dup2(STDOUT_FILENO, STDERR_FILENO);
-    close(nothing);
-    close(log);
+    const int truncate = QFileInfo(home.engineLog()).size() < MiB ? 0 : O_TRUNC;
+    const auto redirect = [](int stream, const char *file, int flags) {
+        const int opened = open(file, flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        if (opened >= 0) {
+            dup2(opened, stream);
+            close(opened);
+        }
+    };
+    redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+        redirect(stream, "/dev/null", O_WRONLY);
+        redirect(stream, path.constData(), O_WRONLY | O_CREAT | O_APPEND | truncate);
+    }
 }
 
 Result<int> startInBackground(ServeOptions options)

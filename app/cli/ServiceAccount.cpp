@@ -156,7 +156,7 @@ Result<Home> handOverHome(const Home &home)
 Result<Home> enterServiceAccount(const Home &home)
 {
     GB_TRY(createServiceAccount());
-    GB_LET(const Home reached, handOverHome(home));
+    GB_LET(Home reached, handOverHome(home));
     GB_TRY(becomeServiceAccount());
     return reached;
 }

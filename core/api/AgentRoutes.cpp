@@ -42,7 +42,8 @@ Result<Caller> callerOf(const AgentExchange &exchange)
         return Caller{exchange.gone};
     bool isNumber = false;
     const double seconds = query.queryItemValue("wait").toDouble(&isNumber);
-    if (!isNumber || !(seconds >= 0 && seconds <= longestPatience))
+    const bool isInRange = seconds >= 0 && seconds <= longestPatience;
+    if (!isNumber || !isInRange)
         return badInput("\"wait\" must be a number of seconds from 0 to %1.", longestPatience);
     return Caller{exchange.gone, Milliseconds(qint64(seconds * 1000))};
 }
@@ -218,8 +219,7 @@ tl::expected<std::shared_ptr<Sandbox>, AgentResponse> AgentRoutes::authorise(con
     if (route.isEmpty())
         return tl::unexpected(unknownRoute());
     const QByteArrayList words = request.headers["authorization"].simplified().split(' ');
-    const auto sandbox =
-        words.size() == 2 && words[0].toLower() == "bearer" ? m_sandboxes->findByToken(words[1]) : nullptr;
+    auto sandbox = words.size() == 2 && words[0].toLower() == "bearer" ? m_sandboxes->findByToken(words[1]) : nullptr;
     if (!sandbox) {
         AgentResponse response = AgentResponse::error(
             401, "Send the token of a sandbox that has not ended, as \"Authorization: Bearer TOKEN\".");

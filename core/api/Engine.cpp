@@ -4,6 +4,8 @@
 #include "base/Account.h"
 #include "rpc/UnixSocket.h"
 
+#include <QFile>
+
 #include <unistd.h>
 
 namespace glovebox {

@@ -7,7 +7,7 @@ namespace glovebox {
 
 namespace {
 
-Task<Result<Cargo>> carry(OperatorRequest request, std::shared_ptr<Sandbox> sandbox, Cargo cargo)
+Task<Result<Cargo>> carry(const OperatorRequest &request, const std::shared_ptr<Sandbox> &sandbox, Cargo cargo)
 {
     const auto onHeld = [request](const Approval &approval) { request.sayHeld(approval); };
     return runOperatorTransfer(sandbox->context(),

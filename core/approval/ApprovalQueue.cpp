@@ -102,7 +102,7 @@ qsizetype ApprovalQueue::pendingIn(const QString &sandbox) const
 
 Result<std::shared_ptr<const Approval>> ApprovalQueue::findPending(const QString &id) const
 {
-    const auto approval = findOpen(id);
+    auto approval = findOpen(id);
     if (approval && approval->isPending())
         return approval;
     const auto closed = std::ranges::find(m_closed, id, &std::pair<QString, ApprovalState>::first);

@@ -14,13 +14,14 @@ namespace {
 
 bool isConfidential(const Field &field)
 {
-    static const QString words = "pass(w|phrase|code)|pwd|secret|token|cookie|credential|authoriz|api.?key|session";
+    static const QString words = "pass(w|phrase|code)|(new|old|user|confirm)pass|psw|pwd|secret|token|cookie|"
+                                 "credential|authoriz|api.?key|session";
     static const Pattern name = *Pattern::compile(
         words + "|kennwort|contrase|senha|(^|[^a-z])(pass|pw|pin|otp|totp|cvv|cvc|auth|key|sig|jwt|code)($|[^a-z])",
         "i");
     static const Pattern camelCaseEnd = *Pattern::compile("[a-z](Pass|Pw|Pin|Otp|Cvv|Cvc)$");
     // A form or JSON inside a field.
-    static const Pattern nested = *Pattern::compile("(" + words + R"()\w*("\s*:|=))", "i");
+    static const Pattern nested = *Pattern::compile("(" + words + R"()\w*("?\s*[:=>]))", "i");
     const QByteArray value = field.value.toUtf8();
     return name.isFoundIn(field.name) || camelCaseEnd.isFoundIn(field.name) || nested.isFoundInBytes(value) ||
            std::ranges::any_of(sensitiveContentKinds(),
@@ -39,6 +40,9 @@ ShownRequest ShownRequest::of(const Request &request, qsizetype mostFields, qsiz
     for (Field field : request.fields.mid(0, mostFields)) {
         if (!field.value.isEmpty() && isConfidential(field))
             field.value = "(hidden)";
+        // JSON or XML that is sent as a form has its values in what reads as a name.
+        if (std::ranges::any_of(field.name, [](QChar c) { return c == '{' || c == '"' || c == '<'; }))
+            field = {"(hidden)", "(hidden)"};
         if (field.value.size() > longestValue || field.name.size() > longestName)
             omissions += "Long fields are cut.";
         shown.fields += {elided(field.name, longestName), elided(field.value, longestValue), field.isFile};

@@ -22,9 +22,10 @@ bool startsTls(const QByteArray &bytes)
     return bytes.startsWith(handshakeRecord);
 }
 
+/// Also if only the start of a request line has come, since the guest chooses where its writes end.
 bool startsHttp(const QByteArray &bytes)
 {
-    static const QRegularExpression requestLine(R"(\A\s*[A-Za-z-]+ +(\S+ +HTTP/|/\S*\z))");
+    static const QRegularExpression requestLine(R"(\A\s*([A-Za-z-]+ +\S+ +HTTP/|[A-Za-z-]*( +\S*( +H?T?T?P?)?)?\z))");
     return QString::fromLatin1(bytes.left(16 * KiB)).contains(requestLine);
 }
 
@@ -100,9 +101,7 @@ bool Connection::mayTunnelUnknownProtocol() const
         return false;
     const Decision decision = policy.decideConnection(m_endpoint);
     const bool isOpenByDefault = decision.verdict == Verdict::Allow && decision.rule == "network.default";
-    return !isOpenByDefault || std::ranges::none_of(policy.settings().rules, [](const Rule &rule) {
-        return rule.kind == RuleKind::Request && rule.hosts.isEmpty();
-    });
+    return !isOpenByDefault || !policy.hasRulesForAnyHost();
 }
 
 Task<> Connection::serveTls()

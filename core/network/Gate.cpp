@@ -35,6 +35,7 @@ Gate::Gate(std::shared_ptr<const Policy> policy, std::shared_ptr<Overseer> overs
 void Gate::setPolicy(std::shared_ptr<const Policy> policy)
 {
     m_policy = std::move(policy);
+    forgetHostsOfClosedPages();
     m_questions->withdraw([this](const Endpoint &endpoint) { return judgeHost(endpoint).verdict != Verdict::Ask; });
 }
 
@@ -42,8 +43,13 @@ bool Gate::revoke(const QString &grant)
 {
     if (!m_questions->revoke(grant))
         return false;
-    m_pageHosts.clear();
+    forgetHostsOfClosedPages();
     return true;
+}
+
+void Gate::forgetHostsOfClosedPages()
+{
+    m_pageHosts.removeIf([this](const auto &entry) { return judgeHost(entry.value()).verdict != Verdict::Allow; });
 }
 
 void Gate::withdrawQuestions()
@@ -70,8 +76,8 @@ Decision Gate::judgeHost(const GuestRequest &request) const
         return {Verdict::Deny, decision.rule, "This site was refused before, so a page cannot ask for it again."};
     if (request.context.writes)
         return m_policy->network().denyBackground ? backgroundDenial() : decision;
-    if (learnsPageHosts() && decision.rule == "network.default" && request.body.isEmpty() && endpoint.isWeb() &&
-        m_pageHosts.contains(endpoint.host))
+    if (learnsPageHosts() && decision.rule == "network.default" && request.isWhole && request.body.isEmpty() &&
+        endpoint.isWeb() && m_pageHosts.contains(endpoint.host))
         return {Verdict::Allow, "network.page_hosts", "A page of an allowed site loads from this host."};
     return decision;
 }
@@ -156,17 +162,18 @@ bool Gate::learnsPageHosts() const
 
 void Gate::notePageHosts(const GuestRequest &request, const QSet<QString> &hosts)
 {
-    if (hosts.isEmpty())
+    if (hosts.isEmpty() || request.body.size() > 64 * KiB)
         return;
     // Else the guest could open any host by having a search page repeat its name.
-    QString sent =
-        QString::fromLatin1(QByteArray::fromPercentEncoding(request.head.serialised()) + request.body.left(64 * KiB));
+    QString sent = QString::fromLatin1(QByteArray::fromPercentEncoding(request.head.serialised()) + request.body);
     for (const Field &field : request.facts.fields)
         sent += field.value.left(KiB);
     sent = std::move(sent).toLower();
+    const Endpoint &page = request.facts.endpoint;
+    const Endpoint site = judgeHost(page).verdict == Verdict::Allow ? page : m_pageHosts.value(page.host, page);
     for (const QString &host : hosts) {
         if (m_pageHosts.size() < mostRemembered && !m_pageHosts.contains(host) && !sent.contains(host))
-            m_pageHosts += host;
+            m_pageHosts.insert(host, site);
     }
 }
 

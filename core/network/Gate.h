@@ -37,6 +37,7 @@ public:
     void noteUnanswered(const GuestRequest &request, bool unanswered);
 
 private:
+    void forgetHostsOfClosedPages();
     Task<Decision> admitHost(Endpoint endpoint, std::function<Decision()> judge, CancelToken cancel);
     Task<Decision> askAbout(std::shared_ptr<const GuestRequest> request, Decision held, CancelToken cancel);
 
@@ -44,7 +45,8 @@ private:
     std::shared_ptr<Overseer> m_overseer;
     std::shared_ptr<HostQuestions> m_questions;
     CallCounts m_calls;
-    QSet<QString> m_pageHosts;
+    /// Each with the allowed site whose page led to it.
+    QHash<QString, Endpoint> m_pageHosts;
     QSet<QByteArray> m_unanswered;
     QByteArray m_salt;
     int m_heldRequests = 0;

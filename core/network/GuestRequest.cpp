@@ -19,6 +19,24 @@ Result<> checkAuthority(const QByteArray &untrusted, const Endpoint &endpoint, b
                    inQuotes(QString::fromLatin1(untrusted)), endpoint.toString());
 }
 
+/// Some servers do not resolve "." and "..", so they get the path that was judged.
+QByteArray withoutDotSegments(const QByteArray &target)
+{
+    const qsizetype question = target.indexOf('?');
+    const QByteArrayList segments = (question < 0 ? target : target.left(question)).mid(1).split('/');
+    QByteArrayList kept;
+    for (const QByteArray &segment : segments) {
+        const QByteArray plain = QByteArray::fromPercentEncoding(segment);
+        if (plain == ".." && !kept.isEmpty())
+            kept.removeLast();
+        if (plain != "." && plain != "..")
+            kept += segment;
+        else if (&segment == &segments.last())
+            kept += QByteArray();
+    }
+    return '/' + kept.join('/') + (question < 0 ? QByteArray() : target.mid(question));
+}
+
 FetchContext fetchContextOf(const HttpHead &head, const Request &request)
 {
     const QByteArray mode = head.value("Sec-Fetch-Mode");
@@ -56,6 +74,7 @@ Result<GuestRequest> GuestRequest::fromHead(HttpHead untrusted, const Endpoint &
 
     Request &facts = request.facts;
     facts = Request::fromTarget(QString::fromLatin1(head.method), endpoint, isSecure, head.target);
+    head.target = withoutDotSegments(head.target);
     facts.opensWebSocket = head.hasToken("Upgrade", "websocket");
     for (const auto &[name, value] : std::as_const(head.headers)) {
         // CGI makes one variable of "X-A" and "X_A".
@@ -93,10 +112,11 @@ QByteArray GuestRequest::fingerprint(const QByteArray &salt) const
 {
     // Browsers pick a new boundary each time that they send a multipart form.
     const QByteArray type = head.value("Content-Type");
-    const qsizetype boundary =
-        facts.unreadable.isEmpty() && type.startsWith("multipart/") ? type.indexOf("boundary=") : -1;
+    // In a form that could be read, the first line is the delimiter, and it occurs nowhere but between the parts.
+    const bool isMultipart =
+        facts.unreadable.isEmpty() && type.toLower().startsWith("multipart/") && body.contains("\r\n");
     const QByteArray content =
-        boundary < 0 ? type + '\n' + body : QByteArray(body).replace(type.mid(boundary + 9), salt);
+        isMultipart ? QByteArray(body).replace(body.left(body.indexOf("\r\n")), salt) : type + '\n' + body;
     const QByteArrayList parts{salt,
                                facts.possibleMethods().join(',').toUtf8(),
                                facts.url().toUtf8(),

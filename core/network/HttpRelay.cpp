@@ -128,7 +128,10 @@ Task<Result<>> HttpRelay::readRequest(Exchange *exchange)
     request.head.remove("Expect");
 
     QByteArray body;
-    while (!reader.isDone() && body.size() < largestReadBody && m_gateway.bufferedBytes() < mostBufferedBytes) {
+    while (!reader.isDone() && body.size() < largestReadBody) {
+        // Going on without reading it would let a guest hide any body behind a few stalled uploads.
+        if (m_gateway.bufferedBytes() >= mostBufferedBytes)
+            co_return badInput("Too many large requests are under way at once.");
         GB_CO_LET(const QByteArray piece, co_await reader.readBody());
         body += piece;
         exchange->buffered += piece.size();
@@ -227,7 +230,10 @@ Task<Result<>> HttpRelay::sendRequest(Exchange *exchange)
     exchange->filter->prepare(head);
     if (m_destination->viaProxy && !m_isSecure) {
         head.target.prepend("http://" + m_connection.m_endpoint.toString().toLatin1());
-        if (const QByteArray &credentials = m_gateway.services().dialer->proxyAuthorization(); !credentials.isEmpty())
+        const QByteArray &credentials = m_gateway.services().dialer->proxyAuthorization();
+        if (!credentials.isEmpty() && head.method.toUpper() == "TRACE")
+            co_return failure("TRACE is not sent to the proxy, which could answer it with its password.");
+        if (!credentials.isEmpty())
             head.set("Proxy-Authorization", credentials);
     }
     const std::optional<quint64> length = reader.isDone() ? body.size() : reader.bodyLength();

@@ -5,6 +5,8 @@
 
 #include <QRegularExpression>
 
+#include <algorithm>
+
 namespace glovebox {
 
 namespace {
@@ -35,7 +37,7 @@ std::optional<PageScanner> PageScanner::forContentType(const QByteArray &content
 
 QSet<QString> PageScanner::scan(const QByteArray &untrusted)
 {
-    static const QRegularExpression tagName(R"(\A<([a-z]*))");
+    static const QSet<QByteArray> loadsNothing{"", "a", "area", "form", "input", "button"};
     QSet<QString> hosts;
     const QByteArray text = m_pending + untrusted.toLower();
     qsizetype position = 0;
@@ -56,12 +58,13 @@ QSet<QString> PageScanner::scan(const QByteArray &untrusted)
             break;
         }
         const QByteArray tag = text.sliced(start, end + 1 - start);
-        const QString name = tagName.match(QString::fromLatin1(tag.left(16))).captured(1);
+        const auto isLetter = [](char c) { return c >= 'a' && c <= 'z'; };
+        const QByteArray name = tag.sliced(1, std::find_if_not(tag.begin() + 1, tag.end(), isLetter) - tag.begin() - 1);
         if (name == "script" || name == "style")
-            m_closer = "</" + name.toLatin1();
+            m_closer = "</" + name;
         else if (tag.startsWith("<!--") && !tag.endsWith("-->"))
             m_closer = "-->";
-        if (!QStringList{"", "a", "area", "form", "input", "button"}.contains(name))
+        if (tag.count('/') > 1 && !loadsNothing.contains(name))
             collectHosts(tag, hosts);
         position = end + 1;
     }

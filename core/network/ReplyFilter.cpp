@@ -35,6 +35,8 @@ Result<> ReplyFilter::start(HttpHead &reply)
     if (!isReadable)
         return failure("The reply is compressed in a way that could hide a secret.");
     reply.remove("Content-Encoding");
+    if (const QByteArray type = reply.value("Content-Type"); type.contains("event-stream") || type.contains("ndjson"))
+        m_hold = Scrubber::Hold::OnlyIfItMayStart;
     reply.reason = m_scrubber.scrubWhole(reply.reason);
     for (auto &[name, value] : reply.headers) {
         name = m_scrubber.scrubWhole(name);
@@ -54,7 +56,8 @@ Result<QByteArray> ReplyFilter::pass(const QByteArray &piece)
         m_scanner.reset();
     if (m_scanner)
         m_sink(m_scanner->scan(*plain));
-    return changesBody() ? plain.map([this](const QByteArray &bytes) { return m_scrubber.scrub(bytes); }) : piece;
+    return changesBody() ? plain.map([this](const QByteArray &bytes) { return m_scrubber.scrub(bytes, m_hold); })
+                         : piece;
 }
 
 } // namespace glovebox

@@ -30,6 +30,7 @@ private:
     std::optional<PageScanner> m_scanner;
     std::optional<Inflater> m_inflater;
     qint64 m_scanned = 0;
+    Scrubber::Hold m_hold = Scrubber::Hold::Always;
 };
 
 } // namespace glovebox

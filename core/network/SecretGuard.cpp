@@ -27,6 +27,9 @@ QByteArrayList echoesOf(const QByteArray &value)
             jsonEscaped(value),
             jsonEscaped(value).replace('/', "\\/"),
             asciiJson,
+            jsonEscaped(value).replace('&', "\\u0026").replace('<', "\\u003c").replace('>', "\\u003e"),
+            value.toPercentEncoding("!'()*"),
+            QByteArray(html).replace('\'', "&#039;"),
             html,
             QByteArray(html).replace('\'', "&#39;"),
             QByteArray(html).replace('\'', "&#x27;"),
@@ -78,10 +81,11 @@ qsizetype Scrubber::lengthToHold(const QByteArray &bytes) const
     return held;
 }
 
-QByteArray Scrubber::scrub(const QByteArray &piece)
+QByteArray Scrubber::scrub(const QByteArray &piece, Hold hold)
 {
     const QByteArray bytes = scrubWhole(m_held + piece);
-    m_held = bytes.right(lengthToHold(bytes));
+    const qsizetype longest = m_replacements.isEmpty() ? 1 : m_replacements.first().first.size();
+    m_held = bytes.right(hold == Hold::Always ? longest - 1 : lengthToHold(bytes));
     return bytes.chopped(m_held.size());
 }
 

@@ -13,8 +13,10 @@ public:
     bool isEmpty() const { return m_replacements.isEmpty(); }
 
     QByteArray scrubWhole(QByteArray bytes) const;
-    /// Holds back an end that may be the start of a text.
-    QByteArray scrub(const QByteArray &piece);
+    /// Holds back an end that may be the start of a text. How much that is must not depend on the bytes, or a guest
+    /// that can choose how a reply ends could guess a text letter by letter; but a live stream cannot wait.
+    enum class Hold { Always, OnlyIfItMayStart };
+    QByteArray scrub(const QByteArray &piece, Hold hold = Hold::Always);
     QByteArray finish() { return scrubWhole(std::exchange(m_held, {})); }
     /// For a stream that cannot be changed: whether a text ends in this piece.
     bool detects(const QByteArray &piece);

@@ -196,6 +196,12 @@ bool Policy::hasRulesFor(const Endpoint &endpoint) const
     });
 }
 
+bool Policy::hasRulesForAnyHost() const
+{
+    return std::ranges::any_of(m_settings.rules,
+                               [](const Rule &rule) { return rule.kind == RuleKind::Request && rule.hosts.isEmpty(); });
+}
+
 bool Policy::tunnels(const Endpoint &endpoint) const
 {
     return findMatch(network().tunnel, endpoint, BarePorts::All) != nullptr;
@@ -204,8 +210,8 @@ bool Policy::tunnels(const Endpoint &endpoint) const
 bool Policy::inspects(const Endpoint &endpoint) const
 {
     const auto route = routeFor(endpoint);
-    return !tunnels(endpoint) && (findMatch(network().inspect, endpoint, BarePorts::All) || hasRulesFor(endpoint) ||
-                                  (route && route->isPlain));
+    return !tunnels(endpoint) && (hasRulesForAnyHost() || findMatch(network().inspect, endpoint, BarePorts::All) ||
+                                  hasRulesFor(endpoint) || (route && route->isPlain));
 }
 
 std::optional<Route> Policy::routeFor(const Endpoint &endpoint) const

@@ -47,6 +47,8 @@ public:
     bool inspects(const Endpoint &endpoint) const;
     /// Whether a request rule names this endpoint, so that nothing but readable HTTP may go there.
     bool hasRulesFor(const Endpoint &endpoint) const;
+    /// Whether a request rule names no host.
+    bool hasRulesForAnyHost() const;
     bool tunnels(const Endpoint &endpoint) const;
     std::optional<Route> routeFor(const Endpoint &endpoint) const;
 

@@ -47,6 +47,7 @@ Request Request::fromTarget(const QString &method, const Endpoint &endpoint, boo
     Request request{method.toUpper(), endpoint, isSecure};
     const qsizetype question = target.indexOf('?');
     request.path = normalisedPath(question < 0 ? target : target.left(question), request.hasAmbiguousPath);
+    request.literalPath = QByteArray::fromPercentEncoding(question < 0 ? target : target.left(question));
     if (question >= 0)
         addFields(request, formFields(target.mid(question + 1)));
     return request;
@@ -76,6 +77,9 @@ void Request::readBody(const QByteArray &contentType, const QByteArray &body)
         return;
     const auto found = bodyFields(contentType, body);
     addFields(*this, found);
+    static const QRegularExpression structured(R"(\A\s*(application/(\S*\+)?json|application/x-www-form|multipart/))",
+                                               QRegularExpression::CaseInsensitiveOption);
+    mayHideFields = !found && (QString::fromLatin1(contentType).contains(structured) || body.trimmed().startsWith('{'));
     const bool sendsData = !found && (method == "PUT" || body.size() > largestOrdinaryBlob);
     isUpload = body.size() > largestOrdinaryBody || sendsData || std::ranges::any_of(fields, &Field::isFile);
 }

@@ -28,9 +28,13 @@ struct Request {
     QString path;
     /// Servers disagree about which resource the path names.
     bool hasAmbiguousPath = false;
+    /// Decoded, and otherwise as sent.
+    QString literalPath;
     QList<Field> fields;
     /// Why `fields` may not be all that the server will read. Empty if they are.
     QString unreadable;
+    /// The body looks like a form or JSON, and a forgiving server may find fields in it that we do not.
+    bool mayHideFields = false;
     /// What method-override headers ask the server to take the method for.
     QStringList methodOverrides;
     bool opensWebSocket = false;

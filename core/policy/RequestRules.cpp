@@ -45,17 +45,27 @@ PathMatch matchPath(const Rule &rule, const QString &path)
     return std::ranges::any_of(rule.paths, forgivingly) ? PathMatch::OnSomeServers : PathMatch::No;
 }
 
+/// What cannot be read is taken to match a rule that denies; and one that asks, if it may hide fields.
+bool matchesContent(const Rule &rule, const Request &request)
+{
+    const auto inField = [&](const Field &field) { return rule.match->isFoundIn(field.name + '=' + field.value); };
+    if (rule.match->isFoundIn(request.path) || std::ranges::any_of(request.fields, inField))
+        return true;
+    if (rule.verdict == Verdict::Allow)
+        return false;
+    return (request.hasAmbiguousPath && rule.match->isFoundIn(request.literalPath)) || request.mayHideFields ||
+           (rule.verdict == Verdict::Deny && !request.unreadable.isEmpty());
+}
+
 bool selectsRequest(const Rule &rule, const Request &request, const QString &method)
 {
     // Servers answer HEAD with their GET handler.
     const bool headAsGet = method == "HEAD" && rule.methods.contains("GET");
-    const auto inField = [&](const Field &field) { return rule.match->isFoundIn(field.name + '=' + field.value); };
     return rule.kind == RuleKind::Request &&
            (rule.hosts.isEmpty() || findMatch(rule.hosts, request.endpoint, BarePorts::All)) &&
            (rule.methods.isEmpty() || rule.methods.contains(method) || headAsGet) &&
            (!rule.changesState || *rule.changesState == request.changesState()) &&
-           (!rule.upload || *rule.upload == request.isUpload) &&
-           (!rule.match || rule.match->isFoundIn(request.path) || std::ranges::any_of(request.fields, inField));
+           (!rule.upload || *rule.upload == request.isUpload) && (!rule.match || matchesContent(rule, request));
 }
 
 Result<> checkConstraints(const Rule &rule, const Request &request, const CallCounts &calls)

@@ -213,7 +213,7 @@ Task<Result<>> ActionPath::awaitApproval(std::shared_ptr<CallRun> run, size_t in
     co_return {};
 }
 
-Task<Outcome> ActionPath::perform(std::shared_ptr<CallRun> run, size_t index, std::optional<Cargo> cargo)
+Task<Outcome> ActionPath::perform(const std::shared_ptr<CallRun> &run, size_t index, std::optional<Cargo> cargo)
 {
     const Action &action = run->call.actions[index];
     if (!action.isPassive()) {

@@ -35,7 +35,7 @@ private:
     /// Returns once a person has approved and the run has its turn again.
     Task<Result<>> awaitApproval(std::shared_ptr<CallRun> run, size_t index, Decision decision,
                                  std::optional<Cargo> cargo, qint64 seq);
-    Task<Outcome> perform(std::shared_ptr<CallRun> run, size_t index, std::optional<Cargo> cargo);
+    Task<Outcome> perform(const std::shared_ptr<CallRun> &run, size_t index, std::optional<Cargo> cargo);
     Task<Outcome> afterFailure(std::shared_ptr<CallRun> run, Outcome outcome, qint64 changesBefore);
     Description describeNow(const Action &action) const;
 

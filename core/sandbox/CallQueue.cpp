@@ -208,7 +208,8 @@ bool CallQueue::hasTurn(const CallRun &run) const
     for (const auto &earlier : m_line) {
         if (earlier.get() == &run)
             return true;
-        if (earlier->isAttended() && !(run.isPassive && earlier->phase == CallRun::Phase::Held))
+        const bool mayOvertake = run.isPassive && earlier->phase == CallRun::Phase::Held;
+        if (earlier->isAttended() && !mayOvertake)
             return false;
     }
     return true;

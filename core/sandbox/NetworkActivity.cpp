@@ -68,7 +68,7 @@ void NetworkActivity::touch()
     m_changed.notify();
 }
 
-QJsonObject NetworkActivity::toJson(const std::function<bool(const Endpoint &)> &canAllow) const
+QJsonObject NetworkActivity::toJson(const std::function<bool(const Endpoint &, const QString &)> &canAllow) const
 {
     QJsonArray hosts;
     for (const Host &host : m_hosts) {
@@ -81,8 +81,8 @@ QJsonObject NetworkActivity::toJson(const std::function<bool(const Endpoint &)> 
         json["bytes_sent"] = host.bytesSent;
         json["bytes_received"] = host.bytesReceived;
         json["alarm"] = host.raisedAlarm;
-        json["can_allow"] =
-            json["rule"] != "network.protocol" && json["rule"] != "network.malformed" && canAllow(host.endpoint);
+        json["can_allow"] = json["rule"] != "network.protocol" && json["rule"] != "network.malformed" &&
+                            canAllow(host.endpoint, json["rule"].toString());
         hosts += json;
     }
     QJsonArray attempts;

@@ -16,7 +16,7 @@ public:
     void touch();
 
     /// {"hosts", "attempts"}
-    QJsonObject toJson(const std::function<bool(const Endpoint &)> &canAllow) const;
+    QJsonObject toJson(const std::function<bool(const Endpoint &, const QString &latestRule)> &canAllow) const;
     /// The hosts that were blocked since the last call, in sentences.
     QStringList takeBlocked();
 

@@ -16,7 +16,7 @@ Result<std::shared_ptr<Sandbox>> SandboxManager::reserve(SandboxOptions options)
         return failure("The engine is stopping.");
     GB_TRY(m_images.checkName(options.templateName));
     // Deleted later, since its last owner may let go of it inside one of its own tasks or signals.
-    const std::shared_ptr<Sandbox> sandbox(
+    std::shared_ptr<Sandbox> sandbox(
         new Sandbox(std::move(options), {m_sessionFolder, &m_images, &m_hypervisor, &m_approvals, &m_network}),
         [](Sandbox *ended) { ended->deleteLater(); });
     m_sandboxes.push_back(sandbox);

@@ -112,9 +112,10 @@ Task<> SandboxNetwork::stop()
 QJsonObject SandboxNetwork::toJson() const
 {
     const Gate &gate = m_gateway->gate();
-    QJsonObject json = activity().toJson([&gate](const Endpoint &endpoint) {
+    QJsonObject json = activity().toJson([&gate](const Endpoint &endpoint, const QString &latestRule) {
         const Decision decision = gate.judgeHost(endpoint);
-        return decision.verdict != Verdict::Allow && decision.rule == "network.default";
+        return (decision.verdict != Verdict::Allow || latestRule == "network.deny_background") &&
+               decision.rule == "network.default";
     });
     QJsonArray grants;
     for (const Grant &grant : gate.grants())

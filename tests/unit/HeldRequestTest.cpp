@@ -1,4 +1,5 @@
 #include "base/Json.h"
+#include "network/SecretGuard.h"
 #include "support/Check.h"
 #include "support/GatewayRig.h"
 
@@ -88,6 +89,91 @@ private Q_SLOTS:
         };
         QCOMPARE(fingerprint("first", "5"), fingerprint("second", "5"));
         QVERIFY(fingerprint("first", "5") != fingerprint("first", "6"));
+        QVERIFY(fingerprint("0", "100") != fingerprint("9999", "199999999"));
+    }
+
+    void whatHidesFromARuleIsHeldAnyway_data()
+    {
+        QTest::addColumn<QByteArray>("request");
+        QTest::newRow("repeated key") << httpRequest("POST /api", "shop.test", {}, R"({"amount":9,"x":1,"x":1})");
+        QTest::newRow("encoded slash") << httpRequest("POST /pay/..%2Fx", "shop.test", {}, "a=b");
+    }
+
+    void whatHidesFromARuleIsHeldAnyway()
+    {
+        QFETCH(const QByteArray, request);
+        GatewayRig rig(shopAllowed);
+        detach(rig.exchange("shop.test:80", request));
+        QTRY_COMPARE(rig.overseer->cards.size(), 1);
+        QCOMPARE(rig.server->connections, 0);
+    }
+
+    void aRequestLineInPiecesIsStillARequest()
+    {
+        GatewayRig rig(
+            "extends = 'standard'\nnetwork.allow = ['shop.test:3000']\nnetwork.map.'shop.test:3000' = 'SERVER'");
+        const auto guest = rig.connectTo("shop.test:3000");
+        VERIFY_OK(finish(guest->write(payment.left(1))));
+        QTest::qWait(50);
+        VERIFY_OK(finish(guest->write(payment.mid(1))));
+        QTRY_COMPARE(rig.overseer->cards.size(), 1);
+        QCOMPARE(rig.server->connections, 0);
+    }
+
+    void theServerGetsThePathThatWasJudged()
+    {
+        GatewayRig rig(shopAllowed);
+        finish(rig.exchange("shop.test:80", httpRequest("GET /admin/x/%2e%2e/../a%20b/.?next=/../", "shop.test")));
+        QCOMPARE(rig.server->requests.at(0).head.target, "/a%20b/?next=/../");
+    }
+
+    void aRuleWithoutAHostHoldsOverHttps()
+    {
+        GatewayRig rig("network.allow = ['shop.test']\nnetwork.map.'*.test' = 'SERVER'\n"
+                       "[[rule]]\nname = 'no-writes'\non = 'request'\nchanges_state = true\nverdict = 'deny'");
+        finish(rig.curl("shop.test:443", {"-d", "a=b", "https://shop.test/"}));
+        QCOMPARE(rig.lastVerdict(), "deny no-writes");
+    }
+
+    void passwordsInOddBodiesStayOutOfTheLog()
+    {
+        GatewayRig rig(shopAllowed);
+        for (const char *body : {R"({"password":"hunter22","next":"/?a=b"})", "<password>hunter22</password>",
+                                 "query=login(password:+hunter22)", "psw=hunter22&newpass=hunter22"}) {
+            finish(rig.exchange("shop.test:80", httpRequest("POST /login", "shop.test", {}, body)));
+            QVERIFY2(!toJson(rig.overseer->attempts.last().toJson()).contains("hunter22"), body);
+        }
+    }
+
+    void aRedirectOfAnApprovedPostIsJudgedAfresh()
+    {
+        GatewayRig rig(shopAllowed);
+        const QByteArray body =
+            "amount=1&p=" + rig.gateway->services().secrets->add("login", "hunter22", {"shop.test"}, {})->placeholder;
+        rig.server->handler = [](const ReceivedRequest &) -> QByteArrayList {
+            return {"HTTP/1.1 307 Moved\r\nLocation: http://other.test/pay\r\nContent-Length: 0\r\n\r\n"};
+        };
+        auto reply = rig.exchange("shop.test:80", httpRequest("POST /pay", "shop.test", {}, body));
+        QTRY_COMPARE(rig.overseer->cards.size(), 1);
+        rig.overseer->cards[0].answer.complete({true});
+        VERIFY_CONTAINS(finish(std::move(reply)), "307");
+        finish(rig.exchange("other.test:80", httpRequest("POST /pay", "other.test", {}, body)));
+        QVERIFY(rig.overseer->attempts.last().isAlarm());
+        detach(rig.exchange("other.test:80", httpRequest("POST /pay", "other.test", {}, "amount=1")));
+        QTRY_COMPARE(rig.overseer->cards.size(), 2);
+        QCOMPARE(rig.server->requests.size(), 1);
+    }
+
+    void howAReplyIsSplitSaysNothingOfASecret()
+    {
+        const auto firstPiece = [](const QByteArray &reply) {
+            return Scrubber(
+                       SecretGuard({{"s", "P", "hunter22", {*HostPattern::parse("a.test")}}}, {"a.test", 443}, true)
+                           .replyScrubber())
+                .scrub(reply)
+                .size();
+        };
+        QCOMPARE(firstPiece(QByteArray(40, ' ') + "hun"), firstPiece(QByteArray(40, ' ') + "hux"));
     }
 
     void maxCallsHoldsInParallelAndOverAReload()
@@ -150,6 +236,11 @@ private Q_SLOTS:
         detach(rig.exchange("cdn.test:80", httpRequest("GET /", "cdn.test", fromShop + "Accept: text/html\r\n")));
         QTRY_COMPARE(rig.overseer->cards.size(), 1);
         QCOMPARE(rig.overseer->cards[0].question.hosts.size(), 4);
+        QCOMPARE(rig.server->requests.size(), 3);
+
+        rig.setPolicy(shopAllowed + "network.deny = ['shop.test']");
+        detach(rig.exchange("api.test:80", httpRequest("GET /", "api.test", fromShop)));
+        QTest::qWait(100);
         QCOMPARE(rig.server->requests.size(), 3);
     }
 
