@@ -1,3 +1,4 @@
+find_program(DBUS_RUN_SESSION dbus-run-session REQUIRED)
 find_program(XVFB_RUN xvfb-run REQUIRED)
 
 glovebox_library(test_window PCH widgets
@@ -9,9 +10,11 @@ foreach(name ApprovalCardTest RealWindowTest WindowTest)
     target_link_libraries(${name} PRIVATE glovebox_test_window)
     glovebox_target(${name} MOC PCH widgets)
     add_dependencies(${name} glovebox glovebox-gui)
-    # A display of its own, and nothing of the desktop on which the tests were started.
-    add_test(NAME ${name} COMMAND env -u WAYLAND_DISPLAY -u DBUS_SESSION_BUS_ADDRESS QT_QPA_PLATFORM=xcb
+    # A display and a bus of its own, and nothing of the desktop on which the tests were started.
+    add_test(NAME ${name} COMMAND env -u WAYLAND_DISPLAY QT_QPA_PLATFORM=xcb
+             ${DBUS_RUN_SESSION} "--config-file=${CMAKE_CURRENT_SOURCE_DIR}/bus.conf" --
              ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1600x1000x24" $<TARGET_FILE:${name}>)
     set_tests_properties(${name} PROPERTIES LABELS gui TIMEOUT 900 FAIL_REGULAR_EXPRESSION "\nSKIP   :")
 endforeach()
 target_link_libraries(RealWindowTest PRIVATE glovebox_test_network)
+target_link_libraries(WindowTest PRIVATE Qt6::DBus)

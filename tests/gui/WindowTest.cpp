@@ -10,6 +10,9 @@
 #include "support/TestEngine.h"
 
 #include <QAbstractButton>
+#include <QDBusConnection>
+#include <QDBusMessage>
+#include <QDBusVariant>
 #include <QProgressBar>
 
 using namespace glovebox;
@@ -188,6 +191,22 @@ private Q_SLOTS:
         m_ui->trigger("darkTheme");
         QVERIFY(m_ui->window().grab().toImage().pixelColor(100, 400).lightness() < 50);
         QCOMPARE(QSettings(inHome("window.ini"), QSettings::IniFormat).value("theme"), "dark");
+    }
+
+    void themeFollowsTheDesktop()
+    {
+        const auto desktop = QDBusConnection::connectToBus(QDBusConnection::SessionBus, "desktop");
+        const auto becomesDark = [&](uint scheme) {
+            auto change = QDBusMessage::createSignal("/org/freedesktop/portal/desktop",
+                                                     "org.freedesktop.portal.Settings", "SettingChanged");
+            change << QString("org.freedesktop.appearance") << QString("color-scheme")
+                   << QVariant::fromValue(QDBusVariant(scheme));
+            desktop.send(change);
+            return &colors() == &darkColors();
+        };
+        QTRY_VERIFY(!becomesDark(2));
+        QTRY_VERIFY(becomesDark(1));
+        QTRY_VERIFY(!becomesDark(0));
     }
 
     void rootKeepsOutOfTheEnginesFolder()

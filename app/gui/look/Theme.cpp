@@ -92,6 +92,7 @@ void Theme::followDesktop()
     const QString path = "/org/freedesktop/portal/desktop";
     const QString settings = "org.freedesktop.portal.Settings";
     QDBusConnection bus = QDBusConnection::sessionBus();
+    qRegisterMetaType<QDBusVariant>(); // The slot's types are looked up by name.
     bus.connect({}, path, settings, "SettingChanged", this, SLOT(noteDesktopSetting(QString, QString, QDBusVariant)));
 
     auto question = QDBusMessage::createMethodCall("org.freedesktop.portal.Desktop", path, settings, "Read");

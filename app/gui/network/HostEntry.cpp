@@ -2,13 +2,13 @@
 
 #include "activity/ActionEntry.h"
 #include "base/Units.h"
+#include "policy/Host.h"
 
 namespace glovebox {
 
 QString HostEntry::name() const
 {
-    constexpr int httpsPort = 443;
-    const QString host = visibleText(json["host"].toString());
+    QString host = visibleText(json["host"].toString());
     const int port = json["port"].toInt();
     if (port == httpsPort || port == 0)
         return host;
