@@ -5,6 +5,8 @@
 #include "base/Process.h"
 #include "base/Units.h"
 
+#include <QFile>
+
 #include <pwd.h>
 #include <unistd.h>
 

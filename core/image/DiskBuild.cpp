@@ -6,6 +6,8 @@
 #include "image/BuildMonitor.h"
 #include "image/BuildNeeds.h"
 
+#include <QDir>
+#include <QProcess>
 #include <QStorageInfo>
 
 #include <fcntl.h>

@@ -1,5 +1,7 @@
 #include "image/FileLock.h"
 
+#include <QFile>
+
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>

@@ -6,6 +6,9 @@
 #include "base/Units.h"
 #include "image/FileLock.h"
 
+#include <QDir>
+#include <QSet>
+
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -4,6 +4,7 @@
 #include "base/Json.h"
 
 #include <QCryptographicHash>
+#include <QFile>
 
 namespace glovebox {
 

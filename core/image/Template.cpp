@@ -5,6 +5,7 @@
 #include "base/Units.h"
 #include "config/TomlValue.h"
 
+#include <QDir>
 #include <QRegularExpression>
 
 #include <filesystem>

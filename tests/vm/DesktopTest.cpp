@@ -115,3 +115,5 @@ private:
 
 QTEST_GUILESS_MAIN(DesktopTest)
 #include "DesktopTest.moc"
+
+#include <QDir>

@@ -183,3 +183,5 @@ private:
 
 QTEST_GUILESS_MAIN(ToolsTest)
 #include "ToolsTest.moc"
+
+#include <QJsonArray>

@@ -40,7 +40,7 @@ void loadModules()
         const char *options = name == "drm_kms_helper" ? "fbdev_emulation=0" : "";
         // Apt has checked the package. Without its last byte the signature goes unnoticed, and is not checked again.
         const size_t unsignedSize = size - (rest.substr(0, size).ends_with("~Module signature appended~\n") ? 1 : 0);
-        checked(syscall(SYS_init_module, rest.data(), unsignedSize, options), "load the module " + name);
+        checked(syscall(SYS_init_module, &rest.front(), unsignedSize, options), "load the module " + name);
         rest.remove_prefix(size);
     }
 }

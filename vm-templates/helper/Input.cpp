@@ -27,7 +27,7 @@ Reply Input::type(const Request &request)
     const std::u32string text = decodeUtf8(request.required<std::string>("text"));
     std::u32string keysyms;
     for (size_t i = 0; i < text.size() && keysymFor(text[i]); ++i)
-        keysyms += *keysymFor(text[i]);
+        keysyms += static_cast<char32_t>(*keysymFor(text[i]));
 
     const std::lock_guard lock(m_mutex);
     attach();

@@ -147,7 +147,7 @@ std::optional<Jail::Limit> Jail::passedLimit(size_t outputSize) const
         return limit("cpu", "CPU limit of " + std::to_string(cpuSeconds) + " s");
     if (outputSize > outputMebibytes * mebibyte)
         return limit("output", "output limit of " + inMebibytes(outputMebibytes));
-    if (m_freeDiskAtStart - freeBytes(workFolder) > static_cast<long long>(writtenMebibytes * mebibyte))
+    if (m_freeDiskAtStart - freeBytes(workFolder) > writtenMebibytes * static_cast<long long>(mebibyte))
         return limit("disk", "disk limit of " + inMebibytes(writtenMebibytes) + " added to " + workFolder);
     if (freeBytes(m_folder + "/tmp") == 0)
         return limit("disk", "disk limit of " + inMebibytes(temporaryMebibytes) + " in /tmp");
