@@ -19,6 +19,8 @@ macro(glovebox_set_up_targets)
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 
     add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fstack-protector-strong)
+    # Newer distributions deprecate what Debian 12 still needs.
+    add_compile_options(-Wno-error=deprecated-declarations)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(LINKER:-z,relro,-z,now LINKER:--as-needed)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -228,20 +228,14 @@ Task<Result<>> InputDriver::setLeftButton(bool down)
 
 Task<Result<>> InputDriver::tapButton(QString name, int times)
 {
-    // The taps of one batch follow each other closely enough to count as a double or triple click.
-    constexpr int tapsPerBatch = 6;
-    for (int done = 1; done <= times; ++done) {
-        for (const bool down : {true, false}) {
-            InputEvents events;
-            events.button(name, down);
-            GB_CO_TRY(co_await m_port.post(events));
-        }
-        if (done % tapsPerBatch == 0 || done == times) {
-            GB_CO_TRY(co_await m_port.confirm());
-            GB_CO_TRY(done < times ? checkNotCancelled() : Result<>());
-        }
+    // In one batch, so that a busy host cannot stretch a double click into two clicks.
+    InputEvents events;
+    for (int tap = 0; tap < times; ++tap) {
+        events.button(name, true);
+        events.button(name, false);
     }
-    co_return {};
+    GB_CO_TRY(co_await m_port.post(events));
+    co_return co_await m_port.confirm();
 }
 
 Task<Result<>> InputDriver::clickAt(gesture::Click click)
@@ -277,7 +271,11 @@ Task<Result<>> InputDriver::turnWheel(gesture::Scroll scroll)
     constexpr int wheelLeft = 6;
     constexpr int wheelRight = 7;
     GB_CO_TRY(co_await moveTo(scroll.at));
-    GB_CO_TRY(co_await tapButton(scroll.notches.y() < 0 ? "wheel-up" : "wheel-down", std::abs(scroll.notches.y())));
+    // One at a time: the guest would add up the notches of a batch into one long turn.
+    for (int notch = 0; notch < std::abs(scroll.notches.y()); ++notch) {
+        GB_CO_TRY(checkNotCancelled());
+        GB_CO_TRY(co_await tapButton(scroll.notches.y() < 0 ? "wheel-up" : "wheel-down", 1));
+    }
     for (int notch = 0; notch < std::abs(scroll.notches.x()); ++notch) {
         GB_CO_TRY(checkNotCancelled());
         for (const bool down : {true, false})
