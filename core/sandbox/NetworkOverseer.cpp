@@ -1,6 +1,7 @@
 #include "sandbox/NetworkOverseer.h"
 
 #include "base/Json.h"
+#include "base/Units.h"
 
 namespace glovebox {
 
@@ -148,6 +149,10 @@ Task<Result<>> NetworkOverseer::record(Attempt attempt)
 Task<Result<>> NetworkOverseer::record(AttemptOutcome outcome)
 {
     Event event = eventWithTexts("network.result", outcome.toJson());
+    const QString status = outcome.status == 0 ? outcome.error : formatted("%1 %2", outcome.status, outcome.error);
+    event.texts["summary"] = formatted("%1 sent, %2 received  %3", describeSize(outcome.bytesSent),
+                                       describeSize(outcome.bytesReceived), status)
+                                 .trimmed();
     event.action = m_events.take(outcome.number);
     m_activity.add(outcome);
     GB_CO_TRY(co_await append(event));
