@@ -147,7 +147,7 @@ private Q_SLOTS:
         const Ran ran = m_engine.run({"demo", "--headless"});
         VERIFY_EXITS(ran, 0);
         VERIFY_CONTAINS(ran.out, "the demo answers for itself");
-        VERIFY_CONTAINS(ran.out, "It is told: report.txt\n");
+        VERIFY_CONTAINS(ran.out, "It is told: Downloads report.txt\n");
         const QString id = m_engine.run({"sessions", "--json"}).json().value("id").toString();
         QCOMPARE(m_engine.events(id, "decision").size(), 1);
         QCOMPARE(emulatorOf(id), 0);
