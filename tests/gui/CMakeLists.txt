@@ -1,14 +1,17 @@
 find_program(DBUS_RUN_SESSION dbus-run-session REQUIRED)
 find_program(XVFB_RUN xvfb-run REQUIRED)
 
-glovebox_library(test_window PCH widgets
+glovebox_add_precompiled_header(test_widgets <QApplication> <QJsonObject> <QLabel> <QMainWindow> <QPushButton> <QTest>
+                                <coroutine> <tl/expected.hpp> LINKS Qt6::Test Qt6::Widgets)
+
+glovebox_library(test_window PCH test_widgets
     SOURCES StandInEngine.cpp TestWindow.cpp
     PUBLIC glovebox_gui glovebox_test_support)
 
 foreach(name ApprovalCardTest RealWindowTest WindowTest)
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE glovebox_test_window)
-    glovebox_target(${name} MOC PCH widgets)
+    glovebox_target(${name} MOC PCH test_widgets)
     add_dependencies(${name} glovebox glovebox-gui)
     # A display and a bus of its own, and nothing of the desktop on which the tests were started.
     add_test(NAME ${name} COMMAND env -u WAYLAND_DISPLAY QT_QPA_PLATFORM=xcb
