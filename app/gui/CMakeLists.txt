@@ -1,10 +1,11 @@
 find_package(Qt6 REQUIRED COMPONENTS DBus)
 
-glovebox_add_precompiled_header(widgets
+set(GLOVEBOX_WIDGET_HEADERS
     <QAction> <QApplication> <QBoxLayout> <QDateTime> <QDialog> <QJsonArray> <QJsonObject> <QLabel> <QLineEdit>
     <QPainter> <QPointer> <QPushButton> <QScrollArea> <QSplitter> <QTimer> <QToolButton> <QTreeView>
-    <chrono> <coroutine> <tl/expected.hpp>
-    LINKS Qt6::Widgets)
+    <chrono> <coroutine> <tl/expected.hpp>)
+set(GLOVEBOX_WIDGET_HEADERS ${GLOVEBOX_WIDGET_HEADERS} PARENT_SCOPE)
+glovebox_add_precompiled_header(widgets ${GLOVEBOX_WIDGET_HEADERS} LINKS Qt6::Widgets)
 
 glovebox_library(gui MOC PCH widgets
     SOURCES Commands.cpp DemoRun.cpp MainWindow.cpp Settings.cpp WelcomePage.cpp

@@ -2,6 +2,7 @@
 #include "TestWindow.h"
 #include "support/TestEngine.h"
 
+#include <QAbstractItemView>
 #include <QApplication>
 #include <QLabel>
 #include <QScrollBar>

@@ -1,9 +1,7 @@
 find_program(DBUS_RUN_SESSION dbus-run-session REQUIRED)
 find_program(XVFB_RUN xvfb-run REQUIRED)
 
-glovebox_add_precompiled_header(test_widgets <QApplication> <QJsonObject> <QLabel> <QMainWindow> <QPushButton> <QTest>
-                                <coroutine> <tl/expected.hpp> LINKS Qt6::Test Qt6::Widgets)
-
+glovebox_add_precompiled_header(test_widgets ${GLOVEBOX_WIDGET_HEADERS} <QTest> LINKS Qt6::Test Qt6::Widgets)
 glovebox_library(test_window PCH test_widgets
     SOURCES StandInEngine.cpp TestWindow.cpp
     PUBLIC glovebox_gui glovebox_test_support)
