@@ -28,7 +28,8 @@ private Q_SLOTS:
                                .kernel = "/images/kernel",
                                .initrd = "/images/initrd",
                                .kernelArguments = "quiet",
-                               .baseDisk = "/images/<\"odd\"> & disk"};
+                               .baseDisk = "/images/<\"odd\"> & disk",
+                               .mtu = 1500};
         const QString xml = domainXml(spec, {"/machines/vm-abcd2345"}, kvm);
         const QString stored =
             formatted(GLOVEBOX_SOURCE_DIR "/tests/unit/expected/domain-%1.xml", QTest::currentDataTag());

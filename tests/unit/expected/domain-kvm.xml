@@ -53,4 +53,10 @@
     <memballoon model="none"/>
     <audio id="1" type="none"/>
   </devices>
+  <qemu:commandline xmlns:qemu="http://libvirt.org/schemas/domain/qemu/1.0">
+    <qemu:arg value="-netdev"/>
+    <qemu:arg value="stream,id=gateway,server=off,addr.type=unix,addr.path=/machines/vm-abcd2345/network.sock"/>
+    <qemu:arg value="-device"/>
+    <qemu:arg value="virtio-net-pci,netdev=gateway,bus=pcie.0,addr=0x10,romfile=,host_mtu=1500"/>
+  </qemu:commandline>
 </domain>
