@@ -82,7 +82,8 @@ Task<Result<>> InputDriver::perform(const gesture::Click &click)
 
 Task<Result<>> InputDriver::perform(gesture::SetButton button)
 {
-    GB_CO_TRY(co_await moveTo(button.at));
+    if (button.down || button.at)
+        GB_CO_TRY(co_await moveTo(button.at));
     co_return co_await setLeftButton(button.down);
 }
 
