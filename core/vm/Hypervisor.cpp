@@ -31,10 +31,24 @@ void destroyLeftovers(virConnectPtr connection, const QString &folder)
 
 void removeMachineFiles(const QString &folder)
 {
-    for (const QFileInfo &machine : QDir(folder).entryInfoList({"vm-*"}, QDir::Dirs))
-        QDir(machine.filePath()).removeRecursively();
-    for (const QFileInfo &log : QDir(folder + "/libvirt/log/qemu").entryInfoList(QDir::Files))
-        QFile::remove(log.filePath());
+    // libvirt clears its part only for VMs that it can still reach. A process id left there might later be another's.
+    static const QList<std::pair<QString, QStringList>> leftovers{
+        {"", {"vm-*"}},
+        {"/libvirt/log/qemu", {"*.log"}},
+        {"/libvirt/lib/qemu", {"domain-*"}},
+        {"/libvirt/lib/qemu/channel/target", {"domain-*"}},
+        {"/libvirt/run/qemu/channel", {"*-*"}},
+        {"/libvirt/run/qemu", {"*.xml", "*.pid"}},
+    };
+    for (const auto &[place, names] : leftovers) {
+        for (const QFileInfo &entry :
+             QDir(folder + place).entryInfoList(names, QDir::AllEntries | QDir::NoDotAndDotDot)) {
+            if (entry.isDir())
+                QDir(entry.filePath()).removeRecursively();
+            else if (entry.fileName() != "driver.pid")
+                QFile::remove(entry.filePath());
+        }
+    }
 }
 
 Hypervisor::Hypervisor(const QString &folder) : m_folder(folder), m_acceleration(Acceleration::detect())

@@ -121,7 +121,7 @@ private Q_SLOTS:
         kill(engine, SIGKILL);
         VERIFY_EXITS(waitForExit(*waiting), 1);
         QTRY_COMPARE_WITH_TIMEOUT(emulatorOf(id), 0, 60'000);
-        QTRY_VERIFY_WITH_TIMEOUT(!QFile::exists(m_engine.home().machines() + "/vm-" + id), 60'000);
+        QTRY_COMPARE_WITH_TIMEOUT(filesOf(id).filter("machines"), QStringList(), 60'000);
         QCOMPARE(m_engine.events(id, "action").first().value("outcome").toString(), "unknown");
         QCOMPARE(m_engine.run({"sessions", "--json"}).json().value("state").toString(), "unfinished");
     }
