@@ -9,10 +9,14 @@ namespace glovebox {
 
 namespace detail {
 
+/// The coroutine's own body must never address a part of the value. Clang 19 may compute such an address before the
+/// frame exists, and then stores to the stack instead of the frame (LLVM issue 57861). Hence no inlining.
 template <typename T>
 struct TaskValue {
     std::optional<T> value;
-    void return_value(T result) { value.emplace(std::move(result)); }
+    [[gnu::noinline]] TaskValue() noexcept = default;
+    [[gnu::noinline]] ~TaskValue() = default;
+    [[gnu::noinline]] void return_value(T result) { value.emplace(std::move(result)); }
     T take() { return std::move(*value); }
 };
 
