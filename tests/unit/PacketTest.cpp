@@ -72,13 +72,16 @@ private Q_SLOTS:
         qstrncpy(address.sun_path, qPrintable(folder.filePath("socket")), sizeof address.sun_path);
         const auto *target = reinterpret_cast<const sockaddr *>(&address);
         const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
+        if (listener < 0)
+            QFAIL("Cannot make a socket.");
         QVERIFY(bind(listener, target, sizeof address) == 0 && listen(listener, 1) == 0);
 
         const pid_t child = fork();
         if (child == 0) {
             const bool confined = confineToOwnDescriptors() && open(qPrintable(folder.path()), O_RDONLY) < 0 &&
                                   socket(AF_INET, SOCK_STREAM, 0) < 0 && socket(AF_UNIX, SOCK_DGRAM, 0) < 0;
-            _exit(confined && ::connect(socket(AF_UNIX, SOCK_STREAM, 0), target, sizeof address) == 0 ? 0 : 1);
+            const int client = socket(AF_UNIX, SOCK_STREAM, 0);
+            _exit(confined && client >= 0 && ::connect(client, target, sizeof address) == 0 ? 0 : 1);
         }
         int status = -1;
         waitpid(child, &status, 0);
