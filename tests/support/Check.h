@@ -32,7 +32,7 @@ QString errorOf(const Result<T> &result)
 
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const QString &checkedText(text);                                                                              \
+        const auto checkedText = QString(text);                                                                        \
         QVERIFY2(checkedText.contains(part), qPrintable(checkedText.left(2000)));                                      \
     } while (false)
 
