@@ -20,6 +20,7 @@ for (let turn = 0; turn < 50; turn++) {
   for (const block of response.content) if (block.type === "text") console.log(block.text);
   if (response.stop_reason !== "tool_use") break;
 
-  messages.push({ role: "assistant", content: response.content });
-  messages.push({ role: "user", content: await forward("anthropic", response.content) });
+  const reply = await forward("anthropic", response.content);
+  if (!reply) break;
+  messages.push({ role: "assistant", content: response.content }, { role: "user", content: reply });
 }

@@ -16,6 +16,9 @@ for (let turn = 0; turn < 50; turn++) {
   for (const part of parts) if (part.text) console.log(part.text);
   if (!parts.some((part) => part.functionCall)) break;
 
-  contents.push({ role: "model", parts });
-  contents.push({ role: "user", parts: await forward("gemini", parts) });
+  const reply = await forward("gemini", parts);
+  if (!reply) break;
+  contents.push({ role: "model", parts }, { role: "user", parts: reply });
+  // Pictures would soon fill a request, so only those of the last three turns stay.
+  for (const part of contents.at(-7)?.parts ?? []) delete part.functionResponse?.parts;
 }

@@ -8,7 +8,7 @@ import { randomUUID } from "node:crypto";
  *
  * @param {"anthropic" | "openai" | "gemini"} dialect
  * @param {unknown[]} modelOutput The model's content blocks, output items or parts, unchanged.
- * @returns {Promise<any[]>}
+ * @returns {Promise<any[] | null>} Null if the model's own safety check was not approved: its vendor takes no reply then.
  */
 export async function forward(dialect, modelOutput) {
   const request = {
@@ -25,6 +25,11 @@ export async function forward(dialect, modelOutput) {
     const response = await fetch(`${process.env.GLOVEBOX_URL}/act/${dialect}?wait=60`, request);
     const body = await response.text();
     if (!response.ok) throw new Error(`Glovebox answered ${response.status}: ${body}`);
+    if (response.headers.has("Glovebox-Stop")) {
+      const why = decodeURIComponent(response.headers.get("Glovebox-Message") ?? "");
+      console.log(`Stopped: the model asked for a confirmation, and did not get it. ${why}`);
+      return null;
+    }
     if (response.status === 200) return JSON.parse(body);
   }
 }

@@ -18,6 +18,8 @@ for (let turn = 0; turn < 50; turn++) {
   if (response.output_text) console.log(response.output_text);
   if (!response.output.some((item) => item.type === "computer_call")) break;
 
+  const reply = await forward("openai", response.output);
+  if (!reply) break;
   previous = response.id;
-  input = await forward("openai", response.output);
+  input = reply;
 }

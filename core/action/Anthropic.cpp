@@ -5,12 +5,54 @@ namespace glovebox {
 
 namespace {
 
+/// Fields that other tools have, and that would change what an action does.
+const QStringList foreignComputerFields{"position", "point",  "location",    "target",  "element",  "selector",
+                                        "ref",      "label",  "button",      "keys",    "modifier", "modifiers",
+                                        "clicks",   "count",  "click_count", "times",   "presses",  "press_enter",
+                                        "enter",    "submit", "clear",       "seconds", "ms",       "duration_ms",
+                                        "time",     "path",   "from",        "start",   "start_x",  "start_y"};
+
+bool namesPoint(const Fields &input)
+{
+    return input.isNonZero("coordinate") || input.isNonZero("x") || input.isNonZero("y");
+}
+
 Result<std::optional<QPoint>> optionalCoordinate(const Fields &input, const QString &name, const Viewport &viewport)
 {
-    if (!input.has(name))
+    const bool isApart = name == "coordinate" && !input.isFilled(name) && namesPoint(input);
+    if (!isApart && !input.isFilled(name))
         return std::nullopt;
-    GB_LET(const auto pair, input.numbers(name, 2));
-    return viewport.toScreen(pair[0], pair[1]);
+    GB_LET(const QPointF point, isApart ? input.point("x", "y") : input.point(name));
+    return viewport.toScreen(point.x(), point.y());
+}
+
+/// The tool has one set of fields for all its actions. One that this action would pass over is an error if it plainly
+/// asks for something.
+Result<> refuseMisplacedFields(const QString &action, const Fields &input)
+{
+    GB_TRY(input.refuseUnread({"action", "coordinate", "x", "y", "start_coordinate", "text", "key", "repeat",
+                               "scroll_direction", "scroll_amount", "duration", "region"},
+                              foreignComputerFields));
+    if (action == "wait")
+        return {};
+    const auto misplaced = [&](const QString &name, const QString &remedy) {
+        return badInput("%1 takes no \"%2\", so nothing was done. %3", action, name, remedy);
+    };
+    if (action != "key" && input.number("repeat", 1).value_or(1) > 1)
+        return misplaced("repeat", "Send the action once for each time.");
+    if (action != "hold_key" && input.isNonZero("duration"))
+        return misplaced("duration", "To hold, use hold_key, or left_mouse_down, wait and left_mouse_up.");
+    if (action != "left_click_drag" && input.isNonZero("start_coordinate") &&
+        input.point("start_coordinate").value_or(QPointF()) != input.point("coordinate").value_or(QPointF()))
+        return misplaced("start_coordinate", "To drag, use left_click_drag.");
+    if (action.endsWith("key") && namesPoint(input))
+        return misplaced("coordinate", "Keys go where the focus is: click there first.");
+    if (action.startsWith("left_mouse_") && input.isFilled(input.either("text", "key")))
+        return misplaced(input.either("text", "key"), "To hold keys, use left_click or left_click_drag.");
+    if (input.isFilled("key") && (action == "type" || (input.isFilled("text") && input.text("text").value_or("") !=
+                                                                                     input.text("key").value_or(""))))
+        return misplaced("key", "Put it all in \"text\", or send two actions.");
+    return {};
 }
 
 Result<Action> parseKeyAction(const QString &action, const Fields &input)
@@ -20,17 +62,17 @@ Result<Action> parseKeyAction(const QString &action, const Fields &input)
         GB_LET(const auto duration, input.seconds("duration", longestWait));
         return actionOf(gesture::Press{chord, 1, duration});
     }
-    GB_LET(const QString text, input.text(input.either("text", "key")));
-    GB_LET(const auto chords, parseChordSequence(text));
-    GB_LET(const int repeat, input.integer("repeat", 1, mostKeyRepeats / static_cast<int>(chords.size()), 1));
-    if (chords.size() == 1)
-        return actionOf(gesture::Press{chords.first(), repeat});
-    Action sequence;
-    for (int round = 0; round < repeat; ++round) {
-        for (const Chord &chord : chords)
-            sequence.gestures.emplace_back(gesture::Press{chord});
-    }
-    return sequence;
+    GB_LET(const int repeat, input.integer("repeat", 1, mostKeyRepeats, 1));
+    return input.presses(input.either("text", "key"), LetterCase::Matters, repeat);
+}
+
+Result<Action> parseTypeAction(const Fields &input, const Viewport &viewport)
+{
+    GB_LET(const auto type, input.typedText("text"));
+    if (!namesPoint(input))
+        return actionOf(type);
+    GB_LET(const auto at, optionalCoordinate(input, "coordinate", viewport));
+    return actionOf(gesture::Click{at}, type);
 }
 
 Result<Action> parsePointerAction(const QString &action, const Fields &input, const Viewport &viewport)
@@ -46,7 +88,8 @@ Result<Action> parsePointerAction(const QString &action, const Fields &input, co
         return actionOf(gesture::Scroll{at, direction * amount, held});
     }
     if (action == "mouse_move" || action == "left_click_drag") {
-        GB_TRY(input.numbers("coordinate", 2));
+        if (!at)
+            return badInput("\"coordinate\" is missing; it must be a list of 2 numbers.");
         if (action == "mouse_move")
             return actionOf(gesture::Move{*at, held});
         GB_LET(const auto from, optionalCoordinate(input, "start_coordinate", viewport));
@@ -85,11 +128,13 @@ Call parseToolUse(const QJsonObject &item, const Viewport &viewport)
     if (isBareInput(item))
         return *parseToolCall("computer", item, viewport);
     const QString name = item["name"].toString();
-    const QJsonObject input = item["input"].toObject();
+    const auto input = Fields(item).object("input");
+    if (!input)
+        return {.id = UntrustedText(item["id"].toString()), .problem = input.error()};
     const Call unknown{.problem = badInput("Unknown tool %1.", inQuotes(name)).value()};
-    Call call = item["toolset_name"].isString()
-                    ? parseToolsetMember(item["toolset_name"].toString(), name, input, viewport)
-                    : parseToolCall(name, input, viewport).value_or(unknown);
+    Call call = Fields(item).isFilled("toolset_name")
+                    ? parseToolsetMember(item["toolset_name"].toString(), name, *input, viewport)
+                    : parseToolCall(name, *input, viewport).value_or(unknown);
     call.id = UntrustedText(item["id"].toString());
     return call;
 }
@@ -99,7 +144,7 @@ QJsonArray toolResult(const QJsonObject &item, const Outcome &outcome)
     QJsonArray content;
     if (outcome.isDone() && !outcome.png.isEmpty()) {
         const QJsonObject source{
-            {"type", "base64"}, {"media_type", "image/png"}, {"data", QString(outcome.png.toBase64())}};
+            {"type", "base64"}, {"media_type", outcome.pictureType()}, {"data", outcome.pictureInBase64()}};
         content.append(QJsonObject{{"type", "image"}, {"source", source}});
     }
     // The API refuses empty text, and empty content.
@@ -137,14 +182,13 @@ Result<Action> parseComputerAction(const QString &action, const Fields &input, c
         GB_LET(const QRect region, viewport.toScreen(corners[0], corners[1], corners[2], corners[3]));
         return actionOf(gesture::Zoom{region});
     }
+    GB_TRY(refuseMisplacedFields(action, input));
     if (action == "wait") {
         GB_LET(const auto duration, input.seconds("duration", longestWait, 1));
         return actionOf(gesture::Wait{duration});
     }
-    if (action == "type") {
-        GB_LET(const auto type, input.typedText("text"));
-        return actionOf(type);
-    }
+    if (action == "type")
+        return parseTypeAction(input, viewport);
     if (action == "key" || action == "hold_key")
         return parseKeyAction(action, input);
     return parsePointerAction(action, input, viewport);

@@ -57,12 +57,17 @@ struct Outcome {
     QJsonObject details;
     /// Resumes a pending or running call.
     QString handle;
+    /// What a model gets in place of a `png` that is too large for its client. It counts only while there is a `png`.
+    QByteArray jpeg;
 
     static Outcome of(const Error &error);
 
     bool isDone() const { return status == Status::Done; }
     bool isUnfinished() const { return status == Status::Pending || status == Status::Running; }
     QString statusName() const;
+    /// Of the picture for a model.
+    QString pictureType() const { return jpeg.isEmpty() ? "image/png" : "image/jpeg"; }
+    QString pictureInBase64() const { return (jpeg.isEmpty() || png.isEmpty() ? png : jpeg).toBase64(); }
     /// `text`, and a warning if the picture shows a screen that was still changing.
     QString textWithWarning() const;
 };

@@ -2,6 +2,8 @@
 
 #include "action/Fields.h"
 
+#include <algorithm>
+
 namespace glovebox {
 
 namespace {
@@ -14,6 +16,32 @@ std::vector<Dialect> allDialects()
 QJsonArray itemsOf(const QJsonValue &value)
 {
     return value.isArray() ? value.toArray() : QJsonArray{value};
+}
+
+/// What a model says or thinks, and what its vendor does for it.
+bool isProse(const QJsonValue &item)
+{
+    static const QStringList types{
+        "text",        "thinking",    "redacted_thinking", "server_tool_use", "web_search_tool_result", "message",
+        "reasoning",   "output_text", "refusal",           "web_search_call", "file_search_call",       "thought",
+        "model_output"};
+    if (item[u"type"].isUndefined())
+        return item[u"text"].isString() || item[u"thoughtSignature"].isString() ||
+               item[u"thought_signature"].isString();
+    // A whole message may hold calls, which must not be lost.
+    const QJsonArray content = item[u"content"].toArray();
+    const auto isToolUse = [](const QJsonValue &block) { return block[u"type"] == "tool_use"; };
+    return types.contains(item[u"type"].toString()) && std::none_of(content.begin(), content.end(), isToolUse);
+}
+
+std::optional<Dialect> dialectWithCallIn(const QJsonArray &items)
+{
+    for (const Dialect &dialect : allDialects()) {
+        if (std::any_of(items.begin(), items.end(),
+                        [&](const QJsonValue &item) { return dialect.isCall(item.toObject()); }))
+            return dialect;
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -29,13 +57,7 @@ Result<Dialect> dialectNamed(const QString &name)
 
 Dialect dialectOf(const QJsonValue &untrusted)
 {
-    for (const auto &item : itemsOf(untrusted)) {
-        for (const Dialect &dialect : allDialects()) {
-            if (dialect.isCall(item.toObject()))
-                return dialect;
-        }
-    }
-    return anthropicDialect();
+    return dialectWithCallIn(itemsOf(untrusted)).value_or(anthropicDialect());
 }
 
 Result<Turn> Turn::parse(const Dialect &dialect, const QJsonValue &untrusted, const Viewport &viewport)
@@ -43,17 +65,20 @@ Result<Turn> Turn::parse(const Dialect &dialect, const QJsonValue &untrusted, co
     Turn turn;
     turn.m_dialect = dialect;
     turn.m_isList = untrusted.isArray();
-    for (const auto &item : itemsOf(untrusted)) {
+    const QJsonArray items = itemsOf(untrusted);
+    for (const auto &item : items) {
         if (!item.isObject())
             return badInput("Expected a tool call as a JSON object, or a list of them.");
         if (dialect.isCall(item.toObject()))
             turn.m_items.push_back(item.toObject());
     }
     if (turn.m_items.empty()) {
-        const Dialect likely = dialectOf(untrusted);
-        const bool isOtherDialect = likely.isCall(itemsOf(untrusted).at(0).toObject());
-        return badInput("Found no tool call in the %1 dialect.%2", dialect.name,
-                        isOtherDialect ? formatted(" This looks like the %1 dialect.", likely.name) : QString());
+        if (const auto likely = dialectWithCallIn(items))
+            return badInput("Found no tool call in the %1 dialect. This looks like the %2 dialect.", dialect.name,
+                            likely->name);
+        if (!std::all_of(items.begin(), items.end(), isProse))
+            return badInput("Found no tool call. Send the model's content blocks, output items or parts, unchanged.");
+        turn.m_isList = true;
     }
     if (turn.m_items.size() > mostActionsInCall)
         return badInput("A turn has at most %1 tool calls.", mostActionsInCall);
@@ -79,6 +104,15 @@ QJsonValue Turn::reply(const std::vector<Outcome> &outcomes) const
     for (const auto &remark : std::as_const(remarks))
         replies.append(remark);
     return replies;
+}
+
+bool Turn::leavesSafetyCheckOpen(const std::vector<Outcome> &outcomes) const
+{
+    for (size_t i = 0; i < m_calls.size(); ++i) {
+        if (m_calls[i].safetyFlag && !outcomes.at(i).safetyApproved)
+            return true;
+    }
+    return false;
 }
 
 } // namespace glovebox

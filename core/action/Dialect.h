@@ -27,7 +27,7 @@ Result<Dialect> dialectNamed(const QString &name);
 /// The dialect whose calls have this shape; Anthropic's if none has.
 Dialect dialectOf(const QJsonValue &untrusted);
 
-/// What a model sent at once: one call, or a list that holds calls.
+/// What a model sent at once: one call, or a list of calls and prose.
 class Turn {
 public:
     static Result<Turn> parse(const Dialect &dialect, const QJsonValue &untrusted, const Viewport &viewport);
@@ -36,6 +36,8 @@ public:
 
     /// An object for one call and a list for a list. Takes an outcome for each call.
     QJsonValue reply(const std::vector<Outcome> &outcomes) const;
+    /// Whether a safety check stays unacknowledged. The vendors refuse such a reply, so the conversation ends there.
+    bool leavesSafetyCheckOpen(const std::vector<Outcome> &outcomes) const;
 
 private:
     Dialect m_dialect;

@@ -14,14 +14,22 @@ inline constexpr int mostKeyRepeats = 1000;
 inline constexpr qsizetype longestTypedText = 100'000;
 inline constexpr std::chrono::seconds longestWait{300};
 
-/// Reads the arguments that an agent sent. A null counts as absent, and every error names the field.
+/// Reads the arguments that an agent sent. A null counts as absent, and every error names the field. Some clients turn
+/// every value into a string and some models fill the fields that they do not use with blanks, so both are understood.
 class Fields {
 public:
     explicit Fields(QJsonObject untrusted) : m_object(std::move(untrusted)) {}
 
     bool has(const QString &name) const;
-    /// `name` if it is there, else `other`.
-    QString either(const QString &name, const QString &other) const { return has(name) || !has(other) ? name : other; }
+    /// It is there, and no blank such as "", [] or "null".
+    bool isFilled(const QString &name) const;
+    /// Nor is it false, a zero or a list of zeros.
+    bool isNonZero(const QString &name) const;
+    /// `other` if it says more than `name`.
+    QString either(const QString &name, const QString &other) const;
+    /// The first field that is not zero or blank and is in `foreign`, or a misspelling of one in `known`, is an error:
+    /// to pass over it would do something else than was asked.
+    Result<> refuseUnread(const QStringList &known, const QStringList &foreign) const;
 
     // Without a fallback, the field is required.
     Result<QString> text(const QString &name, std::optional<QString> fallback = {}) const;
@@ -34,11 +42,18 @@ public:
     Result<std::chrono::milliseconds> seconds(const QString &name, std::chrono::seconds most,
                                               std::optional<double> fallback = {}) const;
     Result<QJsonArray> list(const QString &name, qsizetype most) const;
+    /// Empty if absent.
+    Result<QJsonObject> object(const QString &name) const;
     Result<QList<double>> numbers(const QString &name, qsizetype count) const;
     Result<QStringList> texts(const QString &name) const;
+    /// [x, y], or an object with those two.
+    Result<QPointF> point(const QString &name) const;
+    Result<QPointF> point(const QString &xName, const QString &yName) const;
 
     /// A list of key names, or one text with the names joined by "+".
     Result<Chord> chord(const QString &name, LetterCase letterCase = LetterCase::Matters) const;
+    /// Like chord(), but a key that is named again is pressed again, and spaces separate chords.
+    Result<Action> presses(const QString &name, LetterCase letterCase = LetterCase::Matters, int repeat = 1) const;
     /// Like chord(), but absent and empty both mean no keys.
     Result<Chord> heldKeys(const QString &name) const;
     /// "up", "down", "left" or "right", as one notch that way.
@@ -46,6 +61,8 @@ public:
     Result<gesture::Type> typedText(const QString &name) const;
 
 private:
+    /// The value, or the one that it spells if it is a string.
+    QJsonValue unquoted(const QString &name) const;
     Failure expected(const QString &name, const QString &what) const;
 
     QJsonObject m_object;

@@ -26,7 +26,7 @@ public:
         static const std::vector<std::pair<QStringList, Parser>> parsers{
             {{"click", "click_at", "double_click", "triple_click", "middle_click", "right_click"},
              &GeminiFunction::click},
-            {{"move", "hover_at", "mouse_down", "mouse_up"}, &GeminiFunction::pointer},
+            {{"move", "move_to", "hover_at", "mouse_down", "mouse_up"}, &GeminiFunction::pointer},
             {{"drag_and_drop"}, &GeminiFunction::drag},
             {{"scroll", "scroll_at"}, &GeminiFunction::scroll},
             {{"scroll_document"}, &GeminiFunction::scrollDocument},
@@ -38,17 +38,33 @@ public:
         QStringList known;
         for (const auto &[names, parser] : parsers) {
             if (names.contains(m_name))
-                return (this->*parser)();
+                return refuseUnreadArguments().and_then([this, parse = parser] { return (this->*parse)(); });
             known += names;
         }
         return badInput("Unknown function %1.%2 This is a Linux desktop.", inQuotes(m_name), didYouMean(m_name, known));
     }
 
 private:
+    Result<> refuseUnreadArguments() const
+    {
+        static const QStringList known =
+            QString("x y start_x start_y end_x end_y destination_x destination_y direction "
+                    "magnitude magnitude_in_pixels text press_enter clear_before_typing "
+                    "key keys seconds url intent safety_decision")
+                .split(' ');
+        if (m_arguments.choice("button", {"left"}, "left") != QString("left"))
+            return badInput("%1 takes no \"button\". There are right_click and middle_click.", m_name);
+        return m_arguments.refuseUnread(known, {"coordinate", "modifiers", "clicks", "count", "repeat", "duration",
+                                                "ms", "duration_ms", "submit", "amount"});
+    }
+
+    bool namesPoint() const { return m_arguments.isNonZero("x") || m_arguments.isNonZero("y"); }
+
     Result<QPoint> point(const QString &xName = "x", const QString &yName = "y") const
     {
-        GB_LET(const double x, m_arguments.number(xName));
-        GB_LET(const double y, m_arguments.number(yName));
+        GB_LET(const QPointF given, m_arguments.point(xName, yName));
+        const double x = given.x();
+        const double y = given.y();
         if (x < 0 || y < 0 || x >= gridSize || y >= gridSize)
             return badInput("The point (%1, %2) is off the screen: both axes run from 0 to 999.", x, y);
         return QPoint(static_cast<int>(x * m_screen.width() / gridSize),
@@ -84,10 +100,10 @@ private:
     {
         GB_LET(const QPoint at, point());
         GB_LET(const QPoint direction, m_arguments.direction("direction"));
-        const bool onGrid =
-            !m_arguments.has("magnitude_in_pixels") && (m_arguments.has("magnitude") || m_name == "scroll_at");
-        GB_LET(const double magnitude,
-               onGrid ? m_arguments.number("magnitude", 800) : m_arguments.number("magnitude_in_pixels", 300));
+        const bool onGrid = !m_arguments.isNonZero("magnitude_in_pixels") &&
+                            (m_arguments.isNonZero("magnitude") || m_name == "scroll_at");
+        const QString name = onGrid ? "magnitude" : "magnitude_in_pixels";
+        GB_LET(const double magnitude, m_arguments.isNonZero(name) ? m_arguments.number(name) : onGrid ? 800 : 300);
         if (magnitude < 0)
             return badInput("A scroll's magnitude cannot be negative.");
         const int extent = direction.x() == 0 ? m_screen.height() : m_screen.width();
@@ -108,12 +124,14 @@ private:
     {
         Action action;
         const bool isLegacy = m_name == "type_text_at";
-        if (isLegacy) {
+        if (isLegacy || namesPoint()) {
             GB_LET(const QPoint at, point());
-            GB_LET(const bool clear, m_arguments.flag("clear_before_typing", true));
-            action = clear ? actionOf(gesture::Click{at}, gesture::Press{{XKB_KEY_Control_L, XKB_KEY_a}},
-                                      gesture::Press{{XKB_KEY_Delete}})
-                           : actionOf(gesture::Click{at});
+            action.gestures.emplace_back(gesture::Click{at});
+        }
+        GB_LET(const bool clear, m_arguments.flag("clear_before_typing", isLegacy));
+        if (clear) {
+            action.gestures.emplace_back(gesture::Press{{XKB_KEY_Control_L, XKB_KEY_a}});
+            action.gestures.emplace_back(gesture::Press{{XKB_KEY_Delete}});
         }
         GB_LET(const auto text, m_arguments.typedText("text"));
         // The legacy default follows the documentation, which is what the model was told.
@@ -127,10 +145,13 @@ private:
     Result<Action> keys() const
     {
         const bool isCombination = m_name == "hotkey" || m_name == "key_combination";
-        GB_LET(const Chord chord, m_arguments.chord(isCombination ? "keys" : "key"));
-        if (m_name == "key_down" || m_name == "key_up")
-            return actionOf(gesture::SetKeys{chord, m_name == "key_down"});
-        return actionOf(gesture::Press{chord});
+        const QString name = isCombination ? m_arguments.either("keys", "key") : m_arguments.either("key", "keys");
+        if (namesPoint())
+            return badInput("%1 takes no point, so nothing was done. Click there first.", m_name);
+        if (m_name != "key_down" && m_name != "key_up")
+            return m_arguments.presses(name);
+        GB_LET(const Chord chord, m_arguments.chord(name));
+        return actionOf(gesture::SetKeys{chord, m_name == "key_down"});
     }
 
     Result<Action> look() const
@@ -185,21 +206,11 @@ bool isFunctionCall(const QJsonObject &item)
     return isInteractionCall(item) || (!item.contains("type") && functionCallOf(item)["name"].isString());
 }
 
-Result<QJsonObject> argumentsOf(const QJsonObject &function)
-{
-    const QJsonValue arguments = function[Fields(function).either("args", "arguments")];
-    if (arguments.isString())
-        return parseJsonObject(arguments.toString().toUtf8());
-    if (!arguments.isObject() && !arguments.isNull() && !arguments.isUndefined())
-        return badInput("A function's arguments must be an object.");
-    return arguments.toObject();
-}
-
 Call parseFunctionCall(const QJsonObject &item, const Viewport &viewport)
 {
     const QJsonObject function = functionCallOf(item);
     Call call{.id = UntrustedText(function["id"].toString()), .picture = Call::Picture::Always};
-    const auto arguments = argumentsOf(function);
+    const auto arguments = Fields(function).object(Fields(function).either("args", "arguments"));
     if (!arguments) {
         call.problem = arguments.error();
         return call;
@@ -207,17 +218,17 @@ Call parseFunctionCall(const QJsonObject &item, const Viewport &viewport)
     call.take(GeminiFunction(function["name"].toString(), *arguments, viewport.screen).parse());
     call.reason = UntrustedText(arguments->value("intent").toString());
     // Any decision but the known harmless one asks.
-    const QJsonValue safety = arguments->value("safety_decision");
-    if (Fields(*arguments).has("safety_decision") && safety[u"decision"] != "regular")
-        call.safetyFlag = UntrustedText(safety[u"explanation"].toString("(no reason given)"));
+    const QJsonObject safety = Fields(*arguments).object("safety_decision").value_or(QJsonObject());
+    if (Fields(*arguments).isFilled("safety_decision") && safety["decision"] != "regular")
+        call.safetyFlag = UntrustedText(safety["explanation"].toString("(no reason given)"));
     return call;
 }
 
 QJsonArray functionResponse(const QJsonObject &item, const Outcome &outcome)
 {
     const QJsonObject function = functionCallOf(item);
-    // Browser models demand a "url". The host cannot know the browser's, so it is empty.
-    QJsonObject response{{"url", ""}};
+    // Browser models demand a "url". The host cannot know the browser's, so it names no page.
+    QJsonObject response{{"url", "about:blank"}};
     if (!outcome.isDone())
         response["error"] = outcome.text;
     else if (!outcome.text.isEmpty())
@@ -226,6 +237,7 @@ QJsonArray functionResponse(const QJsonObject &item, const Outcome &outcome)
         response["screen_settled"] = outcome.settled;
     if (outcome.safetyApproved)
         response["safety_acknowledgement"] = "true";
+    // The API takes no other format than PNG here.
     const QString picture = outcome.png.toBase64();
 
     if (isInteractionCall(item)) {

@@ -74,7 +74,7 @@ Result<Gesture> recordedToolGesture(const QString &type, QJsonObject input)
         return badInput("The log holds the hash of the file that it sent, and not the file.");
     for (const char *name : {"timeout_ms", "timeoutMs"}) {
         if (input.contains(name))
-            input["timeout"] = input[name].toDouble() / 1000;
+            input["timeout"] = input.take(name).toDouble() / 1000;
     }
     QString tool = type;
     if (type == "restart_shell") {

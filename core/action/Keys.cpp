@@ -2,6 +2,7 @@
 
 #include <QHash>
 #include <QRegularExpression>
+#include <QSet>
 
 #include <xkbcommon/xkbcommon.h>
 
@@ -19,12 +20,12 @@ struct KeyNames {
 };
 
 constexpr std::array modifierNames{
-    KeyNames{XKB_KEY_Control_L, "ctrl control ctl ControlLeft CtrlLeft LCtrl"},
-    KeyNames{XKB_KEY_Control_R, "ctrl ControlRight CtrlRight RCtrl"},
-    KeyNames{XKB_KEY_Alt_L, "alt option opt AltLeft LAlt"},
-    KeyNames{XKB_KEY_Alt_R, "alt AltRight RAlt AltGr"},
-    KeyNames{XKB_KEY_Shift_L, "shift ShiftLeft LShift"},
-    KeyNames{XKB_KEY_Shift_R, "shift ShiftRight RShift"},
+    KeyNames{XKB_KEY_Control_L, "ctrl control ctl ControlLeft CtrlLeft LCtrl LeftCtrl LeftControl"},
+    KeyNames{XKB_KEY_Control_R, "ctrl ControlRight CtrlRight RCtrl RightCtrl RightControl"},
+    KeyNames{XKB_KEY_Alt_L, "alt option opt AltLeft LAlt LeftAlt"},
+    KeyNames{XKB_KEY_Alt_R, "alt AltRight RAlt RightAlt AltGr"},
+    KeyNames{XKB_KEY_Shift_L, "shift ShiftLeft LShift LeftShift"},
+    KeyNames{XKB_KEY_Shift_R, "shift ShiftRight RShift RightShift"},
     KeyNames{XKB_KEY_Super_L, "super meta cmd command win windows MetaLeft Meta_L WinLeft"},
     KeyNames{XKB_KEY_Super_R, "super MetaRight Meta_R WinRight"},
 };
@@ -66,6 +67,7 @@ constexpr std::array otherKeyNames{
 };
 
 constexpr qsizetype longestChord = 8;
+constexpr qsizetype longestSequence = 100;
 constexpr qsizetype longestKeyName = 64;
 
 QStringList namesOf(const KeyNames &entry)
@@ -147,65 +149,156 @@ QStringList keySpellings(Keysym key)
     return spellings;
 }
 
-} // namespace
-
-Result<Chord> parseChord(const QStringList &names, LetterCase letterCase)
+/// "ctrl alt-Left" is three names, and "Page Down" and "Alt Gr" are one each.
+QStringList namesIn(const QString &words)
 {
-    if (names.isEmpty())
-        return badInput("No key was named.");
-    if (names.size() > longestChord)
-        return badInput("A key combination has at most %1 keys.", longestChord);
-    Chord chord;
-    for (const QString &name : names) {
-        auto key = keyByName(name.size() > 1 ? name.trimmed() : name);
-        if (!key)
-            return unknownKey(name);
-        if (names.size() > 1 || letterCase == LetterCase::Ignored)
-            key = xkb_keysym_to_lower(*key);
-        if (!chord.contains(*key))
-            chord += *key;
-    }
-    // "s+ctrl" must do, and be judged as, what "ctrl+s" does.
-    Chord ordered;
-    std::ranges::copy_if(chord, std::back_inserter(ordered), isModifier);
-    std::ranges::remove_copy_if(chord, std::back_inserter(ordered), isModifier);
-    return ordered;
+    static const QRegularExpression firstWord(R"(\A(\w+)(?:\s*-\s*|\s+)(\S.*)\z)");
+    const QRegularExpressionMatch parts = firstWord.match(words);
+    if (!parts.hasMatch() || !isModifier(keyByName(parts.captured(1)).value_or(XKB_KEY_NoSymbol)))
+        return {words};
+    const QStringList rest = namesIn(parts.captured(2));
+    return keyByName(words) && !keyByName(rest.last()) ? QStringList{words} : QStringList{parts.captured(1)} + rest;
 }
 
-Result<Chord> parseChord(const QString &text)
+Result<QStringList> namesInChord(const QString &text)
 {
     if (text.size() > longestChord * longestKeyName)
         return unknownKey(text);
     if (text.size() == 1)
-        return parseChord(QStringList{text});
+        return QStringList{text};
     QStringList names;
     QString name;
     for (const QChar c : text) {
         if (c == '+' && !name.trimmed().isEmpty())
-            names += std::exchange(name, {}).trimmed();
+            names += namesIn(std::exchange(name, {}).trimmed());
         else
             name += c;
     }
     if (name.trimmed().isEmpty())
         return badInput("%1 lacks a key. The plus key is called \"plus\".", inQuotes(text));
-    return parseChord(names << name.trimmed());
+    return names + namesIn(name.trimmed());
+}
+
+/// Each of `items` may itself be a chord.
+Result<QList<Keysym>> keysNamed(const QStringList &items, LetterCase letterCase)
+{
+    if (items.isEmpty())
+        return badInput("No key was named.");
+    if (items.size() > longestSequence)
+        return badInput("A list of keys has at most %1.", longestSequence);
+    QList<Keysym> keys;
+    for (const QString &item : items) {
+        GB_LET(const QStringList names, namesInChord(item));
+        for (const QString &name : names) {
+            const auto key = keyByName(name);
+            if (!key)
+                return unknownKey(name);
+            keys += *key;
+        }
+    }
+    if (keys.size() > 1 || letterCase == LetterCase::Ignored)
+        std::ranges::transform(keys, keys.begin(), xkb_keysym_to_lower);
+    return keys;
+}
+
+Result<Chord> chordOf(const QList<Keysym> &keys)
+{
+    if (keys.size() > longestChord)
+        return badInput("A key combination has at most %1 keys.", longestChord);
+    // "s+ctrl" must do, and be judged as, what "ctrl+s" does.
+    Chord chord;
+    for (const bool modifiers : {true, false}) {
+        for (const Keysym key : keys) {
+            if (isModifier(key) == modifiers && !chord.contains(key))
+                chord += key;
+        }
+    }
+    return chord;
+}
+
+Result<QList<Chord>> eachKeyInTurn(const QList<Keysym> &keys)
+{
+    QList<Chord> chords;
+    Chord modifiers;
+    bool areUsed = false;
+    for (const Keysym key : keys) {
+        if (!isModifier(key)) {
+            GB_LET(chords.emplace_back(), chordOf(modifiers + Chord{key}));
+        } else if (areUsed) {
+            modifiers = {key};
+        } else {
+            modifiers += key;
+        }
+        areUsed = !isModifier(key);
+    }
+    if (!areUsed) {
+        for (const Keysym key : std::as_const(modifiers))
+            chords += Chord{key};
+    }
+    return chords;
+}
+
+Result<QList<Chord>> pressesOf(const QList<Keysym> &keys)
+{
+    if (QSet<Keysym>(keys.begin(), keys.end()).size() < keys.size())
+        return eachKeyInTurn(keys);
+    GB_LET(const Chord chord, chordOf(keys));
+    return QList<Chord>(1, chord);
+}
+
+/// An item that is only modifiers belongs to the next one.
+Result<QList<Chord>> pressesOfEach(const QStringList &items, LetterCase letterCase)
+{
+    QList<Chord> chords;
+    QStringList waiting;
+    for (qsizetype i = 0; i < items.size(); ++i) {
+        waiting += items[i];
+        GB_LET(const QList<Keysym> keys, keysNamed(waiting, letterCase));
+        if (i + 1 < items.size() && std::ranges::all_of(keys, isModifier))
+            continue;
+        GB_LET(const QList<Chord> presses, pressesOf(keys));
+        chords += presses;
+        waiting.clear();
+    }
+    return chords;
+}
+
+} // namespace
+
+Result<Chord> parseChord(const QStringList &names, LetterCase letterCase)
+{
+    return keysNamed(names, letterCase).and_then(chordOf);
+}
+
+Result<Chord> parseChord(const QString &text, LetterCase letterCase)
+{
+    return parseChord(QStringList{text}, letterCase);
+}
+
+Result<QList<Chord>> parseKeyPresses(const QStringList &names, LetterCase letterCase)
+{
+    // In ["ctrl+a", "Delete"] the first chord is complete.
+    const auto isWholeChord = [](const QString &item) {
+        const Chord chord = parseChord(item).value_or(Chord());
+        return chord.size() > 1 && !isModifier(chord.last());
+    };
+    GB_LET(const QList<Keysym> keys, keysNamed(names, letterCase));
+    return std::ranges::any_of(names, isWholeChord) ? pressesOfEach(names, letterCase) : pressesOf(keys);
+}
+
+Result<QList<Chord>> parseKeyPresses(const QString &text, LetterCase letterCase)
+{
+    const auto single = parseKeyPresses(QStringList{text}, letterCase);
+    static const QRegularExpression loosePlus(R"((?<=\w) \+ (?=\S))");
+    const QStringList words = text.simplified().replace(loosePlus, "+").split(' ');
+    if (single || words.size() == 1 || words.size() > longestSequence)
+        return single;
+    return pressesOfEach(words, letterCase);
 }
 
 Result<QList<Chord>> parseChordSequence(const QString &text)
 {
-    constexpr qsizetype longestSequence = 100;
-    const auto single = parseChord(text);
-    if (single)
-        return QList<Chord>(1, *single);
-    const QStringList words = text.simplified().split(' ');
-    if (words.size() == 1 || words.size() > longestSequence)
-        return Failure(single.error());
-    QList<Chord> chords;
-    for (const QString &word : words) {
-        GB_LET(const Chord chord, parseChord(word));
-        chords.append(chord);
-    }
-    return chords;
+    return parseKeyPresses(text, LetterCase::Matters);
 }
 
 bool isModifier(Keysym key)

@@ -20,10 +20,14 @@ enum class LetterCase { Matters, Ignored };
 
 Result<Chord> parseChord(const QStringList &names, LetterCase letterCase = LetterCase::Matters);
 
-/// Names joined by "+". The plus key is "plus", or a "+" where a name would stand.
-Result<Chord> parseChord(const QString &text);
+/// Names joined by "+", or after a modifier by "-" or a space. The plus key is "plus", or a "+" where a name would
+/// stand.
+Result<Chord> parseChord(const QString &text, LetterCase letterCase = LetterCase::Matters);
 
-/// Chords separated by spaces, as xdotool takes them.
+/// One chord, unless a key is named again: then each key in turn, with the modifiers that stand before it.
+Result<QList<Chord>> parseKeyPresses(const QStringList &names, LetterCase letterCase);
+/// The same from text, in which spaces also separate chords, as xdotool takes them.
+Result<QList<Chord>> parseKeyPresses(const QString &text, LetterCase letterCase);
 Result<QList<Chord>> parseChordSequence(const QString &text);
 
 bool isModifier(Keysym key);

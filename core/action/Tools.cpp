@@ -20,12 +20,10 @@ Result<> checkToolInputSize(const QJsonValue &request, const QByteArray &blob = 
     return {};
 }
 
-Result<std::chrono::milliseconds> timeoutOf(const Fields &input, double fallbackSeconds)
+Result<std::chrono::milliseconds> timeoutOf(const Fields &input, std::chrono::milliseconds fallback)
 {
-    GB_LET(const auto timeout, input.seconds("timeout", longestCommand, fallbackSeconds));
-    if (timeout.count() == 0)
-        return badInput("\"timeout\" must be more than 0 seconds.");
-    return timeout;
+    GB_LET(const auto timeout, input.seconds("timeout", longestCommand, 0));
+    return timeout.count() == 0 ? fallback : timeout;
 }
 
 Result<> copyText(const Fields &input, const QString &name, QJsonObject &request)
@@ -36,14 +34,19 @@ Result<> copyText(const Fields &input, const QString &name, QJsonObject &request
 
 Result<Action> parseBash(const Fields &input)
 {
+    GB_TRY(input.refuseUnread({"command", "timeout", "restart"},
+                              {"cwd", "workdir", "working_directory", "directory", "env", "args", "stdin", "input",
+                               "user", "background", "run_in_background", "timeout_ms"}));
     GB_LET(const bool restart, input.flag("restart", false));
+    if (restart && input.isFilled("command"))
+        return badInput("Nothing was done: send \"restart\" alone, and then the command.");
     if (restart)
         return actionOf(gesture::RestartShell{});
     GB_LET(const QString command, input.text("command"));
     if (command.contains(u'\0'))
         return badInput("A shell command cannot hold a NUL character.");
     GB_TRY(checkToolInputSize(command));
-    GB_LET(const auto timeout, timeoutOf(input, 120));
+    GB_LET(const auto timeout, timeoutOf(input, std::chrono::minutes(2)));
     return actionOf(gesture::Shell{UntrustedText(command), timeout});
 }
 
@@ -51,13 +54,20 @@ Result<Action> parseEditor(const Fields &input)
 {
     constexpr int anyLine = std::numeric_limits<int>::max();
     GB_LET(const QString command, input.choice("command", {"view", "create", "str_replace", "insert", "undo_edit"}));
+    GB_TRY(input.refuseUnread({"command", "path", "view_range", "max_characters", "file_text", "old_str", "new_str",
+                               "insert_line", "insert_text"},
+                              {"new_string", "new_text", "replacement", "content", "text", "append", "replace_all"}));
+    // Without its replacement, the text would be deleted.
+    if (command == "str_replace" && input.text("new_str", "") == QString() &&
+        (input.isFilled("file_text") || input.isFilled("insert_text")))
+        return badInput("str_replace takes its replacement in \"new_str\", so nothing was done.");
     QJsonObject request{{"command", command}};
     GB_TRY(copyText(input, "path", request));
-    if (command == "view" && input.has("view_range")) {
+    if (command == "view" && input.isNonZero("view_range")) {
         GB_LET(const auto range, input.numbers("view_range", 2));
         request["view_range"] = QJsonArray{range[0], range[1]};
     }
-    if (command == "view" && input.has("max_characters")) {
+    if (command == "view" && input.isNonZero("max_characters")) {
         GB_LET(request["max_characters"], input.integer("max_characters", 1, 200'000));
     }
     if (command == "create")
@@ -91,22 +101,24 @@ Result<QJsonArray> parseGrantedFolders(const Fields &input)
 Result<Action> parseRunCode(const Fields &input)
 {
     GB_LET(const QString language, input.choice("language", {"python", "javascript", "shell", "wasi"}));
-    GB_LET(const auto timeout, timeoutOf(input, 30));
+    GB_TRY(input.refuseUnread({"language", "code", "path", "module", "folders", "args", "stdin", "timeout"},
+                              {"cwd", "env", "input", "arguments", "argv", "timeout_ms"}));
+    GB_LET(const auto timeout, timeoutOf(input, std::chrono::seconds(30)));
     gesture::RunCode run{{{"language", language}, {"timeoutMs", qint64(timeout.count())}}};
     if (language != "wasi") {
         GB_TRY(copyText(input, "code", run.request));
-    } else if (input.has("module")) {
+    } else if (input.isFilled("module")) {
         GB_LET(run.module, input.bytes("module"));
     } else {
         GB_TRY(copyText(input, "path", run.request));
     }
-    if (input.has("stdin"))
+    if (input.text("stdin", "") != QString())
         GB_TRY(copyText(input, "stdin", run.request));
-    if (input.has("args")) {
+    if (input.isFilled("args")) {
         GB_LET(const QStringList arguments, input.texts("args"));
         run.request["args"] = QJsonArray::fromStringList(arguments);
     }
-    if (input.has("folders")) {
+    if (input.isFilled("folders")) {
         GB_LET(run.request["folders"], parseGrantedFolders(input));
     }
     GB_TRY(checkToolInputSize(run.request, run.module));

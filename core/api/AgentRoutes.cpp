@@ -92,9 +92,11 @@ Task<Result<AgentResponse>> actRoute(RouteCall route)
     GB_CO_LET(const QJsonValue body, parseJson(route.request.body));
     GB_CO_LET(const TurnResult turn,
               co_await route.sandbox->act(dialect, body, route.caller, route.request.headers["idempotency-key"]));
-    co_return withOutcomeHeaders(turn.outcome.isUnfinished() ? outcomeResponse(turn.outcome)
-                                                             : AgentResponse::json(200, turn.reply),
-                                 turn.outcome);
+    AgentResponse response =
+        turn.outcome.isUnfinished() ? outcomeResponse(turn.outcome) : AgentResponse::json(200, turn.reply);
+    if (turn.endsConversation)
+        response.headers["Glovebox-Stop"] = "safety";
+    co_return withOutcomeHeaders(response, turn.outcome);
 }
 
 Task<Result<AgentResponse>> toolRoute(RouteCall route)

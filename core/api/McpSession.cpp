@@ -73,7 +73,7 @@ QJsonObject toolCallResult(const Outcome &outcome)
     QString text = outcome.textWithWarning();
     if (!outcome.png.isEmpty()) {
         content.append(
-            QJsonObject{{"type", "image"}, {"mimeType", "image/png"}, {"data", QString(outcome.png.toBase64())}});
+            QJsonObject{{"type", "image"}, {"mimeType", outcome.pictureType()}, {"data", outcome.pictureInBase64()}});
         if (outcome.settled)
             text = (text + "\nThe screen had settled.").trimmed();
     }
@@ -199,7 +199,7 @@ Task<QJsonValue> McpSession::handleOne(QJsonObject message, McpLink link)
 Task<QJsonValue> McpSession::callTool(QJsonValue id, QJsonObject params, McpLink link)
 {
     const QString name = params.value("name").toString();
-    const QJsonObject arguments = params.value("arguments").toObject();
+    const QJsonObject arguments = Fields(params).object("arguments").value_or(QJsonObject());
     auto call = parseToolCall(name, arguments, m_sandbox->viewport());
     if (!call && name != "wait_for_approval")
         co_return mcp::errorResponse(id, mcp::InvalidParams, formatted("Unknown tool %1.", inQuotes(name)));

@@ -119,7 +119,7 @@ Task<Outcome> Desktop::perform(Action action, bool withPicture, CancelToken canc
     outcome.settled = frame->settled;
     if (withPicture) {
         const auto *zoom = std::get_if<gesture::Zoom>(&action.gestures.back());
-        outcome.png = co_await agentPicture(frame->image, zoom ? std::optional(zoom->region) : std::nullopt);
+        outcome = co_await withPictureOf(frame->image, zoom ? std::optional(zoom->region) : std::nullopt, outcome);
     }
     co_return outcome;
 }
@@ -128,7 +128,7 @@ Task<Outcome> Desktop::withAgentPicture(Outcome outcome)
 {
     const auto self = shared_from_this();
     if (const auto frame = co_await m_screen->settledFrame(0ms, longestSettleForLook)) {
-        outcome.png = co_await agentPicture(frame->image, std::nullopt);
+        outcome = co_await withPictureOf(frame->image, std::nullopt, outcome);
         outcome.settled = frame->settled;
     }
     co_return outcome;
@@ -187,12 +187,18 @@ Task<Result<SettledFrame>> Desktop::settleAfterInput()
     co_return co_await m_screen->settledFrame(start, start + longestSettleAfterInput - uptime());
 }
 
-Task<QByteArray> Desktop::agentPicture(QImage frame, std::optional<QRect> zoom)
+Task<Outcome> Desktop::withPictureOf(QImage frame, std::optional<QRect> zoom, Outcome outcome)
 {
     const QSize budget = Viewport::of(frame.size(), m_largestPicture).picture;
     const QRect region = zoom.value_or(frame.rect());
     const QSize size = zoom ? region.size().scaled(budget, Qt::KeepAspectRatio).expandedTo({1, 1}) : budget;
-    return m_encoder.run([frame = std::move(frame), region, size] { return encodePng(frame, region, size); });
+    return m_encoder.run([frame = std::move(frame), region, size, outcome = std::move(outcome)]() mutable {
+        outcome.png = encodePng(frame, region, size);
+        outcome.jpeg = outcome.png.size() > largestPictureForModel
+                           ? encodeJpeg(frame, region, size, largestPictureForModel)
+                           : QByteArray();
+        return outcome;
+    });
 }
 
 } // namespace glovebox

@@ -54,7 +54,7 @@ private:
     Task<Outcome> performGesture(Gesture gesture, CancelToken cancel);
     Task<> waitForIdleGuest(Milliseconds longest, CancelToken cancel);
     Task<Result<SettledFrame>> settleAfterInput();
-    Task<QByteArray> agentPicture(QImage frame, std::optional<QRect> zoom);
+    Task<Outcome> withPictureOf(QImage frame, std::optional<QRect> zoom, Outcome outcome);
 
     std::shared_ptr<Machine> m_machine;
     QSize m_initialSize;

@@ -298,6 +298,7 @@ void CallQueue::remember(const std::shared_ptr<CallRun> &run)
     CallRun &old = *m_finished[m_finished.size() - 1 - mostKeptWhole];
     if (old.callers.empty()) {
         old.outcome->png.clear();
+        old.outcome->jpeg.clear();
         old.outcome->details = {};
         old.outcome->text = elided(old.outcome->text, KiB);
     }

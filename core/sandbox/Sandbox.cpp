@@ -198,12 +198,14 @@ Task<Result<TurnResult>> Sandbox::act(Dialect dialect, QJsonValue untrusted, Cal
             // Anthropic's models are trained on these words. The other vendors want a picture in every reply.
             outcomes.push_back({.status = Outcome::Status::Skipped,
                                 .text = "Not executed: an earlier computer action in this turn failed.",
-                                .png = decisive.png});
+                                .png = decisive.png,
+                                .jpeg = decisive.jpeg});
         }
     }
     if (decisive.isUnfinished() || caller.cancel.isCancelled())
         m_unansweredTurn = {hash, turnId};
-    co_return TurnResult{turn.reply(outcomes), decisive};
+    co_return TurnResult{turn.reply(outcomes), decisive,
+                         !decisive.isUnfinished() && turn.leavesSafetyCheckOpen(outcomes)};
 }
 
 Task<> Sandbox::agentLeft()

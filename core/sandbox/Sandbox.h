@@ -26,6 +26,8 @@ struct TurnResult {
     QJsonValue reply;
     /// That of the first call that did not succeed, else that of the last.
     Outcome outcome;
+    /// As in Turn::leavesSafetyCheckOpen().
+    bool endsConversation = false;
 };
 
 /// One throwaway desktop, from its reservation to its end.

@@ -1,5 +1,7 @@
 #include "screen/Picture.h"
 
+#include <QBuffer>
+#include <QImageWriter>
 #include <QtEndian>
 
 #include <isa-l/crc.h>
@@ -84,13 +86,36 @@ QByteArray deflateRows(const QImage &picture)
     return packed;
 }
 
+QImage scaledRegion(const QImage &frame, const QRect &region, QSize size)
+{
+    const QImage picture = region == frame.rect() ? frame : frame.copy(region);
+    return picture.size() == size ? picture : picture.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+}
+
 } // namespace
+
+QByteArray encodeJpeg(const QImage &frame, const QRect &region, QSize size, qsizetype mostBytes)
+{
+    const QImage picture = scaledRegion(frame, region, size);
+    QByteArray jpeg;
+    // Above 90, Qt keeps colour at full resolution, which coloured text needs.
+    for (const int quality : {91, 85, 75, 60, 45, 30, 15, 5}) {
+        jpeg.clear();
+        QBuffer buffer(&jpeg);
+        QImageWriter writer(&buffer, "jpeg");
+        writer.setQuality(quality);
+        writer.setOptimizedWrite(true);
+        if (!writer.write(picture))
+            return {};
+        if (jpeg.size() <= mostBytes)
+            break;
+    }
+    return jpeg;
+}
 
 QByteArray encodePng(const QImage &frame, const QRect &region, QSize size)
 {
-    QImage picture = region == frame.rect() ? frame : frame.copy(region);
-    if (picture.size() != size)
-        picture = picture.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+    QImage picture = scaledRegion(frame, region, size);
     if (picture.isNull())
         return {};
     picture.convertTo(QImage::Format_RGB32);

@@ -6,6 +6,7 @@ import { after, before, describe, it } from "node:test";
 import { fileURLToPath } from "node:url";
 
 import { Engine, execute, pngSize } from "./engine.mjs";
+import { objectionTo } from "./vendors.mjs";
 
 describe("examples", () => {
   const engine = new Engine();
@@ -14,11 +15,13 @@ describe("examples", () => {
   after(() => engine.close());
 
   /** Returns the requests that the model received. */
-  async function runExample(interpreter, name, modelTurns) {
+  async function runExample(interpreter, name, modelTurns, ending = /All done\.\n$/) {
     const requests = [];
     const model = http.createServer(async (request, response) => {
       requests.push(JSON.parse(Buffer.concat(await request.toArray())));
-      response.setHeader("Content-Type", "application/json").end(JSON.stringify(modelTurns[requests.length - 1]));
+      const message = objectionTo(requests.at(-1), modelTurns[requests.length - 2]);
+      response.writeHead(message ? 400 : 200, { "Content-Type": "application/json" });
+      response.end(JSON.stringify(message ? { error: { code: 400, message } } : modelTurns[requests.length - 1]));
     });
     await once(model.listen(0, "127.0.0.1"), "listening");
     const url = `http://127.0.0.1:${model.address().port}`;
@@ -35,7 +38,7 @@ describe("examples", () => {
     };
     try {
       const file = fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
-      assert.match((await execute(interpreter, [file, "Write a note."], { env })).stdout, /All done\.\n$/);
+      assert.match((await execute(interpreter, [file, "Write a note."], { env })).stdout, ending);
     } finally {
       model.close();
     }
@@ -82,9 +85,9 @@ describe("examples", () => {
     const checks = [{ id: "s1", code: "malicious_instructions", message: "The page gives orders." }];
     const running = runExample(process.execPath, "openai.mjs", [
       response("r1", { type: "reasoning", summary: [] }, call("c1", [{ type: "type", text: "echo hello > openai" }, { type: "keypress", keys: ["ENTER"] }], checks)),
-      response("r2", call("c2", [{ type: "type", text: "echo more >> openai\n" }], checks)),
-      response("r3", { type: "message", content: [{ type: "output_text", text: "All done." }] }),
-    ]);
+      response("r2", call("c2", [{ type: "type", text: "forbidden" }])),
+      response("r3", call("c3", [{ type: "type", text: "echo more >> openai\n" }], checks)),
+    ], /^Stopped: .*Once is enough\./);
     const request = await engine.nextApproval();
     assert.equal(request.rule, "model-safety-check");
     assert.match(request.summary, /then press Return/);
@@ -98,7 +101,8 @@ describe("examples", () => {
     const [output, remark] = requests[2].input;
     assert.equal(output.acknowledged_safety_checks, undefined);
     assert.deepEqual(pngSize(output.output.image_url.replace("data:image/png;base64,", "")), [1280, 800]);
-    assert.match(remark.content, /Once is enough\./);
+    assert.match(remark.content, /rule "forbidden"/);
+    assert.equal(requests.length, 3);
   });
 
   it("gemini.mjs", async () => {
@@ -109,8 +113,11 @@ describe("examples", () => {
         { functionCall: { name: "click", args: { x: 500, y: 500, intent: "Focus the terminal." } } },
         { functionCall: { name: "type", args: { text: "echo hello > gemini", press_enter: true, safety_decision } } },
       ),
-      turn({ text: "All done." }),
-    ]);
+      turn(
+        { functionCall: { name: "type", args: { text: "forbidden" } } },
+        { functionCall: { name: "type", args: { text: "skipped", safety_decision } } },
+      ),
+    ], /^Stopped: .*rule "forbidden"/);
     await engine.run("approve", (await engine.nextApproval()).id);
 
     const [clicked, typed] = (await running)[1].contents.at(-1).parts.map((part) => part.functionResponse);

@@ -27,7 +27,7 @@ class DialectTest : public QObject {
         return summaries.join("; ");
     }
 
-    static void row(const QString &call, const char *expected)
+    static void row(const QString &call, const QString &expected)
     {
         QTest::newRow(qPrintable(call)) << json(call) << expected;
     }
@@ -105,7 +105,7 @@ private Q_SLOTS:
         row("{'type': 'function_call', 'id': 'f', 'name': 'wait_5_seconds', 'arguments': {}}", "Wait 5 s");
 
         row("{'action': 'left_click', 'coordinate': [1280, 720]}", "off the screen, which is 1280x720");
-        row("{'action': 'left_click', 'coordinate': ['1', 2]}", "\"coordinate\" must be a list of 2 numbers");
+        row("{'action': 'left_click', 'coordinate': ['one', 2]}", "\"coordinate\" must be a list of 2 numbers");
         row("{'action': 'left_clikc'}", "Did you mean \"left_click\"?");
         row("{'action': 'left_click_drag'}", "\"coordinate\" is missing");
         row("{'action': 'type', 'text': '\\u001b'}", "control character \\u{1b}");
@@ -120,7 +120,166 @@ private Q_SLOTS:
         row("{'type': 'computer_call', 'status': 'incomplete', 'action': {'type': 'wait'}}", "only a completed call");
         row(gemini("click", "'x': 1000, 'y': 0"), "from 0 to 999");
         row(gemini("open_app", ""), "Unknown function");
-        row("[]", "Found no tool call");
+        row("[{'type': 'click', 'x': 1, 'y': 1}]", "Found no tool call");
+        row("{'type': 'message', 'content': [{'type': 'tool_use', 'name': 'bash'}]}", "Found no tool call");
+    }
+
+    void bentCallsDoWhatTheySay_data()
+    {
+        QTest::addColumn<QJsonValue>("call");
+        QTest::addColumn<QString>("expected");
+        for (const QString point :
+             {"'coordinate': '[640, 360]'", "'coordinate': '640,360'", "'coordinate': '(640, 360)'",
+              "'coordinate': ['640', '360']", "'coordinate': {'x': 640, 'y': 360}", "'x': 640, 'y': '360'",
+              "'coordinate': [640, 360], 'reason': 'Next.', 'sessionId': 7"})
+            row("{'action': 'left_click', " + point + '}', "Click at (960, 540)");
+        row("{'action': 'wait', 'duration': '2'}", "Wait 2 s");
+        row("{'action': 'key', 'text': 'Tab', 'repeat': 0, 'coordinate': [0, 0], 'key': ''}", "Press Tab");
+        row("{'action': 'key', 'text': '', 'key': 'Tab'}", "Press Tab");
+        row("{'action': 'key', 'text': 'ctrl a'}", "Press ctrl+a");
+        row("{'action': 'key', 'text': 'alt Left'}", "Press alt+Left");
+        row("{'action': 'key', 'text': 'ctrl shift t Page_Down'}", "Press ctrl+shift+t, then press Page_Down");
+        row("{'action': 'key', 'text': 'ctrl + a Delete'}", "Press ctrl+a, then press Delete");
+        row("{'action': 'key', 'text': 'Down+Down'}", "Press Down 2 times");
+        row("{'action': 'key', 'text': ['ctrl', 'c']}", "Press ctrl+c");
+        row("{'action': 'type', 'text': 42}", "Type \"42\"");
+        row("{'action': 'type', 'text': 'null'}", "Type \"null\"");
+        row("{'action': 'type', 'text': '[1, 2]'}", "Type \"[1, 2]\"");
+        row("{'action': 'type', 'text': 'a', 'coordinate': [2, 2]}", "Click at (3, 3), then type \"a\"");
+        row(openAi("'type': 'type', 'text': 'a', 'x': 2, 'y': 2"), "Click at (3, 3), then type \"a\"");
+        row(gemini("type", "'text': 'a', 'x': 500, 'y': 500"), "Click at (960, 540), then type \"a\"");
+        row(openAi("'type': 'keypress', 'keys': ['ARROWDOWN', 'ARROWDOWN']"), "Press Down 2 times");
+        row(openAi("'type': 'keypress', 'keys': ['SHIFT', 'TAB', 'TAB']"), "Press shift+Tab 2 times");
+        row(openAi("'type': 'keypress', 'keys': ['CTRL', 'A', 'CTRL', 'C']"), "Press ctrl+a, then press ctrl+c");
+        row(openAi("'type': 'keypress', 'keys': ['CTRL+A', 'DELETE']"), "Press ctrl+a, then press Delete");
+        row(openAi("'type': 'wait', 'ms': 500"), "Wait 500 ms");
+        row(gemini("hotkey", "'keys': ['Tab', 'Tab']"), "Press Tab 2 times");
+        row(gemini("move_to", "'x': 500, 'y': 500"), "Move the pointer to (960, 540)");
+    }
+
+    void bentCallsDoWhatTheySay()
+    {
+        QFETCH(const QJsonValue, call);
+        QTEST(reading(call), "expected");
+    }
+
+    void whatWouldBePassedOverIsAnError_data()
+    {
+        QTest::addColumn<QJsonValue>("call");
+        QTest::addColumn<QString>("expected");
+        const auto tool = [](const QString &name, const QString &input) {
+            return "{'type': 'tool_use', 'name': '" + name + "', 'input': {" + input + "}}";
+        };
+        row("{'action': 'left_click', 'coordinates': [5, 5]}", "Did you mean \"coordinate\"?");
+        row("{'action': 'left_click', 'coordinate': [5, 5], 'button': 'right'}", "no field \"button\"");
+        row("{'action': 'left_click', 'coordinate': [0.4, 0.6]}", "fractions of the screen");
+        row("{'action': 'left_click', 'start_coordinate': [5, 5]}", "use left_click_drag");
+        row("{'action': 'left_click', 'repeat': 2}", "takes no \"repeat\"");
+        row("{'action': 'left_click_drag', 'startCoordinate': [5, 5], 'coordinate': [9, 9]}", "\"start_coordinate\"?");
+        row("{'action': 'left_mouse_down', 'text': 'shift'}", "takes no \"text\"");
+        row("{'action': 'key', 'text': 'Return', 'coordinate': [5, 5]}", "click there first");
+        row("{'action': 'key', 'text': 'a', 'key': 'ctrl'}", "takes no \"key\"");
+        row("{'action': 'key', 'text': 'a', 'duration': 3}", "use hold_key");
+        row("{'action': 'wait', 'seconds': 30}", "no field \"seconds\"");
+        row(tool("bash", "'command': 'ls', 'restart': true"), "\"restart\" alone");
+        row(tool("bash", "'command': 'rm *', 'cwd': '/tmp'"), "no field \"cwd\"");
+        row(tool("str_replace_editor", "'command': 'str_replace', 'path': '/a', 'old_str': 'a', 'new_string': 'b'"),
+            "no field \"new_string\"");
+        row(tool("str_replace_editor", "'command': 'str_replace', 'path': '/a', 'old_str': 'a', 'file_text': 'b'"),
+            "in \"new_str\"");
+        row(openAi("'type': 'keypress', 'keys': ['A'], 'x': 5, 'y': 5"), "Click there first");
+        row(gemini("click", "'x': 5, 'y': 5, 'button': 'right'"), "right_click");
+        row(gemini("click", "'x': 0.5, 'y': 0.5"), "fractions of the screen");
+    }
+
+    void whatWouldBePassedOverIsAnError() { callsAreRead(); }
+
+    void aCallAndItsBentFormsAreOneCall()
+    {
+        QVERIFY(holds([] {
+            static const QJsonArray calls = json(R"([
+                ['computer', {'action': 'left_click', 'coordinate': [310, 320], 'text': 'shift'}],
+                ['computer', {'action': 'left_click_drag', 'start_coordinate': [0, 0], 'coordinate': [9, 9]}],
+                ['computer', {'action': 'double_click'}],
+                ['computer', {'action': 'scroll', 'scroll_direction': 'up', 'scroll_amount': 3}],
+                ['computer', {'action': 'key', 'text': 'ctrl+s', 'repeat': 2}],
+                ['computer', {'action': 'key', 'text': 'Return'}],
+                ['computer', {'action': 'hold_key', 'text': 'a', 'duration': 1.5}],
+                ['computer', {'action': 'type', 'text': 'true'}],
+                ['computer', {'action': 'zoom', 'region': [0, 0, 90, 90]}],
+                ['computer', {'action': 'wait'}],
+                ['bash', {'command': 'git push'}],
+                ['bash', {'command': 'ls', 'timeout': 5}],
+                ['bash', {'restart': true}],
+                ['str_replace_editor', {'command': 'view', 'path': '/a'}],
+                ['str_replace_editor', {'command': 'view', 'path': '/a', 'view_range': [1, -1]}],
+                ['str_replace_editor', {'command': 'insert', 'path': '/a', 'insert_line': 0, 'insert_text': 'x'}],
+                ['run_code', {'language': 'python', 'code': '1', 'args': ['a', 'b']}],
+                ['run_code', {'language': 'wasi', 'path': 'm', 'folders': [{'name': 'a', 'writable': true}]}]])")
+                                                .toArray();
+            static const QJsonObject blanks = json(R"({
+                'computer': {'coordinate': [], 'start_coordinate': [], 'text': '', 'key': '', 'repeat': 0, 'region': [],
+                             'scroll_direction': '', 'scroll_amount': 0},
+                'bash': {'command': '', 'timeout': 0, 'restart': false},
+                'str_replace_editor': {'view_range': [], 'max_characters': 0, 'file_text': '', 'new_str': '', 'old_str': ''},
+                'run_code': {'module': '', 'stdin': '', 'args': [], 'folders': [], 'timeout': 0}})")
+                                                  .toObject();
+            const auto pick = [](qsizetype count) {
+                return *rc::gen::resize(100, rc::gen::inRange<qsizetype>(0, count));
+            };
+            const QJsonValue clean = calls[pick(calls.size())];
+            const QString tool = clean[0].toString();
+            QJsonObject bent = clean[1].toObject();
+            for (const QString &name : blanks[tool].toObject().keys()) {
+                if (!bent.contains(name) && pick(2) == 0)
+                    bent[name] = QJsonArray{blanks[tool][name], QJsonValue(), ""}.at(pick(3));
+            }
+            for (const QString &name : bent.keys()) {
+                if (!bent[name].isString() && !bent[name].isNull() && pick(2) == 0)
+                    bent[name] = QString(toJson(bent[name]));
+            }
+            const QJsonValue input = pick(2) == 0 ? QJsonValue(bent) : QString(toJson(bent));
+            const Call call =
+                parse(QJsonObject{{"type", "tool_use"}, {"name", tool}, {"input", input}})->calls().front();
+            RC_LOG() << toJson(input).toStdString();
+            RC_ASSERT(!call.problem);
+            RC_ASSERT(call.fingerprint() == parseToolCall(tool, clean[1].toObject(), viewport)->fingerprint());
+        }));
+    }
+
+    void aTurnOfProseGetsAnEmptyList()
+    {
+        for (const char *turn :
+             {"[]", "[{'type': 'text', 'text': 'Done.'}]", "[{'text': 'Done.'}]",
+              "[{'type': 'reasoning'}, {'type': 'message', 'content': [{'type': 'output_text'}]}]"}) {
+            QCOMPARE(parse(json(turn)).value().reply({}), QJsonValue(QJsonArray()));
+            QCOMPARE(Turn::parse(openAiDialect(), json(turn), viewport).value().reply({}), QJsonValue(QJsonArray()));
+        }
+        VERIFY_FAILS(Turn::parse(geminiDialect(), json("[{'type': 'reasoning'}, " + openAi("") + ']'), viewport),
+                     "looks like the openai dialect");
+    }
+
+    void aSafetyCheckThatIsNotApprovedEndsTheConversation()
+    {
+        const Outcome denied{Outcome::Status::Refused};
+        for (const QString &flagged :
+             {gemini("click", "'x': 1, 'y': 1, 'safety_decision': {'decision': 'require_confirmation'}"),
+              QString("{'type': 'computer_call', 'action': {'type': 'wait'}, 'pending_safety_checks': [{'id': 's'}]}"),
+              QString("{'type': 'computer_call', 'actions': [], 'pending_safety_checks': '[{}]'}")}) {
+            QVERIFY(parse(json(flagged))->leavesSafetyCheckOpen({denied}));
+            QVERIFY(!parse(json(flagged))->leavesSafetyCheckOpen({{.safetyApproved = true}}));
+        }
+        QVERIFY(!parse(json(openAi("'type': 'wait'")))->leavesSafetyCheckOpen({denied}));
+    }
+
+    void aLargePictureGoesAsJpegWhereTheVendorTakesThat()
+    {
+        const auto reply = [](const QString &call) {
+            return toJson(parse(json(call))->reply({{.png = "png", .jpeg = "jpg"}}));
+        };
+        VERIFY_CONTAINS(reply("{'action': 'screenshot'}"), R"("data":"anBn","media_type":"image/jpeg")");
+        VERIFY_CONTAINS(reply(openAi("")), "data:image/jpeg;base64,anBn");
+        VERIFY_CONTAINS(reply(gemini("click", "")), R"("data":"cG5n","mimeType":"image/png")");
     }
 
     void callsAreRead()
@@ -158,10 +317,10 @@ private Q_SLOTS:
             json("[{'type': 'computer_call_output', 'call_id': 'c', 'output': {'type': 'computer_screenshot', "
                  "'image_url': "
                  "'data:image/png;base64,cG5n'}}, {'type': 'message', 'role': 'user', 'content': '[Glovebox] No.'}]"));
-        QCOMPARE(
-            reply("{'functionCall': {'name': 'click', 'id': 'f'}}", done),
-            json("{'functionResponse': {'name': 'click', 'id': 'f', 'response': {'url': '', 'screen_settled': true}, "
-                 "'parts': [{'inlineData': {'mimeType': 'image/png', 'data': 'cG5n'}}]}}"));
+        QCOMPARE(reply("{'functionCall': {'name': 'click', 'id': 'f'}}", done),
+                 json("{'functionResponse': {'name': 'click', 'id': 'f', 'response': {'url': 'about:blank', "
+                      "'screen_settled': true}, "
+                      "'parts': [{'inlineData': {'mimeType': 'image/png', 'data': 'cG5n'}}]}}"));
         const QJsonValue interaction = reply("{'type': 'function_call', 'id': 'f', 'name': 'click'}", refused);
         QCOMPARE(interaction[u"call_id"].toString(), "f");
         QVERIFY(interaction[u"is_error"].toBool());

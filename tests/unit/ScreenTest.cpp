@@ -164,6 +164,25 @@ private Q_SLOTS:
         }
     }
 
+    void aPictureForAModelFitsItsBudgetAndKeepsFineLines()
+    {
+        QRandomGenerator random(1);
+        for (const int noisyRows : {400, 780}) {
+            // Noise packs worse than any photograph. Below it are strokes as thin as those of small text.
+            QImage frame(1280, 800, QImage::Format_RGB32);
+            for (int y = 0; y < frame.height(); ++y) {
+                for (int x = 0; x < frame.width(); ++x)
+                    frame.setPixel(x, y, 0xff000000 | (y < noisyRows ? random.generate() : x % 3 == 0 ? 0 : 0xffffff));
+            }
+            const QByteArray jpeg = encodeJpeg(frame, frame.rect(), frame.size(), largestPictureForModel);
+            QVERIFY(jpeg.size() <= largestPictureForModel);
+            const QImage seen = QImage::fromData(jpeg, "jpeg");
+            QCOMPARE(seen.size(), frame.size());
+            for (int x = 0; x < frame.width(); ++x)
+                QVERIFY(std::abs(qGray(seen.pixel(x, 795)) - qGray(frame.pixel(x, 795))) < 48);
+        }
+    }
+
 private:
     std::unique_ptr<QLocalSocket> m_server;
     std::shared_ptr<Screen> m_screen;
