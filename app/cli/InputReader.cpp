@@ -33,15 +33,22 @@ Task<QByteArray> InputReader::readSome(CancelToken cancel)
 
 Task<Result<std::optional<QByteArray>>> InputReader::readLine(qint64 limit, CancelToken cancel)
 {
-    bool isTooLong = false;
+    constexpr qint64 mostPassedOver = 32 * MiB;
+    if (m_isEndless)
+        co_return std::nullopt;
+    qint64 passedOver = 0;
     qsizetype end = m_buffer.indexOf('\n');
     while (end < 0) {
         if (m_buffer.size() > limit) {
-            isTooLong = true;
+            passedOver += m_buffer.size();
             m_buffer.clear();
         }
+        if (passedOver > mostPassedOver) {
+            m_isEndless = true;
+            co_return badInput("A line is longer than the limit of %1, and has no end in sight.", describeSize(limit));
+        }
         const QByteArray more = co_await readSome(cancel);
-        if (more.isEmpty() && (cancel.isCancelled() || (m_buffer.isEmpty() && !isTooLong)))
+        if (more.isEmpty() && (cancel.isCancelled() || (m_buffer.isEmpty() && passedOver == 0)))
             co_return std::nullopt;
         const qsizetype searched = m_buffer.size();
         m_buffer += more.isEmpty() ? "\n" : more;
@@ -49,7 +56,7 @@ Task<Result<std::optional<QByteArray>>> InputReader::readLine(qint64 limit, Canc
     }
     const QByteArray line = m_buffer.first(end);
     m_buffer.remove(0, end + 1);
-    if (isTooLong || line.size() > limit)
+    if (passedOver > 0 || line.size() > limit)
         co_return badInput("A line is longer than the limit of %1.", describeSize(limit));
     co_return line.endsWith('\r') ? line.chopped(1) : line;
 }

@@ -16,6 +16,7 @@ public:
     Task<QByteArray> readSome(CancelToken cancel = {});
 
     /// The next line, without its ending; nothing at the end. A line over `limit` is an error, and is passed over.
+    /// One that shows no sign of ending also ends the input.
     Task<Result<std::optional<QByteArray>>> readLine(qint64 limit, CancelToken cancel = {});
 
     Task<Result<QByteArray>> readAll(qint64 limit);
@@ -24,6 +25,7 @@ private:
     QSocketNotifier m_notifier;
     Notifier m_readable;
     QByteArray m_buffer;
+    bool m_isEndless = false;
 };
 
 } // namespace glovebox

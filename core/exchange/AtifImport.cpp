@@ -16,9 +16,11 @@ constexpr int newestAtifMinor = 8;
 
 Result<> checkAtifVersion(const QJsonObject &root, Trajectory &trajectory)
 {
-    static const QRegularExpression form(R"(\A\s*ATIF-v(\d{1,4})\.(\d{1,4})\s*\z)",
+    static const QRegularExpression form(R"(\A\s*(?:ATIF[-_ ]?)?v?(\d{1,4})(?:\.(\d{1,4}))?(?:\.\d+)?\s*\z)",
                                          QRegularExpression::CaseInsensitiveOption);
-    GB_LET(const QString version, Fields(root).text("schema_version"));
+    const QJsonValue given = root["schema_version"];
+    GB_LET(const QString version,
+           given.isDouble() ? QString::number(given.toDouble()) : Fields(root).text("schema_version"));
     const QRegularExpressionMatch parts = form.match(version);
     if (!parts.hasMatch())
         return badInput("\"schema_version\" is %1, and not of the form ATIF-v1.6.", inQuotes(version));
@@ -40,6 +42,7 @@ struct AtifContent {
 struct AtifTurn {
     QJsonObject json;
     AtifContent message;
+    QJsonArray calls;
     /// By the id of the call that each answers; the empty id holds those that answer none.
     QMap<QString, AtifContent> results;
 };
@@ -74,12 +77,12 @@ Result<AtifTurn> readAtifTurn(const QJsonObject &json, Trajectory &trajectory)
     GB_TRY(Fields(json).choice("source", {"system", "user", "agent"}));
     GB_TRY(addAtifContent(json["message"], turn.message, trajectory));
     QSet<QString> calls;
-    if (Fields(json).has("tool_calls")) {
-        GB_LET(const QJsonArray list, Fields(json).list("tool_calls", 1000));
-        for (const QJsonValue call : list)
+    if (Fields(json).isFilled("tool_calls")) {
+        GB_LET(turn.calls, Fields(json).list("tool_calls", 1000));
+        for (const QJsonValue call : std::as_const(turn.calls))
             calls += call["tool_call_id"].toVariant().toString();
     }
-    if (Fields(json).has("observation") && !json["observation"]["results"].isArray())
+    if (Fields(json).isFilled("observation") && !json["observation"]["results"].isArray())
         return badInput("\"observation\" must hold a list named \"results\".");
     for (const QJsonValue result : json["observation"]["results"].toArray()) {
         const QString id = result["source_call_id"].toVariant().toString();
@@ -105,16 +108,14 @@ Result<> addAtifCall(const QJsonObject &json, Trajectory::Step step, bool byGemi
 {
     GB_LET(const QString name, Fields(json).text("function_name"));
     // Some producers pass on a vendor's arguments as the JSON text that they came in.
-    const QJsonValue arguments = json["arguments"].isString()
-                                     ? parseJson(json["arguments"].toString().toUtf8()).value_or(json["arguments"])
-                                     : json["arguments"];
-    // Without a picture, pixels need no scale; Gemini's thousandths of the screen cannot be placed.
-    const bool knowsScreen = !trajectory.viewport.screen.isEmpty();
-    const auto actions = readToolCall({name, arguments.toObject()}, knowsScreen ? trajectory.viewport : anyViewport,
-                                      byGemini && knowsScreen);
+    const auto arguments = Fields(json).object("arguments");
+    const auto actions = arguments.and_then([&](const QJsonObject &given) {
+        return readToolCall({name, given}, trajectory.viewport.screen.isEmpty() ? anyViewport : trajectory.viewport,
+                            byGemini);
+    });
     if (!actions || actions->empty()) {
         step.type = "tool";
-        step.source = name + ' ' + toJson(arguments);
+        step.source = name + ' ' + toJson(arguments ? *arguments : json["arguments"]);
         step.unread = actions ? "It does nothing." : actions.error().message;
         return trajectory.add(step);
     }
@@ -135,10 +136,10 @@ Result<> addAtifTurn(AtifTurn turn, const QString &usualModel, Trajectory &traje
 {
     const QJsonObject &json = turn.json;
     const QJsonObject own = json["extra"]["glovebox"].toObject();
-    const QJsonArray calls = json["tool_calls"].toArray();
+    const QJsonArray &calls = turn.calls;
     Trajectory::Step said{.time = atifTime(json, trajectory),
                           .subject = own["subject"] == "outcome" ? "outcome" : "message",
-                          .speaker = json["source"].toString().toLower(),
+                          .speaker = json["source"].toString().trimmed().toLower(),
                           .words = (json["reasoning_content"].toString() + "\n\n" + turn.message.text).trimmed(),
                           .picture = turn.message.picture};
     if (said.speaker == "user" && trajectory.task.isEmpty()) {

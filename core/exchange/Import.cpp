@@ -28,13 +28,39 @@ Result<QString> trajectoryFormatOf(const QString &text)
     static const QRegularExpression ownLines(R"re("kind"\s*:\s*"session\.started")re");
     if (text.contains(atif))
         return "atif";
-    if (text.contains(osWorld))
+    static const QRegularExpression version(R"("schema_version"\s*:)");
+    static const QRegularExpression steps(R"("steps"\s*:\s*\[)");
+    if (text.contains(osWorld) && !(text.contains(version) && text.contains(steps)))
         return "osworld";
+    if (text.contains(version) || text.contains(steps))
+        return "atif";
     if (text.trimmed().isEmpty())
         return badInput("It is empty.");
     if (text.contains(ownLines))
         return badInput("JSON Lines lack a session's pictures and signature. Import the session file itself.");
     return badInput("It is not a session file, an ATIF trajectory or OSWorld's traj.jsonl.");
+}
+
+/// Parsed, a value takes up to thirty times the memory of its text, so they are counted first.
+Result<> checkValueCount(const QString &json)
+{
+    constexpr qint64 mostContainers = 1'000'000;
+    constexpr qint64 mostValues = 8'000'000;
+    qint64 containers = 0;
+    qint64 values = 0;
+    bool inString = false;
+    for (qsizetype at = 0; at < json.size() && containers <= mostContainers && values <= mostValues; ++at) {
+        const char16_t c = json[at].unicode();
+        at += inString && c == '\\' ? 1 : 0;
+        inString = c != '\n' && inString != (c == '"');
+        containers += !inString && (c == '{' || c == '[') ? 1 : 0;
+        values += !inString && (c == ',' || c == ':') ? 1 : 0;
+    }
+    if (containers > mostContainers || values > mostValues) {
+        return badInput("A trajectory has at most %1 steps, %2 JSON objects and lists, and %3 values.",
+                        mostTrajectorySteps, mostContainers, mostValues);
+    }
+    return {};
 }
 
 QByteArray withoutPythonNumbers(const QByteArray &json)
@@ -72,6 +98,7 @@ Result<Trajectory> readTrajectoryText(const QByteArray &bytes, const QString &fo
     if (format.isEmpty()) {
         GB_LET(format, trajectoryFormatOf(text));
     }
+    GB_TRY(checkValueCount(text));
     Trajectory trajectory(format, folder, withPictures);
     GB_TRY(format == "atif" ? readAtif(text, trajectory) : readOsWorld(text, trajectory));
     return trajectory;

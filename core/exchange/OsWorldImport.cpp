@@ -4,6 +4,7 @@
 #include "base/Json.h"
 #include "exchange/Import.h"
 #include "exchange/PyAutoGui.h"
+#include "exchange/Story.h"
 
 #include <QRegularExpression>
 #include <QTimeZone>
@@ -11,8 +12,6 @@
 namespace glovebox {
 
 namespace {
-
-constexpr QSize usualOsWorldScreen(1920, 1080);
 
 struct OsWorldRow {
     qsizetype line = 0;
@@ -110,7 +109,8 @@ QString osWorldWords(const QJsonObject &row)
     return {};
 }
 
-void readOsWorldAction(const OsWorldRow &row, const Trajectory &trajectory, Trajectory::Step &step)
+void readOsWorldAction(const OsWorldRow &row, const Trajectory &trajectory, PyAutoGuiMemory &memory,
+                       Trajectory::Step &step)
 {
     const QJsonValue action = row.json["action"];
     // Agents for Claude and for OpenAI's models wrap the Python in an object.
@@ -127,22 +127,32 @@ void readOsWorldAction(const OsWorldRow &row, const Trajectory &trajectory, Traj
         return;
     }
 
-    const QSize screen = trajectory.viewport.screen.isEmpty() ? usualOsWorldScreen : trajectory.viewport.screen;
+    const QSize screen = trajectory.viewport.screen;
     const auto calls = code.isString() ? readPythonCalls(code.toString()) : callsOfActionType(action.toObject());
-    auto read = calls ? readPyAutoGui(*calls, screen, trajectory.pointer()) : Failure(calls.error());
+    auto read = calls ? readPyAutoGui(*calls, screen, trajectory.pointer(), &memory) : Failure(calls.error());
     // Our own export writes a comment for what was refused, and for what PyAutoGUI cannot do.
     if (read && read->gestures.empty() && step.fate.contains("gestures"))
-        read = actionFromGestures(step.fate["gestures"].toArray(), {screen, screen});
+        read = actionFromGestures(step.fate["gestures"].toArray(),
+                                  screen.isEmpty() ? anyViewport : Viewport{screen, screen});
     if (read && !read->gestures.empty()) {
         step.action = *read;
         return;
     }
+    if (read && calls && !calls->empty()) {
+        // It only ended the task, or filled the clipboard.
+        step.subject = memory.outcome.isEmpty() ? "message" : "outcome";
+        const QString said = memory.outcome.isEmpty() ? code.toString() : std::exchange(memory.outcome, {});
+        step.words = (said + '\n' + step.words).trimmed();
+        return;
+    }
+    // What was not understood may have changed the clipboard.
+    memory = {.pastedCharacters = memory.pastedCharacters};
     step.type = code.isString() ? "python" : "tool";
     step.source = code.isString() ? code.toString() : QString(toJson(action));
     step.unread = formatted("Line %1: %2", row.line, read ? "It does nothing." : read.error().message);
 }
 
-Result<> addOsWorldRow(const OsWorldRow &row, Trajectory &trajectory)
+Result<> addOsWorldRow(const OsWorldRow &row, PyAutoGuiMemory &memory, Trajectory &trajectory)
 {
     const QJsonObject &json = row.json;
     Trajectory::Step step{.time = osWorldTime(json["action_timestamp"].toString()),
@@ -156,7 +166,7 @@ Result<> addOsWorldRow(const OsWorldRow &row, Trajectory &trajectory)
     if (trajectory.task.isEmpty())
         trajectory.task = json["instruction"].toString();
     if (Fields(json).has("action")) {
-        readOsWorldAction(row, trajectory, step);
+        readOsWorldAction(row, trajectory, memory, step);
     } else if (json.contains("Error") || json.contains("error") || json.contains("initial_state")) {
         step.subject = "message";
         step.speaker = "system";
@@ -166,7 +176,10 @@ Result<> addOsWorldRow(const OsWorldRow &row, Trajectory &trajectory)
     } else {
         return badInput("It has no \"action\".");
     }
-    return trajectory.add(step);
+    GB_TRY(trajectory.add(step));
+    if (memory.outcome.isEmpty())
+        return {};
+    return trajectory.add({.time = step.time, .subject = "outcome", .words = std::exchange(memory.outcome, {})});
 }
 
 /// A small file that the runner writes beside traj.jsonl, if it is there.
@@ -200,8 +213,9 @@ Result<> readOsWorld(const QString &untrusted, Trajectory &trajectory)
             GB_TRY(trajectory.add(
                 {.subject = "message", .speaker = "system", .words = "The screen at the start.", .picture = picture}));
     }
+    PyAutoGuiMemory memory;
     for (const OsWorldRow &row : rows) {
-        if (const auto added = addOsWorldRow(row, trajectory); !added)
+        if (const auto added = addOsWorldRow(row, memory, trajectory); !added)
             return within(formatted("Line %1", row.line), added.error());
     }
     GB_LET(const QString score, osWorldSideFile(trajectory, "result.txt"));

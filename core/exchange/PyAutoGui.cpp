@@ -2,6 +2,7 @@
 
 #include "action/Fields.h"
 #include "action/Gestures.h"
+#include "exchange/Story.h"
 
 #include <QRegularExpression>
 
@@ -35,6 +36,9 @@ const QMap<QString, QString> &pyAutoGuiSignatures()
                                                    {"keyUp", "key"},
                                                    {"hotkey", "keys interval"},
                                                    {"sleep", "seconds"},
+                                                   {"wait", "seconds"},
+                                                   {"copy", "text"},
+                                                   {"terminate", "status answer"},
                                                    {"screenshot", "imageFilename region"}};
     return signatures;
 }
@@ -46,8 +50,14 @@ Result<QString> pyAutoGuiFunction(const QString &dotted)
                                                 {"vscroll", "scroll"},
                                                 {"typewrite", "write"},
                                                 {"shortcut", "hotkey"}};
-    if (dotted == "time.sleep")
-        return "sleep";
+    // `computer` is what models that were trained on OSWorld's kind of data call beside PyAutoGUI.
+    static const QMap<QString, QString> others{{"time.sleep", "sleep"},
+                                               {"pyperclip.copy", "copy"},
+                                               {"computer.wait", "wait"},
+                                               {"computer.terminate", "terminate"},
+                                               {"computer.triple_click", "tripleClick"}};
+    if (others.contains(dotted))
+        return others[dotted];
     const QString name = dotted.section('.', 1);
     if (!dotted.startsWith("pyautogui.") || !pyAutoGuiSignatures().contains(aliases.value(name, name)))
         return badInput("%1 is not one of PyAutoGUI's mouse and keyboard functions.", inQuotes(dotted));
@@ -58,11 +68,15 @@ Result<QJsonObject> bindArguments(const QString &function, const PythonCall &cal
 {
     const QStringList parameters = pyAutoGuiSignatures()[function].split(' ');
     QJsonArray positional = call.positional;
-    if (function == "hotkey" && !positional.at(0).isArray())
+    if (function == "hotkey" && !positional.isEmpty() && !positional.at(0).isArray())
         positional = QJsonArray{QJsonValue(call.positional)};
     if (positional.size() > parameters.size())
         return badInput("It has too many arguments.");
     QJsonObject bound = call.named;
+    for (const auto &[said, meant] : {std::pair("text", "message"), std::pair("key", "keys")}) {
+        if (bound.contains(said) && parameters.contains(meant) && !bound.contains(meant))
+            bound.insert(meant, bound.take(said));
+    }
     for (const QString &name : bound.keys()) {
         const bool isHarmless =
             name == "_pause" || name == "logScreenshot" || (name == "mouseDownUp" && bound[name] == true);
@@ -71,6 +85,8 @@ Result<QJsonObject> bindArguments(const QString &function, const PythonCall &cal
     }
     for (qsizetype index = 0; index < positional.size(); ++index)
         bound[parameters[index]] = positional[index];
+    if (bound.value("presses") == 0 || (function == "click" && bound.value("clicks") == 0))
+        return badInput("It presses nothing.");
     for (const auto &[x, y] : {std::pair("x", "y"), std::pair("xOffset", "yOffset")}) {
         if (const QJsonArray pair = bound.value(x).toArray(); pair.size() == 2) {
             bound[x] = pair[0];
@@ -80,16 +96,24 @@ Result<QJsonObject> bindArguments(const QString &function, const PythonCall &cal
     return bound;
 }
 
-Result<Chord> pyAutoGuiChord(QStringList names)
+QStringList inOurKeyNames(QStringList names)
 {
     static const QRegularExpression keypad(R"(\Anum(\d)\z)", QRegularExpression::CaseInsensitiveOption);
     static const QRegularExpression print(R"(\A(prntscrn|prtscr)\z)", QRegularExpression::CaseInsensitiveOption);
-    return parseChord(names.replaceInStrings(keypad, "KP_\\1").replaceInStrings(print, "Print"));
+    return names.replaceInStrings(keypad, "KP_\\1").replaceInStrings(print, "Print");
+}
+
+bool isFraction(double value)
+{
+    return std::abs(value) < 1 && value != 0;
 }
 
 class PyAutoGuiReader {
 public:
-    PyAutoGuiReader(QSize screen, QPoint pointer) : m_screen(screen), m_pointer(pointer) {}
+    PyAutoGuiReader(QSize screen, QPoint pointer, PyAutoGuiMemory &memory)
+        : m_screen(screen), m_pointer(pointer), m_memory(memory)
+    {
+    }
 
     Action action;
 
@@ -98,9 +122,20 @@ public:
         const Fields fields(arguments);
         if (function == "screenshot")
             return add(gesture::Screenshot{});
-        if (function == "sleep") {
-            GB_LET(const auto duration, fields.seconds("seconds", longestWait));
+        if (function == "sleep" || function == "wait") {
+            GB_LET(const auto duration,
+                   fields.seconds("seconds", longestWait, function == "wait" ? std::optional(2.0) : std::nullopt));
             return add(gesture::Wait{duration});
+        }
+        if (function == "copy") {
+            GB_LET(m_memory.clipboard, fields.typedText("text"));
+            return {};
+        }
+        if (function == "terminate") {
+            GB_LET(const QString status, fields.text("status"));
+            GB_LET(const QString answer, fields.text("answer", ""));
+            m_memory.outcome = (status + '\n' + answer).trimmed();
+            return {};
         }
         if (function == "write" && !arguments["message"].isArray()) {
             GB_LET(const gesture::Type typed, fields.typedText("message"));
@@ -120,42 +155,86 @@ private:
         return {};
     }
 
+    Result<> press(const Chord &chord, int repeat = 1)
+    {
+        // One short line can paste a long text.
+        constexpr qint64 mostPasted = 16'000'000;
+        static const QStringList pastes{"ctrl+v", "ctrl+shift+v", "super+v", "shift+Insert"};
+        static const QStringList copies{"ctrl+c", "ctrl+shift+c", "super+c", "ctrl+x", "super+x", "ctrl+Insert"};
+        const QString name = chordName(m_held + chord);
+        if (copies.contains(name))
+            m_memory.clipboard.reset();
+        if (!pastes.contains(name) || !m_memory.clipboard)
+            return add(gesture::Press{chord, repeat});
+        const QString &text = m_memory.clipboard->text.raw();
+        m_memory.pastedCharacters += text.size() * repeat;
+        if (m_memory.pastedCharacters > mostPasted || text.size() * repeat > longestTypedText)
+            return badInput("It pastes too much text.");
+        if (!m_held.isEmpty())
+            GB_TRY(add(gesture::SetKeys{m_held, false}));
+        GB_TRY(add(gesture::Type{UntrustedText(text.repeated(repeat))}));
+        return m_held.isEmpty() ? Result<>() : add(gesture::SetKeys{m_held, true});
+    }
+
     Result<> readKeys(const QString &function, const Fields &fields)
     {
         const QString parameter = pyAutoGuiSignatures()[function].section(' ', 0, 0);
         const auto single = fields.text(parameter);
         GB_LET(const QStringList names, single ? QStringList{*single} : fields.texts(parameter));
-        if (function != "write" && function != "press") {
-            GB_LET(const Chord chord, pyAutoGuiChord(names));
-            return function == "hotkey" ? add(gesture::Press{chord})
-                                        : add(gesture::SetKeys{chord, function == "keyDown"});
+        if (function == "hotkey") {
+            GB_LET(const QList<Chord> chords, parseKeyPresses(inOurKeyNames(names), LetterCase::Matters));
+            for (const Chord &chord : chords)
+                GB_TRY(press(chord));
+            return {};
         }
+        if (function == "keyDown" || function == "keyUp") {
+            GB_LET(const Chord chord, parseChord(inOurKeyNames(names)));
+            m_held.removeIf([&chord](Keysym key) { return chord.contains(key); });
+            m_held += function == "keyDown" ? chord : Chord();
+            return add(gesture::SetKeys{chord, function == "keyDown"});
+        }
+        if (names.size() > mostGesturesInAction)
+            return badInput("The step makes more than %1 gestures.", mostGesturesInAction);
         GB_LET(const int presses, fields.integer("presses", 1, mostKeyRepeats, 1));
         QList<Chord> keys;
         for (const QString &name : names) {
-            GB_LET(keys.emplace_back(), pyAutoGuiChord({name}));
+            GB_LET(keys.emplace_back(), parseChord(inOurKeyNames({name})));
         }
         const bool isOneKey = keys.size() == 1;
         for (int round = 0; round < (isOneKey ? 1 : presses); ++round) {
             for (const Chord &key : std::as_const(keys))
-                GB_TRY(add(gesture::Press{key, isOneKey ? presses : 1}));
+                GB_TRY(press(key, isOneKey ? presses : 1));
         }
         return {};
     }
 
-    /// PyAutoGUI rounds down, stops at the screen's edge, and takes a missing coordinate from the pointer.
-    Result<int> coordinate(const Fields &fields, const QString &axis, int present, int size) const
+    /// PyAutoGUI rounds down, stops at the screen's edge, and takes a missing coordinate from the pointer. Many data
+    /// sets give fractions of the screen instead of pixels.
+    Result<QPoint> destination(const Fields &fields) const
     {
-        GB_LET(const double absolute, fields.number(axis, present));
-        GB_LET(const double offset, fields.number(axis + "Offset", 0));
-        return static_cast<int>(std::clamp(std::trunc(absolute) + std::trunc(offset), 0.0, size - 1.0));
+        const bool isRelative = fields.has("xOffset") || fields.has("yOffset");
+        const QString xName = isRelative ? "xOffset" : "x";
+        const QString yName = isRelative ? "yOffset" : "y";
+        GB_LET(const double x, fields.number(xName, 0));
+        GB_LET(const double y, fields.number(yName, 0));
+        const bool isInFractions = isFraction(x) || isFraction(y);
+        if (isInFractions && std::max(std::abs(x), std::abs(y)) > 1)
+            return badInput("The point (%1, %2) mixes pixels with fractions of the screen.", x, y);
+        if (isInFractions && m_screen.isEmpty())
+            return badInput("The point (%1, %2) is in fractions of the screen, and no picture tells its size.", x, y);
+        const auto place = [&](const QString &name, double given, int present, int size) {
+            const double pixels = isInFractions ? std::round(given * size) : std::trunc(given);
+            const int origin = isRelative || !fields.isFilled(name) ? present : 0;
+            return static_cast<int>(std::clamp(origin + pixels, 0.0, size - 1.0));
+        };
+        const QSize size = m_screen.isEmpty() ? anyViewport.screen : m_screen;
+        return QPoint(place(xName, x, m_pointer.x(), size.width()), place(yName, y, m_pointer.y(), size.height()));
     }
 
     Result<> readPointer(const QString &function, const Fields &fields)
     {
         const QPoint from = m_pointer;
-        GB_LET(m_pointer.rx(), coordinate(fields, "x", from.x(), m_screen.width()));
-        GB_LET(m_pointer.ry(), coordinate(fields, "y", from.y(), m_screen.height()));
+        GB_LET(m_pointer, destination(fields));
         if (function.startsWith("move"))
             return add(gesture::Move{m_pointer});
         if (function.endsWith("scroll")) {
@@ -183,6 +262,8 @@ private:
 
     QSize m_screen;
     QPoint m_pointer;
+    Chord m_held;
+    PyAutoGuiMemory &m_memory;
 };
 
 QString pyAutoGuiKey(Keysym key)
@@ -277,9 +358,11 @@ struct PyAutoGuiWriter {
 
 } // namespace
 
-Result<Action> readPyAutoGui(const std::vector<PythonCall> &untrusted, QSize screen, QPoint pointer)
+Result<Action> readPyAutoGui(const std::vector<PythonCall> &untrusted, QSize screen, QPoint pointer,
+                             PyAutoGuiMemory *memory)
 {
-    PyAutoGuiReader reader(screen, pointer);
+    PyAutoGuiMemory forgotten;
+    PyAutoGuiReader reader(screen, pointer, memory ? *memory : forgotten);
     for (const PythonCall &call : untrusted) {
         GB_LET(const QString function, pyAutoGuiFunction(call.function));
         const auto arguments = bindArguments(function, call);

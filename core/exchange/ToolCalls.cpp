@@ -3,7 +3,9 @@
 #include "action/Dialect.h"
 #include "action/Gestures.h"
 #include "action/Tools.h"
+#include "exchange/Story.h"
 
+#include <cmath>
 #include <cstdlib>
 
 namespace glovebox {
@@ -12,12 +14,35 @@ namespace {
 
 constexpr auto gestureFunction = "glovebox_gesture";
 
+/// Many data sets give points as fractions of the screen.
+QJsonValue withFractionsInPixels(const QJsonValue &value, QSize picture)
+{
+    QJsonArray items = value.toArray();
+    QJsonObject fields = value.toObject();
+    const double x = (items.size() == 2 ? items.at(0) : fields.value("x")).toDouble(-1);
+    const double y = (items.size() == 2 ? items.at(1) : fields.value("y")).toDouble(-1);
+    if (std::min(x, y) >= 0 && std::max(x, y) <= 1 && (x != std::floor(x) || y != std::floor(y))) {
+        fields["x"] = std::min<double>(std::round(x * picture.width()), picture.width() - 1);
+        fields["y"] = std::min<double>(std::round(y * picture.height()), picture.height() - 1);
+        return fields;
+    }
+    for (qsizetype i = 0; i < std::min<qsizetype>(items.size(), mostDragPoints); ++i)
+        items[i] = withFractionsInPixels(items.at(i), picture);
+    for (const char *name : {"coordinate", "start_coordinate", "path", "action", "actions"}) {
+        if (fields.contains(name))
+            fields[name] = withFractionsInPixels(fields.value(name), picture);
+    }
+    return value.isArray() ? items : value.isObject() ? fields : value;
+}
+
 std::optional<Call> readComputerCall(QJsonObject arguments, const Viewport &viewport)
 {
+    if (viewport.screen != anyViewport.screen)
+        arguments = withFractionsInPixels(arguments, viewport.picture).toObject();
     if (arguments.value("action").isString()) {
-        // Else a click that names its place as x and y would be read as a click where the pointer is.
-        if (arguments.contains("x") && !arguments.contains("coordinate"))
-            arguments["coordinate"] = QJsonArray{arguments.value("x"), arguments.value("y")};
+        // From a live model these would be blanks, but a record names only what was used.
+        if (arguments.value("x") == 0 && arguments.value("y") == 0 && !arguments.contains("coordinate"))
+            arguments["coordinate"] = QJsonArray{0, 0};
         return parseToolCall("computer", arguments, viewport);
     }
     if (!arguments.contains("action") && !arguments.contains("actions"))
@@ -39,6 +64,8 @@ std::optional<Call> readKnownCall(const QString &name, QJsonObject arguments, co
             if (arguments.contains(key))
                 input["command"] = arguments.value(key);
         }
+        if (const auto words = Fields(input).texts("command"); words && input["command"].isArray())
+            input["command"] = shellLine(*words);
         // Some agents count a time-out in milliseconds.
         input["timeout"] = arguments.value("timeout");
         if (auto call = parseToolCall("bash", input, viewport); !call->problem)
@@ -48,6 +75,10 @@ std::optional<Call> readKnownCall(const QString &name, QJsonObject arguments, co
     }
     if (auto call = parseToolCall(name, arguments, viewport))
         return call;
+    if (byGemini && viewport.screen == anyViewport.screen && (arguments.contains("x") || arguments.contains("start_x")))
+        return Call{
+            .problem =
+                badInput("Gemini's points are in thousandths of the screen, and no picture tells its size.").value()};
     if (byGemini)
         return geminiDialect().parse({{"type", "function_call"}, {"name", name}, {"arguments", arguments}}, viewport);
     if (!computerActionNames().contains(name))

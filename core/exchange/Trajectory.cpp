@@ -14,6 +14,7 @@ namespace {
 // A picture counts each time that it is named: a small file can name a large one without end.
 constexpr qint64 mostBundledBytes = 4 * GiB;
 constexpr qint64 mostBundledPixels = 8'000'000'000;
+constexpr qsizetype mostPictureUses = 2 * mostTrajectorySteps;
 
 QString importedText(const QString &text)
 {
@@ -85,6 +86,8 @@ Result<QString> Trajectory::usePicture(const QString &untrustedPath)
 {
     if (untrustedPath.isEmpty() || !m_withPictures)
         return QString();
+    if (++m_pictureUses > mostPictureUses)
+        return badInput("It names more than %1 pictures. --no-pictures imports the rest.", mostPictureUses);
     const auto picture = m_bundle.picture(untrustedPath);
     if (!picture && picture.error().kind == ErrorKind::NotFound) {
         note("picture", "A picture is left out: " + picture.error().message);
@@ -134,14 +137,18 @@ QStringList Trajectory::notes() const
     return lines;
 }
 
-Result<QByteArray> Trajectory::pngOf(const QString &picture) const
+Result<QByteArray> Trajectory::pngOf(const QString &picture, QCache<QString, QByteArray> &known) const
 {
     if (picture.isEmpty())
         return QByteArray();
+    if (const QByteArray *png = known.object(picture))
+        return *png;
     const auto image = m_bundle.picture(picture).and_then(&BundledPicture::decode);
     if (!image)
         return within(inQuotes(picture), image.error());
-    return encodePng(*image, image->rect(), image->size());
+    const QByteArray png = encodePng(*image, image->rect(), image->size());
+    known.insert(picture, new QByteArray(png), png.size());
+    return png;
 }
 
 Result<> Trajectory::write(SessionWriter &writer, const QString &id) const
@@ -162,6 +169,7 @@ Result<> Trajectory::write(SessionWriter &writer, const QString &id) const
         started.facts["picture_size"] = describeDimensions(viewport.picture);
     }
     GB_TRY(appendNow(started));
+    QCache<QString, QByteArray> knownPictures(64 * MiB);
     for (const Step &step : m_steps) {
         // Time never runs backwards in a session, and a step without one comes a second after the last.
         now = step.time.isValid() ? std::max(now, step.time.toUTC()) : now.addSecs(&step == m_steps.data() ? 0 : 1);
@@ -170,7 +178,7 @@ Result<> Trajectory::write(SessionWriter &writer, const QString &id) const
                                         : std::vector<Event>{{"claim",
                                                               {{"subject", step.subject}, {"speaker", step.speaker}},
                                                               {{"text", importedText(step.words)}}}};
-        GB_LET(events.back().png, pngOf(step.picture));
+        GB_LET(events.back().png, pngOf(step.picture, knownPictures));
         GB_LET(const qint64 seq, appendNow(events.front()));
         now = now.addMSecs(1);
         for (size_t index = 1; index < events.size(); ++index) {

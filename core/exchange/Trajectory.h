@@ -5,6 +5,7 @@
 #include "exchange/Bundle.h"
 #include "record/SessionWriter.h"
 
+#include <QCache>
 #include <QDateTime>
 
 namespace glovebox {
@@ -62,7 +63,7 @@ public:
     Result<> write(SessionWriter &writer, const QString &id) const;
 
 private:
-    Result<QByteArray> pngOf(const QString &picture) const;
+    Result<QByteArray> pngOf(const QString &picture, QCache<QString, QByteArray> &known) const;
 
     QString m_format;
     Bundle m_bundle;
@@ -70,6 +71,7 @@ private:
     std::vector<Step> m_steps;
     QPoint m_pointer;
     size_t m_gestures = 0;
+    qsizetype m_pictureUses = 0;
     qint64 m_pictureBytes = 0;
     qint64 m_pixels = 0;
     QMap<QString, std::pair<QString, int>> m_notes;

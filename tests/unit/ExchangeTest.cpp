@@ -4,6 +4,7 @@
 #include "base/Files.h"
 #include "base/Process.h"
 #include "exchange/PyAutoGui.h"
+#include "exchange/Story.h"
 #include "exchange/ToolCalls.h"
 #include "exchange/Trajectory.h"
 #include "support/Property.h"
@@ -87,6 +88,17 @@ private Q_SLOTS:
         row("pyautogui.typewrite(['num1', 'enter'])", "Press KP_1, then press Return");
         row("'''Types.'''\nword = 'a\\x41\\u00e9' r'\\n'\npyautogui.write(\n  word,\n)", R"(Type "aAé\n")");
         row("pyautogui.write(\"\"\"say \"hi\"; # now\"\"\")", "say \"hi\"; # now");
+        row("pyautogui.click(x=0.41, y=0.63)", "Click at (262, 302)");
+        row("pyautogui.dragTo(0.5, 1)", "Drag from (10, 20) to (320, 479)");
+        row("pyautogui.moveRel(0.1, 0)", "to (74, 20)");
+        row("pyautogui.click(0.41, 300)", "mixes pixels with fractions");
+        row("pyautogui.hotkey(keys=['ctrl', 'c'])", "Press ctrl+c");
+        row("pyautogui.hotkey('tab', 'tab')", "Press Tab, then press Tab");
+        row("pyautogui.write(text='a'); computer.triple_click(1, 2)", "Type \"a\", then triple-click at (1, 2)");
+        row("pyperclip.copy('git push'); pyautogui.hotkey('ctrl', 'shift', 'v')", "Type \"git push\"");
+        row("pyperclip.copy('a'); pyautogui.keyDown('ctrl'); pyautogui.press('v')", "then type \"a\"");
+        row("pyperclip.copy('a'); pyautogui.hotkey('ctrl', 'c'); pyautogui.hotkey('ctrl', 'v')", "then press ctrl+v");
+        row("pyautogui.press('a', presses=0)", "presses nothing");
         row("pyautogui.click(1 + 2, 3)", "Line 1 is more than a call with plain values, at \"+ 2, 3)\"");
         row("pyautogui.write(open('/etc/passwd').read())", "Line 1 is more than a call");
         row("pyautogui.write(f'{secret}')", "Line 1 is more than a call");
@@ -180,6 +192,38 @@ private Q_SLOTS:
         QCOMPARE(m_engine.events(id).first()["time"], "2026-03-01T09:00:00.000Z");
     }
 
+    void stepsOfOtherDataSetsAreReadOrWarnedOf()
+    {
+        QByteArray rows;
+        for (const char *code : {"pyautogui.click(x=0.41, y=0.63)", "pyperclip.copy('git push')",
+                                 "pyautogui.hotkey('ctrl', 'v')", "computer.terminate(status='success')"})
+            rows += toJson(QJsonObject{{"action", code}, {"screenshot_file", "images/start.png"}}) + '\n';
+        const QString folder = bundleWith("traj.jsonl", rows);
+        const QString id = imported(folder);
+        QCOMPARE(fieldOfEvents(id, "action", "summary"), (QStringList{"Click at (262, 302)", "Type \"git push\""}));
+        QCOMPARE(fieldOfEvents(id, "claim", "subject").last(), "outcome");
+        QCOMPARE(fieldOfEvents(id, "claim", "text").last(), "success");
+
+        const Ran blind = m_engine.run({"import", folder, "--no-pictures"});
+        VERIFY_CONTAINS(blind.err, "no picture tells its size");
+        QCOMPARE(m_engine.events(blind.out.trimmed(), "action").first()["points"].toArray(), QJsonArray());
+
+        const Viewport small{{640, 480}, {640, 480}};
+        const ToolCall click{"computer", json("{'action': 'left_click', 'coordinate': [0.5, 0.25]}").toObject()};
+        QCOMPARE(describe(readToolCall(click, small, false).value().front(), {}).summary, "Click at (320, 120)");
+        VERIFY_FAILS(readToolCall(click, anyViewport, false), "fractions of the screen");
+        VERIFY_FAILS(readToolCall({"double_click", {{"x", 500}, {"y", 500}}}, anyViewport, true), "thousandths");
+    }
+
+    void atifVersionsAreReadInAnySpelling()
+    {
+        static const QRegularExpression version(R"("ATIF-v[0-9.]+")");
+        for (const char *spelling : {R"("1.4")", R"("v1.4")", R"("atif-1.4.0")", "1.4"}) {
+            const QByteArray file = QString(sample("trajectory.json")).replace(version, spelling).toUtf8();
+            QCOMPARE(fieldOfEvents(imported(bundleWith("trajectory.json", file)), "action", "summary").size(), 4);
+        }
+    }
+
     void filesAsPeopleSaveThemGiveTheSameSession()
     {
         const QByteArray clean = sample("traj.jsonl");
@@ -218,6 +262,10 @@ private Q_SLOTS:
         QTest::newRow("broken line") << naming("") + "{oops}\n" + naming("") << "Line 2 is not valid JSON";
         QTest::newRow("compressed") << QByteArray("\x1f\x8b\x08") << "Unpack it first";
         QTest::newRow("foreign") << QByteArray(R"({"log": {}})") << "It is not a session file, an ATIF";
+        QTest::newRow("no version") << QByteArray(R"({"steps": []})") << "\"schema_version\" is missing";
+        QTest::newRow("tiny steps") << R"({"schema_version": "ATIF-v1.4", "steps": [)" +
+                                           QByteArray(R"({"a":1},)").repeated(7'500'000) + "{}]}"
+                                    << "1000000 JSON objects";
         QTest::newRow("newer") << QByteArray(R"({"schema_version": "ATIF-v2.0"})") << "reads ATIF-v1.0 to";
         QTest::newRow("atif path") << sample("trajectory.json").replace("images/saved", "../outside")
                                    << "Step 2: \"../outside.png\" lies outside";
