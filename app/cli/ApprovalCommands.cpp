@@ -1,5 +1,6 @@
 #include "ApprovalWatch.h"
 #include "Output.h"
+#include "TerminalCard.h"
 #include "base/Units.h"
 #include "client/SavedGrants.h"
 
@@ -34,6 +35,18 @@ Task<Result<int>> decideCommand(Invocation invocation)
                        {"note", invocation.value("--note")},
                        {"take_over", invocation.has("--take-over")},
                        {"scope", invocation.has("--host-only") ? "host" : ""}};
+    if (int(invocation.has("--read-only")) + int(invocation.has("--trust")) + int(invocation.has("--like")) > 1)
+        co_return badInput("Choose one of --read-only, --trust and --like.");
+    if (invocation.has("--read-only") || invocation.has("--trust"))
+        params["access"] = invocation.has("--trust") ? "trust" : "read_only";
+    if (invocation.has("--like"))
+        params["like"] = true;
+    if (invocation.has("--fingerprint")) {
+        // An unset variable in a script must not turn the check off.
+        if (invocation.value("--fingerprint").isEmpty())
+            co_return badInput("--fingerprint is empty. `glovebox approvals --json` has each card's.");
+        params["fingerprint"] = invocation.value("--fingerprint");
+    }
     if (invocation.has("--for")) {
         GB_CO_LET(const Milliseconds duration, parseDuration(invocation.value("--for")));
         params["grant_ms"] = qint64(std::max(duration, 1ms).count());
@@ -59,10 +72,11 @@ Task<Result<int>> grantsCommand(Invocation invocation)
                            grant["rule"].toString(),
                            grant["site"].toString(),
                            describeDuration(Milliseconds(grant["expires_in_ms"].toInteger())),
-                           QString::number(grant["uses"].toInteger())};
+                           QString::number(grant["uses"].toInteger()),
+                           grant["shape"].toString(grant["pack"].toString())};
     };
-    Table{{"GRANT", "SANDBOX", "RULE", "SITE", "LEFT", "USES"}, row, "No rule is granted."}.print(grants,
-                                                                                                  invocation.json);
+    Table{{"GRANT", "SANDBOX", "RULE", "SITE", "LEFT", "USES", "ONLY"}, row, "No rule is granted."}.print(
+        grants, invocation.json);
     co_return ExitDone;
 }
 
@@ -88,6 +102,8 @@ Commands approvalCommands()
 {
     const Option request = Option::argument("REQUEST", "The request's id, from `glovebox approvals`");
     const Option grant = Option::argument("GRANT", "The grant's id, from `glovebox grants`");
+    const Option fingerprint =
+        Option::value("--fingerprint", "HASH", "Only if it is still the card with this fingerprint");
     return {
         {"approvals",
          "List the requests that wait for a person",
@@ -98,16 +114,18 @@ Commands approvalCommands()
         {"approve",
          "Approve a request, once",
          {request, Option::flag("--host-only", "Open only the hosts named, and not their whole sites"),
-          Option::value("--for", "TIME",
-                        "Also grant its rule, at its site and in its sandbox, for so long, as in 15m")},
+          Option::value("--for", "TIME", "Also grant its rule, at its site and in its sandbox, for so long, as in 15m"),
+          Option::flag("--read-only", "Open the site, and refuse every change there"),
+          Option::flag("--trust", "Allow changes on the site; risky ones, such as paying or deleting, still ask"),
+          Option::flag("--like", "Also allow requests like this one here, for a day or --for a time"), fingerprint},
          decideCommand<true>},
         {"deny",
          "Deny a request",
          {request, Option::value("--note", "TEXT", "A note for the agent"),
-          Option::flag("--take-over", "Take the desktop over, to do it yourself in the window")},
+          Option::flag("--take-over", "Take the desktop over, to do it yourself in the window"), fingerprint},
          decideCommand<false>},
         {.name = "grants",
-         .help = "List the rules that were granted for a time",
+         .help = "List the rules and the shapes of request that were granted",
          .run = grantsCommand,
          .subcommands = {{"revoke", "End a grant now", {grant}, revokeRuleGrantCommand},
                          {"save",

@@ -2,12 +2,13 @@
 
 #include "InputReader.h"
 #include "Output.h"
+#include "TerminalCard.h"
 #include "base/Json.h"
 #include "base/Units.h"
 #include "client/SshLink.h"
 
+#include <QHash>
 #include <QProcess>
-#include <QSet>
 
 #include <unistd.h>
 
@@ -43,6 +44,7 @@ private:
         // The agent's text reaches the command only as data, never as part of its line.
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
         environment.insert("GLOVEBOX_REQUEST", request["id"].toString());
+        environment.insert("GLOVEBOX_FINGERPRINT", request["fingerprint"].toString());
         environment.insert("GLOVEBOX_SANDBOX", request["sandbox"].toString());
         environment.insert("GLOVEBOX_HEADLINE", visibleText(request["headline"].toString()));
         auto *process = new QProcess(this);
@@ -85,23 +87,44 @@ void printEnding(const QJsonObject &closed, bool json)
                             by.isEmpty() ? QString() : " by " + by));
 }
 
+/// The fingerprint of each card that was printed and still waits, by its id.
+using ShownCards = QHash<QString, QString>;
+
+Result<QJsonObject> typedDecision(const QString &line, const ShownCards &shown)
+{
+    const QString verb = line.section(' ', 0, 0);
+    const QString id = line.section(' ', 1, 1);
+    const QString rest = line.section(' ', 2);
+    if ((verb != "approve" && verb != "deny") || id.isEmpty())
+        return badInput("Type `approve REQUEST`, or `deny REQUEST` and a note if you like.");
+    if (!shown.contains(id))
+        return badInput("There is no request %1 among those shown here.", inQuotes(id));
+    QJsonObject decision{{"id", id}, {"approve", verb == "approve"}, {"fingerprint", shown[id]}};
+    if (verb == "deny")
+        decision["note"] = rest;
+    else if (rest == "--read-only" || rest == "--trust")
+        decision["access"] = rest == "--trust" ? "trust" : "read_only";
+    else if (rest == "--like")
+        decision["like"] = true;
+    else if (!rest.isEmpty()) // A mistyped --read-only must not allow more than was meant.
+        return badInput("Nothing was approved. After the request comes --read-only, --trust, --like or nothing.");
+    return decision;
+}
+
 /// A decision names its request, so keys that were already on their way cannot make one.
-Task<> takeDecisions(std::shared_ptr<RpcClient> engine, CancelToken done)
+Task<> takeDecisions(std::shared_ptr<RpcClient> engine, std::shared_ptr<const ShownCards> shown, CancelToken done)
 {
     InputReader input;
     while (true) {
         const auto line = co_await input.readLine(8 * KiB, done);
         if (line && !*line)
             co_return;
-        const QString text = line ? QString::fromUtf8(**line).simplified() : QString();
-        const QString verb = text.section(' ', 0, 0);
-        if (verb != "approve" && verb != "deny") {
-            printNote("Type `approve REQUEST`, or `deny REQUEST` and a note if you like.");
+        const auto decision = typedDecision(line ? QString::fromUtf8(**line).simplified() : QString(), *shown);
+        if (!decision) {
+            printNote(decision.error().message);
             continue;
         }
-        const auto decided = co_await engine->call(
-            "approval.decide",
-            {{"id", text.section(' ', 1, 1)}, {"approve", verb == "approve"}, {"note", text.section(' ', 2)}});
+        const auto decided = co_await engine->call("approval.decide", *decision);
         if (!decided)
             printError(decided.error().message);
     }
@@ -121,51 +144,23 @@ Task<Result<std::shared_ptr<RpcClient>>> reconnectToHost(Invocation invocation)
 
 } // namespace
 
-void printRequest(const QJsonObject &request)
-{
-    const auto field = [](const QString &name, const QString &untrusted) {
-        if (!untrusted.isEmpty())
-            printLine("  " + name.leftJustified(9) + visibleText(untrusted));
-    };
-    const QString summary = request["summary"].toString();
-    const QString headline = request["headline"].toString(summary);
-    printLine(formatted("%1  %2", request["id"].toString(), visibleText(headline)));
-    field("Expires", "in " + describeDuration(Milliseconds(request["expires_in_ms"].toInteger())));
-    field("Again", request["again"].toString());
-    field("Follows", request["follows"].toString());
-    if (summary != headline)
-        field("Action", summary);
-    if (request["details"].toObject().isEmpty()) {
-        field("Text", request["text"].toString());
-    } else {
-        for (const QString &line : request["text"].toString().split('\n'))
-            field({}, line);
-    }
-    field("Near it", request["target"][u"around"].toString().replace('\n', " | "));
-    field("Sandbox", request["sandbox"].toString());
-    field("Rule", formatted("%1  %2", request["rule"].toString(), request["reason"].toString()).trimmed());
-    field("Task", request["task"].toString());
-    for (const auto &claim : request["claims"].toArray())
-        field("Claim", formatted("the agent's %1: %2", claim[u"subject"].toString(), claim[u"text"].toString()));
-}
-
 Task<Result<int>> watchApprovals(Invocation invocation)
 {
     GB_CO_LET(auto engine, co_await invocation.connect(IfStopped::Start));
     RequestHook hook(invocation.value("--exec"));
-    QSet<QString> shown;
+    const auto shown = std::make_shared<ShownCards>();
     const auto onUpdate = [&](const Message &update) {
         for (const auto &closed : update.json["closed"].toArray()) {
-            if (const QString id = closed[u"id"].toString(); shown.remove(id)) {
+            if (const QString id = closed[u"id"].toString(); shown->remove(id)) {
                 hook.forget(id);
                 printEnding(closed.toObject(), invocation.json);
             }
         }
         for (const auto &value : update.json["approvals"].toArray()) {
             const QJsonObject request = value.toObject();
-            if (shown.contains(request["id"].toString()))
+            if (shown->contains(request["id"].toString()))
                 continue;
-            shown += request["id"].toString();
+            shown->insert(request["id"].toString(), request["fingerprint"].toString());
             if (invocation.json)
                 printJson(request);
             else
@@ -178,7 +173,7 @@ Task<Result<int>> watchApprovals(Invocation invocation)
     while (true) {
         const CancelToken done;
         if (isAtTerminal)
-            detach(takeDecisions(engine, done));
+            detach(takeDecisions(engine, shown, done));
         printNote(isAtTerminal ? "Waiting for requests. Type `approve REQUEST` or `deny REQUEST NOTE` to decide one."
                                : "Waiting for requests.");
         const auto watched = co_await engine->call("approval.watch", {}, {.onUpdate = onUpdate});

@@ -1,5 +1,6 @@
 #include "Arguments.h"
 
+#include "HelpGroups.h"
 #include "Output.h"
 #include "base/Version.h"
 
@@ -31,17 +32,35 @@ bool hasOwnHostOption(const Command *command)
     return command && std::ranges::find(command->options, "--host", &Option::names) != command->options.end();
 }
 
+/// The commands in the order of the help, each with its heading there.
+std::vector<std::pair<const Command *, QString>> inHelpOrder(const Commands &commands, bool isTopLevel)
+{
+    std::vector<std::pair<const Command *, QString>> ordered;
+    for (const HelpGroup &group : isTopLevel ? helpGroups() : QList<HelpGroup>()) {
+        for (const QString &name : group.commands) {
+            if (const auto command = std::ranges::find(commands, name, &Command::name); command != commands.end())
+                ordered.emplace_back(&*command, group.heading);
+        }
+    }
+    for (const Command &command : commands) {
+        if (std::ranges::none_of(ordered, [&command](const auto &placed) { return placed.first == &command; }))
+            ordered.emplace_back(&command, isTopLevel ? helpGroups().last().heading : "Subcommands");
+    }
+    return ordered;
+}
+
 void declareCommands(CLI::App &parser, const Commands &commands, const Command *owner)
 {
     if (!hasOwnHostOption(owner))
         declareOption(parser, {Option::Kind::Values, "--host", "Act on another machine, over ssh", "USER@SERVER"});
     parser.add_flag("--json")->description("Print JSON, one object a line");
     parser.require_subcommand(0, 1);
-    for (const Command &command : commands) {
-        CLI::App *subparser = parser.add_subcommand(command.name.toStdString(), command.help.toStdString());
-        for (const Option &option : command.options)
+    for (const auto &[command, heading] : inHelpOrder(commands, owner == nullptr)) {
+        CLI::App *subparser = parser.add_subcommand(command->name.toStdString(), command->help.toStdString());
+        subparser->group(heading.toStdString());
+        for (const Option &option : command->options)
             declareOption(*subparser, option);
-        declareCommands(*subparser, command.subcommands, &command);
+        declareCommands(*subparser, command->subcommands, command);
     }
 }
 

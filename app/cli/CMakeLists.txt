@@ -10,6 +10,7 @@ add_executable(glovebox
     Completion.cpp ManPage.cpp PolicyReplayCommand.cpp Rerun.cpp RerunCommand.cpp RunCommand.cpp
     Serve.cpp ServiceAccount.cpp SearchCommands.cpp SessionCommands.cpp Supervisor.cpp TemplateCommands.cpp
     AgentEndpoint.cpp OnHost.cpp Relay.cpp StreamTunnel.cpp
+    HelpGroups.cpp TerminalCard.cpp WritesCommand.cpp
     TransferCommands.cpp main.cpp)
 target_link_libraries(glovebox PRIVATE glovebox_api glovebox_client glovebox_exchange CLI11::CLI11)
 glovebox_target(glovebox)

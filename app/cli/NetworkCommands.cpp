@@ -15,6 +15,37 @@ Task<Result<QJsonObject>> callAboutSandbox(Invocation invocation, QString method
     co_return reply.json;
 }
 
+void printRefusedWrites(const Invocation &invocation, const QJsonArray &writes)
+{
+    const auto row = [](const QJsonObject &write) -> QStringList {
+        return {write["id"].toVariant().toString(), write["host"].toString(),
+                QString::number(write["count"].toInteger()), elided(write["headline"].toString(), 60),
+                write["offer"] == "trust" ? "all changes on the site but risky ones" : write["shape"].toString()};
+    };
+    Table{{"WRITE", "HOST", "TIMES", "REFUSED IN THE BACKGROUND", "ALLOWING IT ALLOWS"},
+          row,
+          "No background write was refused."}
+        .print(writes, invocation.json);
+    if (!writes.isEmpty() && !invocation.json) {
+        printNote(
+            formatted("If a page needs one: glovebox %1 WRITE",
+                      shellLine(invocation.hostArguments() << "network" << "allow-write" << invocation.value("ID"))));
+    }
+}
+
+Task<Result<int>> listRefusedWritesCommand(Invocation invocation)
+{
+    GB_CO_LET(const QJsonObject state, co_await callAboutSandbox(invocation, "network.list"));
+    printRefusedWrites(invocation, state["refused_writes"].toArray());
+    co_return ExitDone;
+}
+
+Task<Result<int>> allowWriteCommand(Invocation invocation)
+{
+    GB_CO_TRY(co_await callAboutSandbox(invocation, "network.allow_write", {{"write", invocation.value("WRITE")}}));
+    co_return ExitDone;
+}
+
 Task<Result<int>> listHostsCommand(Invocation invocation)
 {
     GB_CO_LET(const QJsonObject state, co_await callAboutSandbox(invocation, "network.list"));
@@ -28,6 +59,11 @@ Task<Result<int>> listHostsCommand(Invocation invocation)
     };
     Table{{"HOST", "ALLOWED", "DENIED", "SENT", "RECEIVED", "LATEST"}, row, "The sandbox has tried no host."}.print(
         state["hosts"].toArray(), invocation.json);
+    // With --json, each line is a host.
+    if (const QJsonArray writes = state["refused_writes"].toArray(); !writes.isEmpty() && !invocation.json) {
+        printLine({});
+        printRefusedWrites(invocation, writes);
+    }
     co_return ExitDone;
 }
 
@@ -35,9 +71,13 @@ Task<Result<int>> listGrantsCommand(Invocation invocation)
 {
     GB_CO_LET(const QJsonObject state, co_await callAboutSandbox(invocation, "network.list"));
     const auto row = [](const QJsonObject &grant) -> QStringList {
-        return {grant["name"].toString(), grant["site"].toBool() ? "the whole site" : "this host"};
+        static const QMap<QString, QString> names{
+            {"read_only", "read only"}, {"ask", "ask before changes"}, {"trust", "trust"}};
+        return {grant["name"].toString(), grant["site"].toBool() ? "the whole site" : "this host",
+                names.value(grant["access"].toString())};
     };
-    Table{{"GRANT", "COVERS"}, row, "Nothing has been granted."}.print(state["grants"].toArray(), invocation.json);
+    Table{{"GRANT", "COVERS", "ACCESS"}, row, "Nothing has been granted."}.print(state["grants"].toArray(),
+                                                                                 invocation.json);
     co_return ExitDone;
 }
 
@@ -72,6 +112,11 @@ Commands networkCommands()
              {id, Option::argument("HOST", "A host, HOST:PORT or a URL"),
               Option::flag("--site", "Open its whole site")},
              allowHostCommand},
+            {"refused", "List the background writes that were refused", {id}, listRefusedWritesCommand},
+            {"allow-write",
+             "Allow background writes like one that was refused",
+             {id, Option::argument("WRITE", "Its id in `network refused`")},
+             allowWriteCommand},
             {"grants", "List the hosts and sites that were approved", {id}, listGrantsCommand},
             {"revoke",
              "Take an approval back",

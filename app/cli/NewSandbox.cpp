@@ -18,6 +18,9 @@ std::vector<Option> newSandboxOptions()
         Option::value("--template", "NAME", "The guest image (default: desktop)"),
         Option::value("--policy", "NAME_OR_FILE", "locked, standard (the default), browse, dev, observe, or a file"),
         {Option::Kind::Values, "--allow", "A site to open, with the hosts below it; can be repeated", "SITE"},
+        {Option::Kind::Values, "--read-only", "A site to open, on which every change is refused; can be repeated",
+         "SITE"},
+        {Option::Kind::Values, "--trust", "A site to open, on which only risky changes ask; can be repeated", "SITE"},
         {Option::Kind::Values, "--forward", "Leads this port of the guest's localhost to yours; can be repeated",
          "PORT"},
         Option::value("--output", "DIR",
@@ -37,6 +40,8 @@ Result<QJsonObject> newSandboxParams(const Invocation &invocation)
     QJsonObject params{{"labels", QJsonArray::fromStringList(invocation.given["--label"])}};
     params["keep"] = invocation.has("--keep");
     params["allow"] = QJsonArray::fromStringList(invocation.given["--allow"]);
+    params["read_only"] = QJsonArray::fromStringList(invocation.given["--read-only"]);
+    params["trust"] = QJsonArray::fromStringList(invocation.given["--trust"]);
     params["forward"] = QJsonArray::fromStringList(invocation.given["--forward"]);
     params["unattended"] = invocation.has("--unattended");
     for (const char *name : {"template", "task", "screen", "picture", "judge"}) {

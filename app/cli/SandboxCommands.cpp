@@ -1,6 +1,7 @@
 #include "InputReader.h"
 #include "NewSandbox.h"
 #include "Output.h"
+#include "WritesCommand.h"
 #include "base/Files.h"
 #include "base/Json.h"
 
@@ -56,8 +57,12 @@ Task<Result<int>> removeCommand(Invocation invocation)
             status = exitStatusFor(removed.error().kind);
         } else if (invocation.json) {
             printJson(QJsonObject{{"id", id}, {"state", "ended"}, {"message", removed->json["message"]}});
-        } else if (collects) {
-            printNote(removed->json["message"].toString());
+        } else {
+            if (collects)
+                printNote(removed->json["message"].toString());
+            if (invocation.given.value("ID").size() > 1)
+                printNote(formatted("Sandbox %1:", id));
+            co_await noteWritesOf(invocation, id);
         }
     }
     co_return status;
@@ -122,7 +127,10 @@ Commands sandboxCommands()
     return {
         {"new", "Start a sandbox, and print its id once the desktop takes input", newSandboxOptions(), newCommand},
         {"list", "List the sandboxes", {}, listCommand},
-        {"rm", "Destroy sandboxes; their logs stay", {{Option::Kind::Arguments, "ID", "The sandboxes"}}, removeCommand},
+        {"rm",
+         "Destroy sandboxes, and list what they changed; their logs stay",
+         {{Option::Kind::Arguments, "ID", "The sandboxes"}},
+         removeCommand},
         {"screenshot",
          "Save the screen as a PNG",
          {id, Option::argument("FILE", "Where to; - is standard output")},

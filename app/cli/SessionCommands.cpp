@@ -2,6 +2,7 @@
 
 #include "Output.h"
 #include "SearchCommands.h"
+#include "WritesCommand.h"
 #include "base/Json.h"
 #include "base/Units.h"
 #include "record/ScreenIndexer.h"
@@ -53,6 +54,7 @@ void printSessions(const QList<QJsonObject> &sessions, bool json, const QString 
                 elided(session["reason"].toString(session["state"].toString()), 20),
                 elided(session["template"].toString(), 30),
                 count("actions"),
+                count("writes"),
                 count("refusals"),
                 count("blocked"),
                 count("alarms"),
@@ -60,10 +62,10 @@ void printSessions(const QList<QJsonObject> &sessions, bool json, const QString 
                 elided(session["task"].toString(), 50),
                 elided(session["outcome"].toString(), 40)};
     };
-    Table{
-        {"ID", "STARTED", "STATE", "TEMPLATE", "ACTIONS", "REFUSED", "BLOCKED", "ALARMS", "LABELS", "TASK", "OUTCOME"},
-        row,
-        whenEmpty}
+    Table{{"ID", "STARTED", "STATE", "TEMPLATE", "ACTIONS", "WRITES", "REFUSED", "BLOCKED", "ALARMS", "LABELS", "TASK",
+           "OUTCOME"},
+          row,
+          whenEmpty}
         .print(items, json);
 }
 
@@ -114,6 +116,10 @@ QString eventLine(const Event &event)
 {
     const QJsonObject json = event.toJson();
     QStringList parts;
+    if (json["write"].toBool())
+        parts += "write: " + json["headline"].toString();
+    else if (json.contains("harmless"))
+        parts += "harmless: " + json["harmless"].toString();
     for (const QString key :
          {"summary", "command", "status", "verdict", "state", "reason", "subject", "template", "policy", "acceleration",
           "request", "rule", "by", "note", "message", "task", "direction", "content_type"}) {
@@ -196,6 +202,7 @@ Commands sessionCommands()
          "Print a session's events",
          {Option::argument("SESSION", "A session's id, or a session file")},
          logCommand},
+        writesCommand(),
     };
 }
 

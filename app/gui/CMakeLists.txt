@@ -11,11 +11,11 @@ glovebox_library(gui MOC PCH widgets
     SOURCES Commands.cpp DemoRun.cpp MainWindow.cpp Settings.cpp Sidebar.cpp WelcomePage.cpp
             activity/ActionDetails.cpp activity/ActionEntry.cpp activity/ActionsPanel.cpp activity/Remark.cpp
             approval/ApprovalCard.cpp approval/ApprovalPanel.cpp approval/CardChoices.cpp approval/GrantsPanel.cpp
-            approval/ApprovalsWindow.cpp approval/MissedRequests.cpp
+            approval/AccessChoice.cpp approval/ApprovalsWindow.cpp approval/MissedRequests.cpp
             approval/GuardedButton.cpp approval/RequestDetails.cpp approval/TargetPicture.cpp
             checkpoints/CheckpointActions.cpp checkpoints/CheckpointsPanel.cpp checkpoints/KeptDisksDialog.cpp
             control/ControlBar.cpp control/GuestInput.cpp control/HaltBanner.cpp
-            desktop/Attention.cpp desktop/Notifications.cpp desktop/Translations.cpp
+            desktop/Attention.cpp desktop/Notifications.cpp desktop/ScreenFit.cpp desktop/Translations.cpp
             engine/EngineLink.cpp engine/EngineStatus.cpp engine/Subscription.cpp
             engine/HostIds.cpp engine/HostLink.cpp engine/MergedListing.cpp engine/Pulse.cpp
             hosts/HostChoice.cpp hosts/HostSessions.cpp hosts/HostsBanner.cpp hosts/HostsDialog.cpp
@@ -39,7 +39,8 @@ glovebox_library(gui MOC PCH widgets
             wall/Thumbnails.cpp wall/Wall.cpp wall/WallPage.cpp
             widgets/Banner.cpp widgets/DetailPane.cpp widgets/Label.cpp widgets/Parts.cpp widgets/MessageBox.cpp
             widgets/CloseGuard.cpp widgets/EmptyState.cpp widgets/Table.cpp widgets/TextView.cpp
-    PUBLIC glovebox_client glovebox_record Qt6::Widgets
+            writes/BackgroundWrites.cpp writes/FieldList.cpp writes/LiveWrites.cpp writes/WritesPanel.cpp
+    PUBLIC glovebox_client glovebox_record glovebox_writes Qt6::Widgets
     PRIVATE glovebox_policy Qt6::DBus Qt6::Svg)
 target_include_directories(glovebox_gui PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 

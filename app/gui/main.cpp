@@ -2,6 +2,7 @@
 #include "Settings.h"
 #include "approval/ApprovalsWindow.h"
 #include "base/Version.h"
+#include "desktop/ScreenFit.h"
 #include "desktop/Translations.h"
 #include "hosts/HostsDialog.h"
 #include "look/Theme.h"
@@ -128,6 +129,7 @@ int main(int argc, char **argv)
     const Translations translations(QLocale(),
                                     {QFileInfo(settings.fileName()).path() + "/translations",
                                      QCoreApplication::applicationDirPath() + "/../share/glovebox/translations"});
+    const ScreenFit screenFit;
     Theme theme;
     theme.choose(savedTheme(settings));
     if (!sessions.isEmpty())

@@ -2,6 +2,7 @@
 #include "base/Ids.h"
 #include "base/Version.h"
 #include "exchange/ReportParts.h"
+#include "writes/WriteList.h"
 
 namespace glovebox {
 
@@ -50,6 +51,7 @@ QString counted(qint64 count, const QString &noun)
 
 Result<> exportReport(Story &story, const Verification &verification, const QString &signer, const QString &path)
 {
+    GB_LET(const WriteList writes, WriteList::read(story.reader()));
     const Html style{resourceBytes(":/report/report.css")};
     const Html policy{
         formatted("default-src 'none'; img-src data:; style-src 'sha256-%1'; base-uri 'none'; form-action 'none'",
@@ -62,7 +64,7 @@ Result<> exportReport(Story &story, const Verification &verification, const QStr
                "<meta name='color-scheme' content='light dark'><link rel='icon' href='data:,'>\n"
                "<title>Glovebox session %2</title>\n<style>%3</style></head>\n<body><main>\n",
                policy, elided(story.started().facts["id"].toString(), 64), style));
-    write(reportSummary(story, verification, signer));
+    write(reportSummary(story, writes, verification, signer));
 
     write(html("<section id='steps'><h2>Step by step</h2><input type='checkbox' id='only'>"
                "<label for='only'>Only what stands out</label>\n<ol class='entries'>\n"));

@@ -5,6 +5,8 @@
 
 namespace glovebox {
 
+class WriteList;
+
 /// How an entry stands out. `tone` is a class of the style sheet: plain, asked, failed or refused.
 struct Standing {
     QString tone = "plain";
@@ -21,8 +23,10 @@ QString reportTime(const Story &story, Moment moment);
 /// "1 action", "2 actions".
 QString counted(qint64 count, const QString &noun);
 
-/// The heading, the counts, the timeline, and the list of what stands out.
-Html reportSummary(const Story &story, const Verification &verification, const QString &signer);
+/// The heading, the counts, the timeline, the writes, and the list of what stands out.
+Html reportSummary(const Story &story, const WriteList &writes, const Verification &verification,
+                   const QString &signer);
+Html reportWrites(const Story &story, const WriteList &writes);
 Html reportGuestsWord(const Story &story);
 Html reportHosts(const Story &story);
 

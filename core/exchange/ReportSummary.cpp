@@ -1,6 +1,7 @@
 #include "base/Files.h"
 #include "base/Units.h"
 #include "exchange/ReportParts.h"
+#include "writes/WriteList.h"
 
 #include <algorithm>
 
@@ -64,9 +65,9 @@ Html reportHeading(const Story &story)
             : html("<p class='claim'><span>The agent's own word on the outcome</span>%1</p>", elided(outcome, 1000)));
 }
 
-Html reportCounts(const Story &story)
+Html reportCounts(const Story &story, const WriteList &writes)
 {
-    Html tiles;
+    Html tiles = html("<li class='plain'><b>%1</b>Writes sent</li>", writes.sent().size());
     const auto addTile = [&](const QString &label, const QString &tone, auto counts) {
         const qint64 count = std::ranges::count_if(story.entries(), counts);
         tiles += html("<li class='%1'><b>%2</b>%3</li>", count > 0 ? tone : "plain", count, label);
@@ -135,8 +136,10 @@ Html reportFindings(const Story &story)
         const Standing standing = Standing::of(entry);
         if (!standing.standsOut())
             continue;
-        const QString key =
-            standing.label + entry.rule() + (entry.is("network") ? entry.text("host") : entry.summary());
+        // What a person decided on is never folded into something else that reads alike.
+        const QString key = entry.approval.seq != 0 ? QString::number(entry.opening.seq)
+                                                    : standing.label + entry.rule() +
+                                                          (entry.is("network") ? entry.text("host") : entry.summary());
         if (!known.contains(key)) {
             known[key] = findings.size();
             findings.push_back({&entry});
@@ -169,10 +172,10 @@ Html reportFindings(const Story &story)
 
 } // namespace
 
-Html reportSummary(const Story &story, const Verification &verification, const QString &signer)
+Html reportSummary(const Story &story, const WriteList &writes, const Verification &verification, const QString &signer)
 {
-    return html("%1%2%3%4%5", reportHeading(story), integrityNotice(verification, signer), reportCounts(story),
-                reportTimeline(story), reportFindings(story));
+    return html("%1%2%3%4%5%6", reportHeading(story), integrityNotice(verification, signer),
+                reportCounts(story, writes), reportTimeline(story), reportWrites(story, writes), reportFindings(story));
 }
 
 Html reportHosts(const Story &story)

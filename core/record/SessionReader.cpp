@@ -68,6 +68,9 @@ Result<QJsonObject> SessionReader::summary()
                count(*) FILTER (WHERE kind = 'approval'),
                count(*) FILTER (WHERE kind = 'control' AND facts ->> 'state' = 'person'),
                count(*) FILTER (WHERE kind = 'redacted'),
+               count(*) FILTER (WHERE kind = 'network' AND facts ->> 'verdict' = 'allow' AND (facts ->> 'write'
+                   OR facts ->> 'classified' IS NOT 1 AND (SELECT text NOT IN ('', 'GET', 'HEAD', 'OPTIONS')
+                       FROM texts AS kept WHERE kept.hash = events.texts ->> 'method'))),
                max(seq) FILTER (WHERE kind = 'claim' AND facts ->> 'subject' = 'outcome'),
                max(seq) FILTER (WHERE kind = 'session.ended')
         FROM events)sql");
@@ -80,7 +83,8 @@ Result<QJsonObject> SessionReader::summary()
                         {"duration_ms", extent.end - extent.start},
                         {"bytes", Database::sizeOnDisk(m_path)}};
     qsizetype column = 0;
-    for (const char *name : {"actions", "refusals", "blocked", "alarms", "approvals", "takeovers", "redactions"})
+    for (const char *name :
+         {"actions", "refusals", "blocked", "alarms", "approvals", "takeovers", "redactions", "writes"})
         summary[name] = counts->at(column++).toLongLong();
 
     const auto describe = [&summary](const Event &event) {

@@ -29,8 +29,11 @@ QString endOf(const QJsonObject &summary)
 /// Sorts upwards. A session without the word comes last.
 std::tuple<qint64, bool, QString> rankOf(const QJsonObject &summary, const QString &order)
 {
-    static const QMap<QString, QString> numbers{
-        {"alarms", "alarms"}, {"actions", "actions"}, {"duration", "duration_ms"}, {"size", "bytes"}};
+    static const QMap<QString, QString> numbers{{"alarms", "alarms"},
+                                                {"actions", "actions"},
+                                                {"writes", "writes"},
+                                                {"duration", "duration_ms"},
+                                                {"size", "bytes"}};
     QString word;
     if (order == "label")
         word = toStringList(summary["labels"]).join(',');
@@ -102,7 +105,7 @@ bool isAlreadyStored(const QString &path, const Verification &found, const QStri
 
 QStringList SessionFilter::orders()
 {
-    return {"started", "label", "outcome", "reason", "refusals", "alarms", "actions", "duration", "size"};
+    return {"started", "label", "outcome", "reason", "refusals", "alarms", "actions", "writes", "duration", "size"};
 }
 
 QList<QJsonObject> SessionFilter::apply(QList<QJsonObject> summaries) const

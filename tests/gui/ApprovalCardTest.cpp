@@ -204,8 +204,56 @@ private Q_SLOTS:
 
         const QString essay(5000, 'x');
         details["fields"] = QJsonArray{QJsonObject{{"name", "essay"}, {"value", essay}}};
-        show({someApproval("b", {{"type", "request"}, {"details", details}, {"text", essay}})});
-        QCOMPARE(m_ui->text("cardText"), essay);
+        show({someApproval("b", {{"type", "request"}, {"details", details}})});
+        QCOMPARE(m_ui->text("cardFieldsText"), essay);
+    }
+
+    void requestLeadsWithItsCauseAndWhatWasTyped()
+    {
+        show({someApproval(
+            "a", json("{'type': 'request', 'fingerprint': 'f00d', 'offers': ['shape'], 'details': {"
+                      "'url': 'https://mail.test/', "
+                      "'cause': 'Click Send', 'shape': 'POST / do=send', 'covers': 'And its autosaves.', 'fields': ["
+                      "{'name': 'do', 'value': 'send'}, {'name': 'to', 'value': 'bob', 'typed': true},"
+                      "{'name': 'sectok', 'value': 'abc', 'folded': true}]}}")
+                     .toObject())});
+        QCOMPARE(m_ui->text("cardCause"), "After: Click Send");
+        QCOMPARE(m_ui->text("cardFields"), "to\nbob\ndo\nsend");
+        QCOMPARE(m_ui->text("cardCovers"), "And its autosaves.");
+        QCOMPARE(m_ui->text("cardOfferScope"), "POST / do=send");
+        QVERIFY(!m_ui->text("approvalCard").contains("sectok") && !m_ui->visible("approveTrustButton"));
+        m_ui->click("cardFieldsUnfold");
+        QTRY_COMPARE(m_ui->text("cardFieldsFolded"), "sectok\nabc");
+        m_ui->click("approveLikeButton");
+        QTRY_COMPARE(m_engine->calls("approval.decide").value(0),
+                     json("{'id': 'a', 'approve': true, 'like': true, 'fingerprint': 'f00d', 'note': ''}").toObject());
+    }
+
+    void requestWithoutAnActionOffersOnlyTrust()
+    {
+        show(
+            {someApproval("a", json("{'type': 'request', 'destination': 'db.test', 'offers': ['trust']}").toObject())});
+        QVERIFY(!m_ui->visible("approveLikeButton"));
+        VERIFY_CONTAINS(m_ui->text("cardOfferScope"), "db.test");
+        m_ui->click("approveTrustButton");
+        QTRY_COMPARE(m_engine->calls("approval.decide").value(0).value("access"), "trust");
+    }
+
+    void siteAsksBeforeChangesUnlessToldOtherwise()
+    {
+        const QJsonObject site = json("{'type': 'connect', 'offers': ['read_only', 'trust']}").toObject();
+        for (const QString access : {"ask", "trust", "read_only"}) {
+            show({someApproval(access, site)});
+            if (access != "ask") {
+                m_ui->ready("approveButton");
+                m_sinceGuardBegan.start();
+                m_ui->ready<QAbstractButton>("access_" + access)->click();
+                QVERIFY(!m_ui->visible("approveButton")->isEnabled() || guardMayHaveRunOut());
+            }
+            m_ui->click("approveButton");
+            QTRY_VERIFY(decisions().contains(access + " approved"));
+            QCOMPARE(m_engine->calls("approval.decide").last().value("access"), access);
+        }
     }
 
     void cardLeadsWithItsSentenceAndEnlargesTheTarget()

@@ -7,7 +7,7 @@ glovebox_library(test_window PCH test_widgets
     PUBLIC glovebox_gui glovebox_test_support Qt6::DBus)
 
 foreach(name ApprovalCardTest DeskTest EveryViewTest FormsTest HostsTest PolicyEditorTest RealDeskTest
-             RealFormsTest RealWindowTest ReplayTest WindowTest)
+             RealFormsTest RealWindowTest ReplayTest WindowTest WritesTest)
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE glovebox_test_window)
     glovebox_target(${name} MOC PCH test_widgets)
@@ -18,10 +18,16 @@ foreach(name ApprovalCardTest DeskTest EveryViewTest FormsTest HostsTest PolicyE
              ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1600x1000x24" $<TARGET_FILE:${name}>)
     set_tests_properties(${name} PROPERTIES LABELS gui TIMEOUT 900 FAIL_REGULAR_EXPRESSION "\nSKIP   :")
 endforeach()
+add_test(NAME SmallScreenTest COMMAND env -u WAYLAND_DISPLAY QT_QPA_PLATFORM=xcb
+         ${DBUS_RUN_SESSION} "--config-file=${CMAKE_CURRENT_SOURCE_DIR}/bus.conf" --
+         ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1280x720x24" $<TARGET_FILE:EveryViewTest>
+         everyWindowFitsTheScreen)
+set_tests_properties(SmallScreenTest PROPERTIES LABELS gui TIMEOUT 900)
 # In the images' shared folder, a removal fails during any build.
 set_tests_properties(RealFormsTest PROPERTIES RESOURCE_LOCK images)
 target_compile_definitions(EveryViewTest PRIVATE GUI_SOURCE_DIR="${PROJECT_SOURCE_DIR}/app/gui"
                                                  QT_TOOLS_DIR="${QT6_INSTALL_PREFIX}/${QT6_INSTALL_BINS}")
 target_link_libraries(RealDeskTest PRIVATE glovebox_test_network)
 target_link_libraries(RealWindowTest PRIVATE glovebox_test_network)
+target_link_libraries(WritesTest PRIVATE glovebox_exchange)
 target_link_libraries(HostsTest PRIVATE glovebox_test_sshd)

@@ -162,7 +162,7 @@ private Q_SLOTS:
         m_ui->trigger("fullScreen");
         QVERIFY(m_ui->window().close());
         open();
-        QCOMPARE(m_ui->ready<QTabWidget>("activityTabs")->currentIndex(), 1);
+        QCOMPARE(m_ui->ready<QTabWidget>("activityTabs")->currentIndex(), 2);
         QVERIFY(m_ui->ready<QToolButton>("actualSizeButton")->isChecked());
         QVERIFY(!m_ui->ready<QToolButton>("fitButton")->isChecked());
         QVERIFY(!m_ui->visible("sidebar") && !m_ui->window().isFullScreen());

@@ -17,6 +17,7 @@
 #include <QMenu>
 #include <QMenuBar>
 #include <QPushButton>
+#include <QScreen>
 #include <QTabWidget>
 #include <QTreeView>
 
@@ -67,6 +68,23 @@ private Q_SLOTS:
         for (const QString &fault : std::as_const(faults))
             qWarning("%s", qPrintable(fault));
         QCOMPARE(faults.size(), 0);
+    }
+
+    // SmallScreenTest runs this on a screen of 1280x720.
+    void everyWindowFitsTheScreen()
+    {
+        open();
+        QStringList tooLarge;
+        tour([&tooLarge](const QString &view, QWidget *window) {
+            QTest::qWait(60);
+            if (const QString folder = qEnvironmentVariable("GLOVEBOX_PICTURES"); !folder.isEmpty())
+                window->grab().save(formatted("%1/screen-%2.png", folder, view));
+            // There is no window manager here, so this leaves room for its title bar.
+            const QRect room = window->screen()->availableGeometry();
+            if (window->height() > room.height() - 40 || !room.contains(window->geometry()))
+                tooLarge += view;
+        });
+        QCOMPARE(tooLarge.join(' '), "");
     }
 
     void noKeyMeansTwoThings()
@@ -147,7 +165,8 @@ private:
         const bool isControl = widget->inherits("QAbstractButton") || widget->inherits("QLineEdit") ||
                                widget->inherits("QComboBox") || widget->inherits("QAbstractItemView");
         const bool takesTab = (widget->focusPolicy() & Qt::TabFocus) != 0;
-        if (isControl && !takesTab)
+        // Tab reaches the chosen radio button, and the arrow keys the others.
+        if (isControl && !takesTab && !widget->inherits("QRadioButton"))
             return "cannot be reached by keyboard";
         if (takesTab && QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).trimmed().isEmpty())
             return "has no accessible name";
@@ -257,12 +276,15 @@ private:
             json("{'events': [{'seq': 1, 'kind': 'action', 'type': 'type', 'summary': 'Type lamp', 'text': 'lamp',"
                  "  'time': '2026-01-02T09:30:00.000Z'},"
                  "{'seq': 2, 'kind': 'verdict', 'action': 1, 'verdict': 'allow'},"
-                 "{'seq': 3, 'kind': 'result', 'action': 1, 'status': 'done'}]}")
+                 "{'seq': 3, 'kind': 'result', 'action': 1, 'status': 'done'},"
+                 "{'seq': 4, 'kind': 'network', 'write': true, 'verdict': 'allow', 'step': 1, 'by': 'alice',"
+                 "  'host': 'shop.example', 'headline': 'Save the wish list', 'time': '2026-01-02T09:30:01.000Z'}]}")
                 .toObject());
         m_engine->publish(
             "network.watch",
             json("{'hosts': [{'host': 'ads.example', 'port': 443, 'site': 'ads.example', 'verdict': 'deny',"
-                 "'reason': 'It is not listed.', 'can_allow': true}]}")
+                 "'reason': 'It is not listed.', 'can_allow': true}], 'refused_writes': [{'id': 'w', 'count': 4,"
+                 "'host': 'shop.example', 'shape': 'POST /stats', 'headline': 'Send 2 fields', 'offer': 'shape'}]}")
                 .toObject());
         m_engine->publish("grant.watch", json("{'grants': [{'id': 'g', 'sandbox': 'k3d9w2ab', 'rule': 'payment',"
                                               "'site': 'shop.example', 'expires_in_ms': 600000}]}")
@@ -315,10 +337,14 @@ private:
         sampleScreen(Qt::darkCyan).save(&png, "PNG");
         m_engine->answer("approval.picture", Message{{}, png.data()});
         const QStringList cards{
-            "'type': 'connect', 'headline': 'Connect to cdn.shop.example', 'details': {'offers_sites': true,"
+            "'type': 'connect', 'headline': 'Connect to cdn.shop.example', 'offers': ['read_only', 'trust'],"
+            "'details': {'offers_sites': true,"
             "'hosts': [{'host': 'cdn.shop.example', 'port': 443, 'site': 'shop.example'}]}",
-            "'type': 'request', 'headline': 'Send a payment to shop.example', 'details': {'method': 'POST',"
-            "'url': 'https://shop.example/pay', 'fields': [{'name': 'amount', 'value': '49.00'}]}",
+            "'type': 'request', 'headline': 'Send a payment to shop.example', 'offers': ['shape'],"
+            "'target': {'rect': [820, 380, 240, 44]}, 'details': {'method': 'POST', 'cause': 'Click Pay now',"
+            "'shape': 'POST /pay', 'covers': 'This also covers later autosaves.',"
+            "'url': 'https://shop.example/pay', 'fields': [{'name': 'amount', 'value': '49.00'},"
+            "{'name': 'coupon', 'value': '', 'folded': true}]}",
             "'type': 'click', 'headline': 'Click Pay now (49.00 EUR) on shop.example', 'grantable': true,"
             "'target': {'rect': [820, 380, 240, 44]}, 'claims': [{'text': 'It is within the budget.'}]"};
         for (const QString &card : cards) {
@@ -353,6 +379,7 @@ private:
         m_ui->trigger("openSession");
         m_ui->pickFile(first);
         m_ui->ready("afterPicture");
+        m_ui->ready("writes");
         visit("replay", m_ui->ready("replayWindow"));
         TestWindow::closeOthers();
     }

@@ -39,6 +39,13 @@ QString writeSampleSession(const Home &home, const QString &id, int daysAgo)
     add({"verdict", {{"verdict", "ask"}, {"rule", "payment"}}, {}, {}, click});
     add({"decision", {{"state", "approved"}, {"by", "window"}}, {}, {}, click});
     add({"result", {{"status", "done"}}, {}, {}, click});
+    add({"network",
+         json(formatted("{'verdict': 'allow', 'classified': true, 'write': true, 'by': 'window', 'step': %1}", click))
+             .toObject(),
+         {{"host", "shop.example"},
+          {"method", "POST"},
+          {"url", "https://shop.example/pay"},
+          {"headline", "Pay 49.00"}}});
     add({"session.ended", {{"reason", "removed"}}});
     must(writer.close());
     return path;

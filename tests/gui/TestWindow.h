@@ -2,6 +2,7 @@
 
 #include "MainWindow.h"
 #include "base/Home.h"
+#include "desktop/ScreenFit.h"
 #include "look/Theme.h"
 #include "support/Check.h"
 
@@ -66,6 +67,7 @@ private:
 
     QTemporaryDir m_folder;
     QSettings m_settings;
+    ScreenFit m_screenFit;
     Theme m_theme;
     int m_startRequests = 0;
     EngineLink m_engine;

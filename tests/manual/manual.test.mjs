@@ -28,7 +28,7 @@ async function checkUsage(text) {
     const words = line.replace(/^--host \S+/, "").split(" ").filter(Boolean);
     const command = [];
     for (const word of words) {
-      const [, listed] = (await helpOf(command)).split("Subcommands:");
+      const [, listed] = (await helpOf(command)).split(command.length ? "Subcommands:" : "First steps:");
       if (!listed || !/^[a-z-]+$/.test(word) || word.startsWith("-")) break;
       assert.match(listed, new RegExp(`^  ${word}\\s`, "m"), `There is no command ${word}, as in: ${text}`);
       command.push(word);

@@ -141,7 +141,8 @@ Cell ActionEntry::summaryCell() const
     if (kind == "rejected")
         return {.text = tr("Unreadable call: %1").arg(oneLine(event["text"])), .icon = "warning"};
     if (kind == "network")
-        return {.text = oneLine(event["summary"]), .icon = event["alarm"].toBool() ? "warning" : "globe"};
+        return {.text = oneLine(event[event.contains("headline") ? "headline" : "summary"]),
+                .icon = event["alarm"].toBool() ? "warning" : "globe"};
     if (kind == "guest.report")
         return {.text = oneLine(event["summary"]), .tone = Tone::Muted, .icon = "claim"};
     if (kind != "action" && kind != "network.held")

@@ -6,6 +6,7 @@
 #include "hosts/HostSessions.h"
 #include "widgets/Banner.h"
 #include "widgets/DetailPane.h"
+#include "widgets/Label.h"
 #include "widgets/Parts.h"
 
 #include <QJsonArray>
@@ -62,6 +63,15 @@ void ActionsPanel::addEvents(const QJsonArray &events, bool isHistory)
         m_model->reset();
     for (const auto &event : events)
         addEvent(event.toObject(), isHistory);
+}
+
+void ActionsPanel::select(qint64 seq)
+{
+    const int row = m_model->find([seq](const ActionEntry &entry) { return entry.seq() == seq; });
+    m_table->selectRow(row);
+    if (row < 0)
+        m_details->present(tr("An earlier step"))
+            ->addWidget(new Label(tr("It is older than this list. Sandbox > Replay so far has it.")));
 }
 
 void ActionsPanel::addEvent(const QJsonObject &event, bool isHistory)

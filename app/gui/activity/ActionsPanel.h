@@ -23,6 +23,7 @@ public:
 
     /// With `isHistory`, the events replace the list and nothing is announced as performed.
     void addEvents(const QJsonArray &events, bool isHistory);
+    void select(qint64 seq);
 
 Q_SIGNALS:
     void performed(const glovebox::Mark &mark);

@@ -81,6 +81,13 @@ QLayout *ApprovalCard::makeBody(const QJsonObject &earlier)
     // The text or the fields are the news where nothing is marked, and after a click, whose picture has been seen.
     const bool pictureLeads = m_approval["follows"].toString().isEmpty() && !Mark::of(m_approval).isEmpty();
     body->insertLayout(pictureLeads ? top : body->count(), m_pictureSlot);
+    if (const QString cause = m_approval["details"][u"cause"].toString(); !cause.isEmpty()) {
+        auto *label = named(new Label(tr("After: %1").arg(visibleText(elided(cause, longestHeadline)))), "cardCause");
+        if (pictureLeads)
+            m_pictureSlot->addWidget(label);
+        else
+            body->insertWidget(top, label);
+    }
     body->addLayout(makeFacts());
     addClaims(body);
     body->addStretch(1);
@@ -163,10 +170,12 @@ void ApprovalCard::showPicture(const QImage &picture)
     const QJsonObject target = m_approval["target"].toObject();
     // The close-up, and what the request sends, must stay in sight below it.
     const int tallest = std::clamp(window()->height() - 560, 90, 230);
-    auto *view = new TargetPicture(picture, Mark::of(m_approval), tallest);
+    const auto arrangement =
+        m_approval["type"] == "request" ? TargetPicture::Arrangement::SideBySide : TargetPicture::Arrangement::Stacked;
+    auto *view = new TargetPicture(picture, Mark::of(m_approval), tallest, arrangement);
     view->setAccessibleDescription(visibleText(target["label"].toString() + ". " + target["around"].toString()));
     m_pictureSlot->addWidget(view);
-    if (target["keyboard"].toBool()) {
+    if (target["keyboard"].toBool() && m_approval["type"] != "request") {
         m_pictureSlot->addWidget(
             named(new Label(tr("The agent would press the marked control by keyboard."), TextStyle::Small, Tone::Muted),
                   "cardKeyboard"));
@@ -221,6 +230,7 @@ void ApprovalCard::decide(QJsonObject decision)
 {
     m_choices->setOpen(false);
     decision["id"] = id();
+    decision["fingerprint"] = m_approval["fingerprint"];
     if (decision.value("take_over").toBool())
         Q_EMIT takeOverChosen(m_approval["sandbox"].toString());
     m_engine.call("approval.decide", decision, this, [this](const Result<Message> &answer) {

@@ -1,7 +1,9 @@
 #include "approval/CardChoices.h"
 
+#include "approval/AccessChoice.h"
 #include "approval/GuardedButton.h"
 #include "base/Async.h"
+#include "base/Json.h"
 #include "base/Text.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
@@ -10,6 +12,12 @@
 #include <QLineEdit>
 
 namespace glovebox {
+
+namespace {
+
+constexpr qsizetype longestScope = 300;
+
+} // namespace
 
 CardChoices::CardChoices(const QJsonObject &approval, Powers powers)
     : m_message(new Banner("cardProblem", Banner::Shape::Box)),
@@ -20,7 +28,8 @@ CardChoices::CardChoices(const QJsonObject &approval, Powers powers)
     m_note->setPlaceholderText(tr("Note for the agent, if you deny (optional)"));
     const QString type = approval["type"].toString();
     const bool offersSites = approval["details"][u"offers_sites"].toBool();
-    const QString approving = offersSites ? tr("Allow the site") : type == "connect" ? tr("Allow") : tr("Approve once");
+    const bool coversMore = type == "connect" || approval["details"][u"covers"].isString();
+    const QString approving = offersSites ? tr("Allow the site") : coversMore ? tr("Allow") : tr("Approve once");
     GuardedButton *deny = makeChoice("denyButton", tr("Deny"), {{"approve", false}});
     GuardedButton *approve = makeChoice("approveButton", approving, {{"approve", true}});
     setKind(deny, ButtonKind::Danger);
@@ -47,8 +56,52 @@ CardChoices::CardChoices(const QJsonObject &approval, Powers powers)
         // Above the rest, so that no button moves under the pointer.
         all->insertWidget(1, offer);
     }
+    if (const QStringList offers = toStringList(approval["offers"]); type == "connect" && !offers.isEmpty())
+        addAccessChoice(all, offers, approve);
+    else
+        addWiderOffer(all, approval);
+    // Here, where it cannot be scrolled out of sight.
+    if (const QString covers = approval["details"][u"covers"].toString(); !covers.isEmpty())
+        all->insertWidget(
+            all->indexOf(m_note),
+            named(new Label(visibleText(elided(covers, longestScope)), TextStyle::Small, Tone::Warning), "cardCovers"));
     setLayout(all);
     setOpen(true);
+}
+
+void CardChoices::addAccessChoice(QBoxLayout *all, const QStringList &offers, GuardedButton *approve)
+{
+    m_access = new AccessChoice(offers);
+    all->insertWidget(1, m_access);
+    connect(m_access, &AccessChoice::changed, this, [this, approve, usual = approve->text()] {
+        const QString access = m_access->access();
+        approve->setText(access == "trust"       ? tr("Allow and trust")
+                         : access == "read_only" ? tr("Allow reading")
+                                                 : usual);
+        for (GuardedButton *button : std::as_const(m_approving))
+            button->disarm();
+    });
+}
+
+void CardChoices::addWiderOffer(QBoxLayout *all, const QJsonObject &approval)
+{
+    const auto add = [all](GuardedButton *button, const QString &scope) {
+        auto *label = named(new Label(scope, TextStyle::Small, Tone::Muted), "cardOfferScope");
+        label->setAlignment(Qt::AlignHCenter);
+        button->setAccessibleDescription(scope);
+        all->addLayout(column({button, label}, 4));
+    };
+    const QStringList offers = toStringList(approval["offers"]);
+    if (offers.contains("shape")) {
+        add(makeChoice("approveLikeButton", tr("Allow requests like this one here"),
+                       {{"approve", true}, {"like", true}}),
+            visibleText(elided(approval["details"][u"shape"].toString(), longestScope)));
+    } else if (offers.contains("trust")) {
+        add(makeChoice("approveTrustButton", tr("Approve, and trust this site"),
+                       {{"approve", true}, {"access", "trust"}}),
+            tr("Then only risky changes on %1 ask, such as paying or deleting.")
+                .arg(visibleText(elided(approval["destination"].toString(), longestScope))));
+    }
 }
 
 GuardedButton *CardChoices::makeChoice(const QString &objectName, const QString &text, const QJsonObject &decision)
@@ -58,6 +111,8 @@ GuardedButton *CardChoices::makeChoice(const QString &objectName, const QString 
     connect(button, &QPushButton::clicked, this, [this, decision] {
         QJsonObject withNote = decision;
         withNote["note"] = m_note->text().trimmed();
+        if (m_access && decision["approve"].toBool())
+            withNote["access"] = m_access->access();
         Q_EMIT chosen(withNote);
     });
     return button;
@@ -67,8 +122,10 @@ QWidget *CardChoices::makeGrantOffer(const QJsonObject &approval)
 {
     const QString rule = inQuotes(approval["rule"].toString());
     const QString site = visibleText(approval["destination"].toString());
+    const bool isByShape = approval["offers"].toArray().contains("shape");
     const QString scope =
-        site.isEmpty()
+        isByShape ? tr("Approve this, and requests like this one here, in this sandbox only, for:")
+        : site.isEmpty()
             ? tr("Approve this, and whatever else the rule %1 would ask about where no site is known, in this sandbox "
                  "only, for:")
                   .arg(rule)
@@ -77,7 +134,9 @@ QWidget *CardChoices::makeGrantOffer(const QJsonObject &approval)
                   rule, site);
     QBoxLayout *times = row({}, 6);
     const auto offer = [&](const QString &objectName, const QString &text, Milliseconds time) {
-        times->addWidget(makeChoice(objectName, text, {{"approve", true}, {"grant_ms", qint64(time.count())}}), 1);
+        times->addWidget(
+            makeChoice(objectName, text, {{"approve", true}, {"like", isByShape}, {"grant_ms", qint64(time.count())}}),
+            1);
     };
     offer("grantShortButton", tr("10 min"), 10min);
     offer("grantHourButton", tr("1 hour"), 1h);

@@ -6,10 +6,12 @@
 #include <QJsonObject>
 #include <QWidget>
 
+class QBoxLayout;
 class QLineEdit;
 
 namespace glovebox {
 
+class AccessChoice;
 class Banner;
 class GuardedButton;
 
@@ -33,10 +35,13 @@ Q_SIGNALS:
 
 private:
     GuardedButton *makeChoice(const QString &objectName, const QString &text, const QJsonObject &decision);
+    void addAccessChoice(QBoxLayout *all, const QStringList &offers, GuardedButton *approve);
+    void addWiderOffer(QBoxLayout *all, const QJsonObject &approval);
     QWidget *makeGrantOffer(const QJsonObject &approval);
 
     Banner *m_message;
     QLineEdit *m_note;
+    AccessChoice *m_access = nullptr;
     QList<GuardedButton *> m_approving;
     QList<GuardedButton *> m_refusing;
     bool m_isComplete = false;

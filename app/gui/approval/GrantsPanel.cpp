@@ -31,7 +31,9 @@ Cell GrantEntry::byCell() const
 
 Cell GrantEntry::scopeCell() const
 {
-    const QString rule = json["rule"].toString();
+    const QString pack = json["pack"].toString();
+    const QString rule = json["shape"].toString(pack.isEmpty() ? json["rule"].toString()
+                                                               : formatted("%1 (%2)", json["rule"].toString(), pack));
     const QString site = json["site"].toString();
     return {.text = visibleText(site.isEmpty() ? rule : formatted(tr("%1 at %2"), rule, site)), .icon = "shield"};
 }
@@ -56,9 +58,9 @@ QVariant GrantModel::data(const QModelIndex &index, int role) const
 GrantsPanel::GrantsPanel(EngineLink &engine, QString sandboxId)
     : m_engine(engine),
       m_sandboxId(std::move(sandboxId)),
-      m_model(new GrantModel({tr("Granted by"), tr("Rule and site"), tr("Time left"), tr("Uses")})),
+      m_model(new GrantModel({tr("Granted by"), tr("What and where"), tr("Time left"), tr("Uses")})),
       m_table(named(new Table(m_model, {"somebody in the window", {}, "00 h 00 min", "00000"},
-                              tr("What you allow for a while on a card will be listed here.")),
+                              tr("What you allow beyond a single request will be listed here.")),
                     "grants", tr("Grants"))),
       m_outcome(new Banner("grantOutcome", Banner::Shape::Strip))
 {
@@ -100,7 +102,7 @@ QString GrantsPanel::selectedId() const
 void GrantsPanel::revoke()
 {
     m_engine.call("grant.revoke", {{"id", selectedId()}}, this, [this](const Result<Message> &revoked) {
-        m_outcome->report(revoked, tr("Revoked. The rule asks again."));
+        m_outcome->report(revoked, tr("Revoked. It asks again."));
     });
 }
 

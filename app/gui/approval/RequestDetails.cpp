@@ -1,11 +1,12 @@
 #include "approval/RequestDetails.h"
 
-#include "base/Json.h"
 #include "network/HostEntry.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
 #include "widgets/TextView.h"
+#include "writes/FieldList.h"
+#include "writes/SentFields.h"
 
 #include <QJsonArray>
 
@@ -32,8 +33,10 @@ void RequestDetails::addTo(QBoxLayout *body, const QJsonObject &approval)
         addHosts(body, details);
         return;
     }
-    if (approval["type"] == "request" && addHttpRequest(body, details))
+    if (details.contains("url")) {
+        addHttpRequest(body, details);
         return;
+    }
     if (const QString text = approval["text"].toString(); !text.isEmpty())
         addText(body, "cardText", tr("Full text"), text);
 }
@@ -64,12 +67,12 @@ void RequestDetails::addHosts(QBoxLayout *body, const QJsonObject &details)
                                  scope + ' ' + tr("You can revoke that under Network."), TextStyle::Body, Tone::Muted));
 }
 
-bool RequestDetails::addHttpRequest(QBoxLayout *body, const QJsonObject &details)
+void RequestDetails::addHttpRequest(QBoxLayout *body, const QJsonObject &details)
 {
     QStringList cautions;
     if (details["may_have_happened"].toBool())
         cautions += tr("This may already have happened: the same request was sent before, and got no answer.");
-    if (details["websocket"].toBool())
+    if (details["websocket"].toBool() && !details.contains("covers"))
         cautions += tr("This opens a WebSocket. What is sent through it later will not be held.");
     if (const QString omitted = details["omitted"].toString(); !omitted.isEmpty())
         cautions += omitted;
@@ -79,35 +82,9 @@ bool RequestDetails::addHttpRequest(QBoxLayout *body, const QJsonObject &details
         caution->say(cautions.join('\n'), Tone::Warning);
     }
 
-    constexpr qsizetype mostFields = 40;
-    constexpr qsizetype longestField = 600;
-    const QJsonArray fields = details["fields"].toArray();
-    const auto isLong = [](const auto &field) { return toJson(field.toObject()).size() > longestField; };
-    if (fields.size() > mostFields || std::any_of(fields.begin(), fields.end(), isLong))
-        return false;
-
-    if (!fields.isEmpty())
-        addFields(body, fields);
+    if (const QJsonArray fields = details["fields"].toArray(); !fields.isEmpty())
+        body->addWidget(new FieldList("cardFields", SentFields::of(fields)));
     addText(body, "cardUrl", tr("Address"), details["method"].toString() + ' ' + details["url"].toString());
-    return true;
-}
-
-void RequestDetails::addFields(QBoxLayout *body, const QJsonArray &fields)
-{
-    QBoxLayout *list = column({}, 6, {10, 9, 10, 9});
-    for (const auto &field : fields) {
-        const bool isFile = field.toObject().contains("file");
-        auto *name = new Label(visibleText(field[u"name"].toString()), TextStyle::Body, Tone::Muted);
-        auto *value = isFile ? new Label(tr("The file %1").arg(visibleText(field[u"file"].toString())))
-                             : new Label(visibleText(field[u"value"].toString()), TextStyle::Strong);
-        for (Label *label : {name, value}) {
-            label->setAlignment(Qt::AlignTop);
-            label->setSizePolicy({QSizePolicy::Ignored, QSizePolicy::Preferred});
-            label->setWordWrap(true);
-        }
-        list->addLayout(row({{name, 2}, {value, 3}}));
-    }
-    body->addWidget(section(tr("What it sends"), panel("cardFields", list)));
 }
 
 } // namespace glovebox

@@ -17,9 +17,7 @@ public:
 
 private:
     static void addHosts(QBoxLayout *body, const QJsonObject &details);
-    static void addFields(QBoxLayout *body, const QJsonArray &fields);
-    /// False if the fields are too many or too long to be listed.
-    static bool addHttpRequest(QBoxLayout *body, const QJsonObject &details);
+    static void addHttpRequest(QBoxLayout *body, const QJsonObject &details);
 };
 
 } // namespace glovebox

@@ -21,20 +21,23 @@ void outline(QPainter &painter, const QRect &area)
 
 } // namespace
 
-TargetPicture::TargetPicture(QImage picture, Mark mark, int tallest)
-    : m_picture(std::move(picture)), m_mark(std::move(mark)), m_tallest(tallest)
+TargetPicture::TargetPicture(QImage picture, Mark mark, int tallest, Arrangement arrangement)
+    : m_picture(std::move(picture)),
+      m_mark(std::move(mark)),
+      m_tallest(tallest),
+      m_isSideBySide(arrangement == Arrangement::SideBySide && !m_mark.isEmpty())
 {
     named(this, "cardPicture", tr("The screen when the agent asked"));
 }
 
 QSize TargetPicture::overviewSize(int width) const
 {
-    return m_picture.size().scaled(width, m_tallest, Qt::KeepAspectRatio);
+    return m_picture.size().scaled(m_isSideBySide ? width / 2 : width, m_tallest, Qt::KeepAspectRatio);
 }
 
 int TargetPicture::heightForWidth(int width) const
 {
-    return overviewSize(width).height() + (m_mark.isEmpty() ? 0 : closeUpGap + closeUpHeight);
+    return overviewSize(width).height() + (m_mark.isEmpty() || m_isSideBySide ? 0 : closeUpGap + closeUpHeight);
 }
 
 QRectF TargetPicture::enlargedPart(QSize closeUp) const
@@ -54,6 +57,11 @@ void TargetPicture::paintEvent(QPaintEvent *)
 {
     QPainter painter(this);
     QRect overview(QPoint(), overviewSize(width()));
+    if (m_isSideBySide) {
+        paintOverview(painter, overview);
+        paintCloseUp(painter, QRect(QPoint(overview.width() + closeUpGap, 0), QPoint(width() - 1, overview.bottom())));
+        return;
+    }
     QRect closeUp(0, overview.height() + closeUpGap, width(), closeUpHeight);
     // Where room is this short, the second may be out of sight, and the target matters more.
     if (!m_mark.isEmpty() && m_tallest < closeUpHeight) {

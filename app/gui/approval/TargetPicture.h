@@ -7,13 +7,16 @@
 
 namespace glovebox {
 
-/// The screen as it was when a request was raised, with the target marked and, below, enlarged.
+/// The screen as it was when a request was raised, with the target marked and enlarged.
 class TargetPicture : public QWidget {
     Q_OBJECT
 
 public:
+    /// Side by side leaves room for a request's fields.
+    enum class Arrangement { Stacked, SideBySide };
+
     /// The whole screen is at most `tallest` high.
-    TargetPicture(QImage picture, Mark mark, int tallest);
+    TargetPicture(QImage picture, Mark mark, int tallest, Arrangement arrangement);
 
     bool hasHeightForWidth() const override { return true; }
     int heightForWidth(int width) const override;
@@ -32,6 +35,7 @@ private:
     QImage m_overview;
     Mark m_mark;
     int m_tallest;
+    bool m_isSideBySide;
 };
 
 } // namespace glovebox

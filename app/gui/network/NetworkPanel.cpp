@@ -117,6 +117,12 @@ void NetworkPanel::presentHost(const HostEntry &host, const QJsonArray &grants)
     }
     buttons->addStretch(1);
 
+    const QHash<QString, QString> accesses{
+        {"read_only", tr("Read only")}, {"ask", tr("Ask before changes")}, {"trust", tr("Trust")}};
+    for (const auto &grant : grants) {
+        if (const QString access = accesses.value(grant[u"access"].toString()); !access.isEmpty())
+            content->addLayout(fact(tr("Access"), access, "hostAccess"));
+    }
     for (const auto &[name, key] : {std::pair(tr("Site"), "site"), std::pair(tr("Rule"), "rule")}) {
         if (const QString value = host.json[key].toString(); !value.isEmpty())
             content->addLayout(fact(name, value));

@@ -2,6 +2,8 @@
 
 #include "base/Units.h"
 #include "record/Pictures.h"
+#include "sandboxes/Naming.h"
+#include "writes/WriteList.h"
 
 #include <QFileInfo>
 #include <QLocale>
@@ -70,7 +72,8 @@ Result<std::pair<Span, QJsonObject>> readBeginning(SessionReader &reader)
 
 } // namespace
 
-Recording::Recording(QString path) : m_path(std::move(path)), m_film(m_path), m_details(m_path), m_lists(m_path)
+Recording::Recording(QString path)
+    : m_path(std::move(path)), m_film(m_path), m_details(m_path), m_lists(m_path), m_writes(m_path)
 {
     whenDone(m_lists.run(&readBeginning), this, [this](const Result<std::pair<Span, QJsonObject>> &beginning) {
         if (!beginning) {
@@ -116,7 +119,7 @@ QString Recording::particulars() const
          {std::pair("template", tr("%1 template")), std::pair("policy", tr("%1 policy")),
           std::pair("parent", tr("forked from %1")), std::pair("imported_from", tr("imported from %1"))}) {
         if (!field(name).isEmpty())
-            parts += wording.arg(field(name));
+            parts += namedOnce(wording, field(name));
     }
     parts += field("labels").split('\n');
     parts.removeAll("");
@@ -176,6 +179,11 @@ Task<Result<StepRecord>> Recording::record(int step)
             }
             return record;
         });
+}
+
+Task<Result<WriteList>> Recording::writes()
+{
+    return m_writes.run([this](SessionReader &reader) { return WriteList::read(reader, m_isClosing); });
 }
 
 Task<Result<Shot>> Recording::shotAt(Moment moment)

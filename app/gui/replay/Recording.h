@@ -9,6 +9,8 @@
 
 namespace glovebox {
 
+class WriteList;
+
 /// All that a session holds about one step.
 struct StepRecord {
     ActionEntry entry;
@@ -45,6 +47,7 @@ public:
     /// With its texts cut. Null until entriesRead(), if it is not among those that were needed last.
     const ActionEntry *entry(int step);
     Task<Result<StepRecord>> record(int step);
+    Task<Result<WriteList>> writes();
     Task<Result<Shot>> shotAt(Moment moment);
     /// The `seq` of the step that an event belongs to.
     Task<Result<qint64>> stepSeqOf(qint64 seq);
@@ -93,6 +96,7 @@ private:
     Desk m_film;
     Desk m_details;
     Desk m_lists;
+    Desk m_writes;
 };
 
 } // namespace glovebox

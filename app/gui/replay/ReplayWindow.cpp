@@ -13,6 +13,8 @@
 #include "widgets/CloseGuard.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
+#include "writes/WriteList.h"
+#include "writes/WritesPanel.h"
 
 #include <QFileInfo>
 #include <QKeyEvent>
@@ -34,7 +36,8 @@ ReplayWindow::ReplayWindow(const Installation &installation, const QString &path
       m_list(new StepList(m_recording)),
       m_screen(named(new ScreenView, "film", tr("The recorded screen"))),
       m_details(new StepDetails),
-      m_timeline(new Timeline(m_recording))
+      m_timeline(new Timeline(m_recording)),
+      m_writes(new WritesPanel)
 {
     setObjectName("replayWindow");
     setAttribute(Qt::WA_DeleteOnClose);
@@ -57,6 +60,9 @@ ReplayWindow::ReplayWindow(const Installation &installation, const QString &path
         enlarge(std::nullopt);
     });
     connect(m_list, &StepList::chosen, this, &ReplayWindow::goToStep);
+    connect(m_writes, &WritesPanel::selected, this,
+            [this](const RecordedWrite &write) { goToEvent(write.step.seq == 0 ? write.seq : write.step.seq); });
+    connect(m_writes, &WritesPanel::stepWanted, this, &ReplayWindow::goToEvent);
     connect(m_timeline, &Timeline::stepChosen, this, &ReplayWindow::goToStep);
     connect(m_timeline, &Timeline::scrubbed, this, &ReplayWindow::scrubTo);
     connect(m_details, &StepDetails::enlargeWanted, this, [this](Picture picture) {
@@ -89,7 +95,10 @@ void ReplayWindow::layOut()
         split->setStretchFactor(pane, 1);
     split->setSizes({350, 760, 330});
     remember(split, m_installation.settings);
-    m_body = panel({}, column({{split, 1}, makeTransport(), m_timeline}, 0));
+    QSplitter *aboveWrites =
+        splitter("replayWritesSplitter", Qt::Vertical, {split, panel("activity", column({m_writes}))}, 0);
+    m_writes->parentWidget()->hide();
+    m_body = panel({}, column({{aboveWrites, 1}, makeTransport(), m_timeline}, 0));
     m_body->hide();
     setLayout(column({makeHeader(), m_alteration, m_notice, {m_body, 1000}, Part::spring()}, 0));
     setMinimumSize(820, 520);
@@ -167,6 +176,25 @@ void ReplayWindow::showOutlined()
         selectAt(m_player.position());
     else if (!steps.empty())
         goToStep(first == steps.end() ? 0 : static_cast<int>(first - steps.begin()));
+    whenDone(m_recording.writes(), this, std::bind_front(&ReplayWindow::showWrites, this));
+}
+
+void ReplayWindow::showWrites(const Result<WriteList> &writes)
+{
+    if (!writes) {
+        complain(writes.error().message);
+        return;
+    }
+    m_particulars->setText(tr("Writes sent: %1").arg(writes->sent().size()) + " · " + m_recording.particulars());
+    m_writes->setWrites(*writes);
+    const qsizetype rows = writes->sent().size() + writes->refused().size();
+    if (rows == 0 && writes->caveats().isEmpty())
+        return;
+    m_writes->parentWidget()->show();
+    auto *split = findChild<QSplitter *>("replayWritesSplitter");
+    const int wanted = static_cast<int>(std::clamp<qsizetype>(rows, 4, 7) + 1) * (fontMetrics().height() + 12);
+    const int taken = std::min(wanted, split->height() / 3);
+    split->setSizes({split->height() - taken, taken});
 }
 
 void ReplayWindow::complain(const QString &message)

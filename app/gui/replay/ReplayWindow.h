@@ -13,6 +13,7 @@ class Label;
 class ScreenView;
 class StepList;
 class Timeline;
+class WritesPanel;
 
 /// Plays one session file, with no engine and no VM. It deletes itself when closed.
 class ReplayWindow : public QWidget {
@@ -37,6 +38,7 @@ private:
     QWidget *makeTransport();
     void showOpened();
     void showOutlined();
+    void showWrites(const Result<WriteList> &writes);
     void complain(const QString &message);
 
     /// Stops, and goes to the step's moment.
@@ -66,6 +68,7 @@ private:
     ScreenView *m_screen;
     StepDetails *m_details;
     Timeline *m_timeline;
+    WritesPanel *m_writes;
 
     int m_step = -1;
     /// Empty until that of `m_step` has been read.

@@ -139,8 +139,8 @@ void StepDetails::addOtherTexts(QBoxLayout *content, const StepRecord &record)
     static const QStringList passedOver{"summary", "text",         "command", "files",    "left_out", "label",
                                         "around",  "claim",        "note",    "host",     "method",   "reason",
                                         "error",   "url",          "card",    "gestures", "intents",  "call_id",
-                                        "message", "content_type", "site"};
-    const QHash<QString, QString> headings{{"headline", tr("The card said")},
+                                        "message", "content_type", "site",    "shape"};
+    const QHash<QString, QString> headings{{"headline", tr("In words")},
                                            {"fields", tr("What it sent")},
                                            {"omitted", tr("Left out")},
                                            {"policy_text", tr("The policy")},

@@ -3,6 +3,7 @@
 #include "base/Json.h"
 #include "base/Units.h"
 #include "engine/HostIds.h"
+#include "sandboxes/Naming.h"
 
 namespace glovebox {
 
@@ -35,8 +36,8 @@ QString SandboxInfo::outline() const
 QString SandboxInfo::particulars() const
 {
     QStringList parts{host().isEmpty() ? id() : formatted(tr("%1 on %2"), idOnHost(), host()),
-                      tr("%1 template").arg(m_json["template"].toString()),
-                      tr("%1 policy").arg(m_json["policy"].toString()),
+                      namedOnce(tr("%1 template"), m_json["template"].toString()),
+                      namedOnce(tr("%1 policy"), m_json["policy"].toString()),
                       m_json["screen"].toString().replace('x', u'×'),
                       describeSize(m_json["memory"].toInteger()),
                       tr("%1 CPU").arg(m_json["cpus"].toInt())};

@@ -15,6 +15,8 @@
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
+#include "writes/BackgroundWrites.h"
+#include "writes/LiveWrites.h"
 
 #include <QDropEvent>
 #include <QProgressBar>
@@ -41,7 +43,10 @@ SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sa
       m_screen(new ScreenView),
       m_control(new ControlBar(m_engine, m_screen)),
       m_actions(new ActionsPanel(surroundings.program, sandbox.id())),
+      m_writes(new LiveWrites(surroundings.home, sandbox.id())),
+      m_background(new BackgroundWrites(m_engine, sandbox.id())),
       m_network(new NetworkPanel(m_engine, sandbox.id())),
+      m_grants(new GrantsPanel(m_engine, sandbox.id())),
       m_downloads(new DownloadsPanel(m_engine, sandbox.id())),
       m_checkpoints(new CheckpointsPanel(checkpoints, commands.checkpoint, sandbox.id())),
       m_usage(new UsageLine),
@@ -57,14 +62,12 @@ SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sa
     connect(m_actions, &ActionsPanel::performed, m_screen, &ScreenView::flash);
     connect(m_actions, &ActionsPanel::selected, m_screen, &ScreenView::pin);
 
-    QSplitter *split = splitter("pageSplitter", Qt::Vertical, {makeStage(commands), makeActivity(sandbox.id())}, 0);
+    QSplitter *split = splitter("pageSplitter", Qt::Vertical, {makeStage(commands), makeActivity()}, 0);
     split->setStretchFactor(0, 2);
     split->setStretchFactor(1, 1);
     split->setSizes({550, 230});
     remember(split, surroundings.settings);
-    m_tabs->setCurrentIndex(surroundings.settings.value("layout/activity").toInt());
-    connect(m_tabs, &QTabWidget::currentChanged, this,
-            [&settings = surroundings.settings](int tab) { settings.setValue("layout/activity", tab); });
+    rememberTab(surroundings.settings);
     setLayout(column({makeHeader(commands), m_ending, m_control, {split, 1}}, 0));
     setSandbox(sandbox);
 }
@@ -116,14 +119,24 @@ QWidget *SandboxPage::makeStage(const Commands &commands)
     return panel("stage", column({{m_stage, 1}, line}, 0));
 }
 
-QWidget *SandboxPage::makeActivity(const QString &sandboxId)
+QWidget *SandboxPage::makeActivity()
 {
     m_tabs->addTab(m_actions, tr("Actions"));
-    const int networkTab = m_tabs->addTab(m_network, tr("Network"));
-    auto *grants = new GrantsPanel(m_engine, sandboxId);
-    connect(grants, &GrantsPanel::countChanged, this, [this, tab = m_tabs->addTab(grants, tr("Grants"))](int count) {
-        m_tabs->setTabText(tab, count == 0 ? tr("Grants") : tr("Grants (%1)").arg(count));
+    const int writesTab = m_tabs->addTab(m_writes, tr("Writes"));
+    connect(m_writes, &LiveWrites::countChanged, this, [this, writesTab](qsizetype sent, bool mayBeMore) {
+        m_tabs->setTabText(writesTab,
+                           sent == 0 ? tr("Writes") : (mayBeMore ? tr("Writes (%1+)") : tr("Writes (%1)")).arg(sent));
     });
+    connect(m_writes, &WritesPanel::stepWanted, this, [this](qint64 seq) {
+        m_tabs->setCurrentWidget(m_actions);
+        m_actions->select(seq);
+    });
+    const int networkTab = m_tabs->addTab(m_network, tr("Network"));
+    m_tabs->setTabVisible(m_tabs->addTab(m_background, {}), false);
+    connect(m_grants, &GrantsPanel::countChanged, this,
+            [this, tab = m_tabs->addTab(m_grants, tr("Grants"))](int count) {
+                m_tabs->setTabText(tab, count == 0 ? tr("Grants") : tr("Grants (%1)").arg(count));
+            });
     m_tabs->addTab(m_downloads, tr("Downloads"));
     m_tabs->addTab(m_checkpoints, tr("Checkpoints"));
     m_tabs->setMinimumHeight(190);
@@ -133,6 +146,28 @@ QWidget *SandboxPage::makeActivity(const QString &sandboxId)
     connect(m_network, &NetworkPanel::alarmSelected, this, [this] { m_tabs->setCurrentWidget(m_network); });
     connect(m_downloads, &DownloadsPanel::saveWanted, this, &SandboxPage::saveWanted);
     return panel("activity", column({m_tabs}));
+}
+
+void SandboxPage::rememberTab(QSettings &settings)
+{
+    // The settings hold a place in this list, so a new tab goes at its end.
+    const QWidgetList tabs{m_actions, m_network, m_grants, m_downloads, m_checkpoints, m_writes};
+    m_tabs->setCurrentWidget(tabs.value(settings.value("layout/activity").toInt(), m_actions));
+    connect(m_tabs, &QTabWidget::currentChanged, this, [this, tabs, &settings] {
+        settings.setValue("layout/activity", std::max(0, static_cast<int>(tabs.indexOf(m_tabs->currentWidget()))));
+    });
+}
+
+void SandboxPage::showTraffic(const QJsonObject &traffic)
+{
+    m_network->setTraffic(traffic);
+    const QJsonArray refused = traffic["refused_writes"].toArray();
+    m_background->setRefused(refused);
+    // The tab appears with the first of them and then stays, and nothing else calls for attention.
+    const int tab = m_tabs->indexOf(m_background);
+    m_tabs->setTabText(tab, refused.isEmpty() ? tr("Background") : tr("Background (%1)").arg(refused.size()));
+    if (!refused.isEmpty())
+        m_tabs->setTabVisible(tab, true);
 }
 
 void SandboxPage::setScreenOnly(bool screenOnly)
@@ -207,10 +242,11 @@ void SandboxPage::watch()
     };
     const auto showEvents = [this](const Message &update, bool isFirst) {
         m_actions->addEvents(update.json["events"].toArray(), isFirst);
+        m_writes->addEvents(update.json["events"].toArray(), isFirst);
     };
-    const auto showTraffic = [this](const Message &update, bool) { m_network->setTraffic(update.json); };
+    const auto onTraffic = [this](const Message &update, bool) { showTraffic(update.json); };
     new Subscription(m_engine, "screen.watch", params, showFrame, this);
-    new Subscription(m_engine, "network.watch", params, showTraffic, this);
+    new Subscription(m_engine, "network.watch", params, onTraffic, this);
     new Subscription(m_engine, "events.watch", params, showEvents, this);
 }
 

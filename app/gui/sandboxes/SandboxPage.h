@@ -15,13 +15,16 @@ class QTabWidget;
 namespace glovebox {
 
 class ActionsPanel;
+class BackgroundWrites;
 class Banner;
 class CheckpointActions;
 class CheckpointsPanel;
 class Commands;
 class ControlBar;
 class DownloadsPanel;
+class GrantsPanel;
 class Label;
+class LiveWrites;
 class NetworkPanel;
 class ScreenView;
 class UsageLine;
@@ -56,7 +59,9 @@ protected:
 private:
     QWidget *makeHeader(const Commands &commands);
     QWidget *makeStage(const Commands &commands);
-    QWidget *makeActivity(const QString &sandboxId);
+    QWidget *makeActivity();
+    void rememberTab(QSettings &settings);
+    void showTraffic(const QJsonObject &traffic);
     void watch();
     void showStage();
 
@@ -73,7 +78,10 @@ private:
     ScreenView *m_screen;
     ControlBar *m_control;
     ActionsPanel *m_actions;
+    LiveWrites *m_writes;
+    BackgroundWrites *m_background;
     NetworkPanel *m_network;
+    GrantsPanel *m_grants;
     DownloadsPanel *m_downloads;
     CheckpointsPanel *m_checkpoints;
     UsageLine *m_usage;

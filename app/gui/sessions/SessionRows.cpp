@@ -81,12 +81,18 @@ Cell SessionRow::alarmsCell() const
     return troubleCell(summary["alarms"].toInteger());
 }
 
+Cell SessionRow::writesCell() const
+{
+    const qint64 count = summary["writes"].toInteger();
+    return count == 0 ? Cell() : Cell{QString::number(count)};
+}
+
 QVariant SessionModel::data(const QModelIndex &index, int role) const
 {
     return cellData(index, role,
                     {&SessionRow::startedCell, &SessionRow::taskCell, &SessionRow::labelsCell, &SessionRow::outcomeCell,
                      &SessionRow::endingCell, &SessionRow::lengthCell, &SessionRow::actionsCell,
-                     &SessionRow::refusalsCell, &SessionRow::alarmsCell});
+                     &SessionRow::refusalsCell, &SessionRow::alarmsCell, &SessionRow::writesCell});
 }
 
 Cell HitRow::timeCell() const

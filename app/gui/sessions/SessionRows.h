@@ -27,6 +27,7 @@ public:
     Cell actionsCell() const;
     Cell refusalsCell() const;
     Cell alarmsCell() const;
+    Cell writesCell() const;
     Tone standsOut() const { return summary["alarms"].toInteger() > 0 ? Tone::Danger : Tone::Plain; }
 };
 

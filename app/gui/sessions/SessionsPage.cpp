@@ -36,7 +36,7 @@ SessionsPage::SessionsPage(const Installation &installation, const SandboxModel 
       m_search(named(new QLineEdit, "search", tr("Search all sessions"))),
       m_filters(new SessionFilters),
       m_sessions(new SessionModel({tr("Started"), tr("Task"), tr("Labels"), tr("Claimed outcome"), tr("End"),
-                                   tr("Length"), tr("Actions"), tr("Refused"), tr("Alarms")})),
+                                   tr("Length"), tr("Actions"), tr("Refused"), tr("Alarms"), tr("Writes")})),
       m_hits(new HitModel({tr("Time"), tr("Found"), tr("Where"), tr("Session")})),
       m_sessionTable(named(new Table(m_sessions,
                                      {"0000-00-00 00:00",
@@ -47,7 +47,8 @@ SessionsPage::SessionsPage(const Installation &installation, const SandboxModel 
                                       "00:00:00",
                                       tr("Actions"),
                                       tr("Refused"),
-                                      tr("Alarms")},
+                                      tr("Alarms"),
+                                      tr("Writes")},
                                      tr("Reading…")),
                            "sessions", tr("Sessions"))),
       m_hitTable(named(new Table(m_hits, {"0000-00-00 00:00", {}, tr("The agent's words"), QString(22, 'x')}, {}),
@@ -74,7 +75,7 @@ SessionsPage::SessionsPage(const Installation &installation, const SandboxModel 
     m_hits->setParent(this);
     m_notice->addCloseButton();
     m_sessionTable->setSelectionMode(Table::ExtendedSelection);
-    m_sessionTable->setExpendableColumns({5, 3, 6, 2, 4, 0});
+    m_sessionTable->setExpendableColumns({5, 3, 6, 2, 4, 0, 9});
     QHeaderView *header = m_sessionTable->header();
     header->setSectionsClickable(true);
     header->setSortIndicatorShown(true);
@@ -172,7 +173,7 @@ void SessionsPage::takeListing(const SessionListing &listing)
 void SessionsPage::listSessions()
 {
     static const QStringList orders{"started",  "task",    "label",    "outcome", "reason",
-                                    "duration", "actions", "refusals", "alarms"};
+                                    "duration", "actions", "refusals", "alarms",  "writes"};
     const QHeaderView *header = m_sessionTable->header();
     const QString order = orders.value(header->sortIndicatorSection(), "started");
     QList<SessionRow> rows;

@@ -1,0 +1,40 @@
+#include "writes/SentFields.h"
+
+#include "base/Text.h"
+
+#include <QJsonObject>
+
+#include <algorithm>
+
+namespace glovebox {
+
+QString SentField::line() const
+{
+    return formatted(isFile ? "%1: the file %2" : "%1: %2", name, value);
+}
+
+SentFields SentFields::of(const QJsonArray &fields)
+{
+    SentFields sorted;
+    for (const QJsonValue json : fields) {
+        const bool isFile = json["file"].isString();
+        const SentField field{json["name"].toString(), json[isFile ? "file" : "value"].toString(), isFile,
+                              json["typed"].toBool()};
+        (json["folded"].toBool() ? sorted.folded : sorted.shown) += field;
+    }
+    std::ranges::stable_partition(sorted.shown, &SentField::wasTyped);
+    return sorted;
+}
+
+QString SentFields::gist(qsizetype longest) const
+{
+    constexpr qsizetype mostFields = 6;
+    QStringList parts;
+    for (const SentField &field : shown.mid(0, mostFields))
+        parts += elided(field.line().simplified(), longest / std::min(shown.size(), mostFields));
+    if (shown.size() > mostFields)
+        parts += formatted("and %1 more", shown.size() - mostFields);
+    return parts.join("; ");
+}
+
+} // namespace glovebox
