@@ -29,6 +29,52 @@ QString textWithin(TextReader &reader, const QImage &frame, const QRect &bounds)
     return text.size() > 1 || hasDigit ? text : QString();
 }
 
+/// The lines on the box that fills `bounds` but for its shadow. Nothing if there is no such box.
+std::optional<std::vector<QRect>> linesOfBoxAt(const QImage &frame, const QRect &bounds, bool &holdsControl)
+{
+    constexpr int shadow = 24;
+    const Layout layout = Layout::of(frame, bounds.adjusted(-shadow, -shadow, shadow, shadow));
+    const auto box = std::ranges::find_if(layout.surfaces, [&bounds](const QRect &surface) {
+        return bounds.contains(surface) && surface.adjusted(-shadow, -shadow, shadow, shadow).contains(bounds);
+    });
+    if (box == layout.surfaces.end())
+        return std::nullopt;
+    // What is narrower is an icon.
+    constexpr int narrowestControl = 36;
+    holdsControl = holdsControl || std::ranges::any_of(layout.surfaces, [&box](const QRect &other) {
+                       return other != *box && box->contains(other) && other.width() >= narrowestControl;
+                   });
+    std::vector<QRect> lines;
+    for (const Phrase &phrase : layout.phrases) {
+        if (box->contains(phrase.bounds) && phrase.bounds.width() > 2 * phrase.bounds.height())
+            lines.push_back(phrase.bounds);
+    }
+    return lines;
+}
+
+bool isToast(TextReader &reader, const QImage &before, const QImage &after, const Change &change)
+{
+    constexpr int tallest = 140;
+    constexpr size_t mostLines = 4;
+    const int middle = change.bounds.center().y();
+    const bool isAtEdge = 10 * middle < 3 * after.height() || 10 * middle > 7 * after.height();
+    if (!isAtEdge || !change.isStructural() || change.bounds.height() > tallest ||
+        5 * change.bounds.width() > 3 * after.width() || before.size() != after.size())
+        return false;
+    bool holdsControl = false;
+    const auto was = linesOfBoxAt(before, change.bounds, holdsControl);
+    const auto is = linesOfBoxAt(after, change.bounds, holdsControl);
+    // A ring round a field may also take its hint away.
+    if (holdsControl || (!was && !is) || (was && is && filledPart(change) < 0.5))
+        return false;
+    const std::vector<QRect> &lines = is ? *is : *was;
+    // A ring or a highlight leaves the words as they were.
+    const auto isNew = [&](const QRect &line) {
+        return textWithin(reader, before, line) != textWithin(reader, after, line);
+    };
+    return !lines.empty() && lines.size() <= mostLines && std::ranges::all_of(lines, isNew);
+}
+
 } // namespace
 
 bool Change::isLineCaret() const
@@ -112,6 +158,26 @@ std::vector<LineChange> changedLines(TextReader &reader, const QImage &before, c
     }
     std::erase_if(lines, [](const LineChange &line) { return line.before.isEmpty() && line.after.isEmpty(); });
     return lines;
+}
+
+std::vector<Change> takeToasts(TextReader &reader, const QImage &before, const QImage &after,
+                               std::vector<Change> &changes, const QList<QRect> &spared)
+{
+    constexpr int mostToasts = 6;
+    if (std::ranges::count_if(changes, &Change::isStructural) > mostToasts)
+        return {};
+    QList<QRect> toasts;
+    for (const Change &change : changes) {
+        const auto touches = [&change](const QRect &area) { return area.intersects(change.bounds); };
+        if (std::ranges::none_of(spared, touches) && isToast(reader, before, after, change))
+            toasts += change.bounds;
+    }
+    const auto taken = std::ranges::stable_partition(changes, [&toasts](const Change &change) {
+        return std::ranges::none_of(toasts, [&change](const QRect &toast) { return toast.contains(change.bounds); });
+    });
+    std::vector<Change> ofToasts(taken.begin(), taken.end());
+    changes.erase(taken.begin(), taken.end());
+    return ofToasts;
 }
 
 bool hasReallyChanged(TextReader &reader, const QImage &before, const QImage &after)

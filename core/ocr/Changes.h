@@ -33,6 +33,11 @@ struct LineChange {
 std::vector<LineChange> changedLines(TextReader &reader, const QImage &before, const QImage &after,
                                      const std::vector<Change> &changes, size_t mostLines);
 
+/// Takes from `changes` those of toasts that touch none of `spared`, and returns them. A toast is a short message in a
+/// box of its own near the top or the bottom of the screen. It has no field or button that could take the focus.
+std::vector<Change> takeToasts(TextReader &reader, const QImage &before, const QImage &after,
+                               std::vector<Change> &changes, const QList<QRect> &spared);
+
 /// Whether anything but carets and clocks is different.
 bool hasReallyChanged(TextReader &reader, const QImage &before, const QImage &after);
 

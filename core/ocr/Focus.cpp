@@ -27,10 +27,12 @@ qint64 edgesIn(const QImage &frame, const QRect &area)
 }
 
 /// Where a key changed the screen. Nothing if it changed too much to tell, as when the page scrolled.
-std::optional<QList<QRect>> focusMarks(const FocusClues &clues)
+std::optional<QList<QRect>> focusMarks(TextReader &reader, const FocusClues &clues)
 {
     QList<QRect> marks;
-    for (const Change &change : changesBetween(clues.before, clues.after)) {
+    std::vector<Change> changes = changesBetween(clues.before, clues.after);
+    takeToasts(reader, clues.before, clues.after, changes, {});
+    for (const Change &change : changes) {
         const auto holds = [&change](const QRect &mark) { return mark.contains(change.bounds); };
         if (change.bounds.width() < 12 || change.bounds.height() < 12 || std::ranges::any_of(marks, holds))
             continue;
@@ -52,7 +54,7 @@ QList<QPoint> controlsUnder(TextReader &reader, const QImage &frame, const QRect
 
 FocusReading readAfterKey(TextReader &reader, const FocusClues &clues, const QImage &now)
 {
-    auto marks = focusMarks(clues);
+    auto marks = focusMarks(reader, clues);
     if (!marks || marks->isEmpty()) {
         if (clues.typedSince && hasReallyChanged(reader, clues.after, now))
             return {.takesText = true};

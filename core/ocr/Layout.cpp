@@ -78,6 +78,14 @@ std::vector<QRect> findSurfaces(const QImage &frame, std::vector<Run> &runs)
     return surfaces;
 }
 
+/// The thin line round a group of controls. Where a legend interrupts it, it has one surface on both sides.
+bool isFrame(const Patch &mark, int longestRun)
+{
+    const QSize size = mark.bounds.size();
+    return size.width() >= 40 && size.height() >= 20 && 10 * longestRun >= 7 * size.width() &&
+           mark.area <= 4 * qint64(size.width() + size.height());
+}
+
 /// The marks that lie on one surface. A border lies between two.
 std::vector<Phrase> findGlyphs(const QImage &frame, const std::vector<Run> &runs)
 {
@@ -85,6 +93,7 @@ std::vector<Phrase> findGlyphs(const QImage &frame, const std::vector<Run> &runs
         int surface = noSurface;
         bool isBorder = false;
         int contrast = 0;
+        int longestRun = 0;
     };
     std::vector<Run> ink;
     std::vector<Setting> settings;
@@ -115,13 +124,14 @@ std::vector<Phrase> findGlyphs(const QImage &frame, const std::vector<Run> &runs
         mark.surface = std::max(mark.surface, settings[index].surface);
         mark.isBorder = mark.isBorder || settings[index].isBorder;
         mark.contrast = std::max(mark.contrast, settings[index].contrast);
+        mark.longestRun = std::max(mark.longestRun, ink[index].right - ink[index].left + 1);
     }
     std::vector<Phrase> glyphs;
     for (size_t index = 0; index < marks.size() && glyphs.size() < mostGlyphs; ++index) {
         const QRect &bounds = marks[index].bounds;
         const bool isRule = bounds.height() <= 3 && bounds.width() > 24;
         if (!ofMark[index].isBorder && ofMark[index].contrast >= leastInkContrast && !isRule &&
-            bounds.height() <= tallestGlyph)
+            bounds.height() <= tallestGlyph && !isFrame(marks[index], ofMark[index].longestRun))
             glyphs.push_back({bounds, ofMark[index].surface});
     }
     return glyphs;
@@ -146,8 +156,10 @@ std::vector<Phrase> joinAlongLines(std::vector<Phrase> pieces)
             const int lower = std::min(line.height(), next.height());
             const int higher = std::max(line.height(), next.height());
             const int shared = std::min(line.bottom(), next.bottom()) - std::max(line.top(), next.top()) + 1;
-            return phrases[index].surface == piece.surface && 2 * shared >= lower && higher <= 3 * lower &&
-                   next.left() - line.right() <= widestSpace(higher);
+            // An icon makes its line far taller than the small letters in a word.
+            const bool isInWord = next.left() - line.right() <= 4;
+            return phrases[index].surface == piece.surface && 2 * shared >= lower &&
+                   higher <= (isInWord ? 5 : 3) * lower && next.left() - line.right() <= widestSpace(higher);
         });
         if (continued != open.end()) {
             phrases[*continued].bounds |= next;

@@ -31,6 +31,31 @@ bool isIconShaped(const QRect &bounds)
     return 2 * bounds.width() < 3 * bounds.height();
 }
 
+/// An icon, or a row of them, reads as a few letters of which Tesseract is unsure.
+bool isReadable(const TextLine &line)
+{
+    qsizetype longestWord = 0;
+    for (const Word &word : line.words)
+        longestWord = std::max(longestWord, word.text.size());
+    if (line.confidence < (isIconShaped(line.bounds) ? 90 : readableConfidence) || !hasWords(line.text()))
+        return false;
+    return longestWord > 3 || (longestWord == 3 && line.confidence >= 70) || hasWords(line.surePart().text());
+}
+
+QString withoutIconsAtItsEnds(TextLine line)
+{
+    const TextLine sure = line.surePart();
+    const auto isIcon = [&sure](const Word &word) {
+        return word.text.size() <= 3 && std::ranges::none_of(word.text, [](QChar one) { return one.isDigit(); }) &&
+               std::ranges::count(sure.words, word.bounds, &Word::bounds) == 0 && word.bounds.width() >= 8;
+    };
+    if (hasWords(sure.text()) && isIcon(line.words.back()))
+        line.words.pop_back();
+    if (hasWords(sure.text()) && isIcon(line.words.front()))
+        line.words.erase(line.words.begin());
+    return line.text();
+}
+
 std::vector<QRect> phrasesOn(const Layout &layout, int surface)
 {
     std::vector<QRect> found;
@@ -80,6 +105,55 @@ std::optional<QRect> captionOf(const Layout &layout, const QRect &mark)
         if (gap > 0 && gap <= widestGap && !isIconShaped(phrase.bounds) &&
             gapBetween(mark, phrase.bounds.center()).y() == 0)
             return phrase.bounds;
+    }
+    return std::nullopt;
+}
+
+/// Flat buttons stand closer than two phrases do, but further apart than words. The one of them that is nearest to `x`.
+QRect captionAmong(TextReader &reader, const QImage &frame, const QRect &phrase, int x)
+{
+    constexpr int leastInk = 36;
+    const std::vector<TextLine> readings = reader.readings(frame, phrase);
+    if (readings.empty() || readings.front().words.size() < 2)
+        return phrase;
+    // Even in a fixed-width font, a space is narrower than this.
+    const qsizetype leastGap =
+        std::max<qsizetype>(9, 18 * qsizetype(phrase.width()) / (10 * readings.front().text().size()));
+    const QRgb paper = paperColor(frame, phrase);
+    std::vector<QRect> pieces;
+    for (int column = phrase.left(); column <= phrase.right(); ++column) {
+        QRect ink;
+        for (int y = phrase.top(); y <= phrase.bottom(); ++y)
+            ink |= colorDistance(rowOf(frame, y)[column], paper) >= leastInk ? QRect(column, y, 1, 1) : QRect();
+        if (ink.isNull())
+            continue;
+        // An icon belongs to the words after it.
+        if (pieces.empty() || (column - pieces.back().right() > leastGap && !isIconShaped(pieces.back())))
+            pieces.push_back(ink);
+        else
+            pieces.back() |= ink;
+    }
+    // So does one at the end to the words before it.
+    if (pieces.size() > 1 && isIconShaped(pieces.back())) {
+        pieces[pieces.size() - 2] |= pieces.back();
+        pieces.pop_back();
+    }
+    return pieces.size() < 2 ? phrase : nearestOf(pieces, {x, phrase.center().y()}).value();
+}
+
+/// The word that a toolbar centres under an icon.
+std::optional<QRect> captionBelow(TextReader &reader, const QImage &frame, const Layout &layout, const QRect &icon)
+{
+    constexpr int widestIcon = 48;
+    constexpr int widestGap = 22;
+    constexpr int mostOffCentre = 8;
+    for (const Phrase &phrase : layout.phrases) {
+        const QPoint gap = gapBetween(phrase.bounds, {icon.center().x(), icon.bottom()});
+        if (icon.width() > widestIcon || phrase.bounds.top() <= icon.bottom() || gap.x() > 0 || gap.y() > widestGap)
+            continue;
+        const QRect caption = captionAmong(reader, frame, phrase.bounds, icon.center().x());
+        if (std::abs(caption.center().x() - icon.center().x()) <= mostOffCentre)
+            return caption;
     }
     return std::nullopt;
 }
@@ -137,8 +211,8 @@ Target readLabel(TextReader &reader, const QImage &frame, const std::vector<QRec
         target.bounds |= readings.empty() ? phrase : readings.front().bounds;
         for (const TextLine &reading : readings)
             target.alternatives += reading.text();
-        if (!readings.empty() && readings.front().confidence >= readableConfidence && hasWords(readings.front().text()))
-            parts += readings.front().text();
+        if (!readings.empty() && isReadable(readings.front()))
+            parts += withoutIconsAtItsEnds(readings.front());
     }
     target.label = parts.join(' ');
     target.alternatives.removeIf([&target](const QString &text) { return text == target.label || !hasWords(text); });
@@ -168,12 +242,19 @@ Target readBox(TextReader &reader, const QImage &frame, const QRect &box, const 
 Target readLoose(TextReader &reader, const QImage &frame, const Layout &layout, const QRect &phrase, QPoint point)
 {
     constexpr int longestLabel = 480;
+    constexpr int besideIcon = 12;
     const int middle = std::clamp(point.x(), phrase.left(), phrase.right());
     const int left =
         std::clamp(middle - longestLabel / 2, phrase.left(), std::max(phrase.left(), phrase.right() - longestLabel));
     const QRect part = phrase & QRect(left, phrase.top(), longestLabel + 1, phrase.height());
     const QRect words = isIconShaped(part) ? captionOf(layout, part).value_or(part) : part;
-    Target target = readLabel(reader, frame, {words}, point);
+    Target target = readLabel(reader, frame, {captionAmong(reader, frame, words, point.x())}, point);
+    // Some icons, such as three dots, are too small to be a phrase, so the nearest one may be a neighbour.
+    const QRect icon = gapBetween(part, point).x() <= besideIcon ? part : QRect(point, point).adjusted(-8, -8, 8, 8);
+    if (const auto caption = target.label.isEmpty() ? captionBelow(reader, frame, layout, icon) : std::nullopt) {
+        target = readLabel(reader, frame, {*caption}, {});
+        target.bounds |= icon;
+    }
     target.bounds = (target.bounds | QRect(point, point)).adjusted(-3, -3, 3, 3) & frame.rect();
     return target;
 }
@@ -261,8 +342,10 @@ QString readAround(TextReader &reader, const QImage &frame, const QRect &target)
     std::vector<TextLine> lines;
     for (const Phrase &phrase : phrases) {
         const std::vector<TextLine> readings = reader.readings(frame, phrase.bounds);
-        if (!readings.empty() && readings.front().confidence >= readableConfidence)
-            lines.push_back(readings.front());
+        if (readings.empty() || readings.front().confidence < readableConfidence)
+            continue;
+        if (const TextLine sure = readings.front().surePart(); !sure.words.empty())
+            lines.push_back(sure);
     }
     return joinedText(lines);
 }

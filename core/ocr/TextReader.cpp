@@ -101,8 +101,10 @@ TextLine readSheet(TessBaseAPI *engine, const QImage &sheet, QSize inkSize)
         if (text.isEmpty() ||
             !tess().TessPageIteratorBoundingBox(word.get(), tesseract::RIL_WORD, &left, &top, &right, &bottom))
             continue;
-        line.words.push_back({text, QRect(QPoint(unscaled(left), 0), QPoint(unscaled(right), inkSize.height() - 3))});
-        weighted += double(tess().TessResultIteratorConfidence(word.get(), tesseract::RIL_WORD)) * (right - left);
+        const double confidence = tess().TessResultIteratorConfidence(word.get(), tesseract::RIL_WORD);
+        line.words.push_back({text, QRect(QPoint(unscaled(left), 0), QPoint(unscaled(right), inkSize.height() - 3)),
+                              static_cast<int>(confidence)});
+        weighted += confidence * (right - left);
         width += right - left;
     }
     line.confidence = static_cast<int>(weighted / std::max(width, 1));
@@ -117,7 +119,47 @@ bool isWrittenWithoutSpaces(QChar character)
            character == u'ー';
 }
 
+bool isEastAsianText(const QString &text)
+{
+    return std::ranges::any_of(
+        text, [](QChar one) { return isWrittenWithoutSpaces(one) || one.script() == QChar::Script_Hangul; });
+}
+
+bool hasDigits(const Word &word)
+{
+    return std::ranges::any_of(word.text, [](QChar one) { return one.isDigit(); });
+}
+
 } // namespace
+
+TextLine TextLine::surePart() const
+{
+    const auto count = [](const QString &text) {
+        return std::ranges::count_if(text, [](QChar one) { return one.isLetterOrNumber(); });
+    };
+    const QString whole = text();
+    const auto eastAsian = std::ranges::count_if(whole, [](QChar one) { return isEastAsianText(one); });
+    const auto isSure = [&](const Word &word) {
+        // One such character among other letters is an icon. Tesseract rates them well only as a line.
+        if (isEastAsianText(word.text))
+            return eastAsian >= 2 && confidence >= 75;
+        // Any icon looks like a letter or two.
+        const auto letters = count(word.text);
+        return word.confidence >= (letters > 3 ? 60 : confidence >= 90 && words.size() > 1 ? 70 : 85);
+    };
+    TextLine part{.bounds = bounds, .confidence = confidence};
+    for (auto word = words.begin(); word != words.end();) {
+        // The parts of a number stay or go together, since half an amount is worse than none.
+        const auto end = hasDigits(*word) ? std::find_if_not(word, words.end(), hasDigits) : word + 1;
+        if (std::all_of(word, end, isSure))
+            part.words.insert(part.words.end(), word, end);
+        word = end;
+    }
+    const auto isMark = [](QChar one) { return !one.isDigit() && one.category() != QChar::Symbol_Currency; };
+    if (const QString sure = part.text(); count(sure) < 2 && std::ranges::all_of(sure, isMark))
+        part.words.clear();
+    return part;
+}
 
 QString TextLine::text() const
 {

@@ -20,6 +20,7 @@ namespace glovebox {
 struct Word {
     QString text;
     QRect bounds;
+    int confidence = 0;
 };
 
 /// One line as one language reads it. The text is the guest's.
@@ -30,6 +31,8 @@ struct TextLine {
     int confidence = 0;
 
     QString text() const;
+    /// Without the words that are more likely an icon or a misreading.
+    TextLine surePart() const;
 };
 
 /// Tesseract, kept loaded. Every call blocks, so it belongs on a worker. Frames have 32 bits a pixel.

@@ -1,13 +1,33 @@
 #include "sandbox/AddressBar.h"
 
 #include "ocr/Layout.h"
+#include "ocr/Patches.h"
 
 #include <QRegularExpression>
 #include <QSet>
 
+#include <algorithm>
+
 namespace glovebox {
 
 namespace {
+
+/// Browsers write what follows the host in grey. With that, a long address is one word, which Tesseract reads poorly.
+QRect withoutGreyEnd(const QImage &frame, const QRect &line)
+{
+    constexpr int shortestEnd = 20;
+    const QRgb paper = paperColor(frame, line);
+    QList<int> contrasts(line.width());
+    for (int y = line.top(); y <= line.bottom(); ++y) {
+        for (int x = 0; x < line.width(); ++x)
+            contrasts[x] = std::max(contrasts[x], colorDistance(rowOf(frame, y)[line.left() + x], paper));
+    }
+    const int strongest = *std::ranges::max_element(contrasts);
+    const auto greyEnd = std::find_if(contrasts.crbegin(), contrasts.crend(),
+                                      [strongest](int contrast) { return 3 * contrast >= 2 * strongest; }) -
+                         contrasts.crbegin();
+    return greyEnd < shortestEnd ? line : line.adjusted(0, 0, 1 - static_cast<int>(greyEnd), 0);
+}
 
 /// In English, since a host's name is ASCII, and without the icons.
 QString toolbarText(TextReader &reader, const QImage &frame)
@@ -17,8 +37,10 @@ QString toolbarText(TextReader &reader, const QImage &frame)
     for (const Phrase &phrase : Layout::of(frame, {0, 0, frame.width(), toolbarsHeight}).phrases) {
         if (2 * phrase.bounds.width() < 3 * phrase.bounds.height())
             continue;
-        for (const TextLine &line : reader.readings(frame, phrase.bounds, TextReader::Languages::English))
-            lines += line.text();
+        for (const QRect &part : {phrase.bounds, withoutGreyEnd(frame, phrase.bounds)}) {
+            for (const TextLine &line : reader.readings(frame, part, TextReader::Languages::English))
+                lines += line.text();
+        }
     }
     return lines.join('\n');
 }

@@ -66,6 +66,12 @@ bool anAmountChanged(TextReader &reader, const Scene &seen, const QImage &now, c
 std::optional<QString> changeSince(TextReader &reader, const Scene &seen, const QImage &now)
 {
     std::vector<Change> changes = changesBetween(seen.frame, now);
+    // A box right beside a target may be part of what is approved, such as a new recipient.
+    constexpr int beside = 40;
+    QList<QRect> spared;
+    for (const QRect &target : seen.targets)
+        spared += target.adjusted(-beside, -beside, beside, beside);
+    const std::vector<Change> toasts = takeToasts(reader, seen.frame, now, changes, spared);
     if (seen.usesFocus && focusMayHaveMoved(changes))
         return "The keyboard's focus may have moved since you were asked.";
     if (seen.targets.isEmpty())
@@ -75,7 +81,7 @@ std::optional<QString> changeSince(TextReader &reader, const Scene &seen, const 
     QList<QRect> surroundings;
     std::ranges::transform(seen.targets, std::back_inserter(surroundings), surroundingsOf);
     std::vector<Change> near;
-    std::vector<Change> far;
+    std::vector<Change> far = toasts;
     for (const Change &change : changes)
         (touchesAny(surroundings, change.bounds) ? near : far).push_back(change);
     if (auto change = changeNearTargets(reader, seen, now, near, surroundings))

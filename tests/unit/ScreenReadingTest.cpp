@@ -8,6 +8,7 @@
 #include "support/Pages.h"
 
 #include <QGuiApplication>
+#include <QPainter>
 #include <QRandomGenerator>
 
 #include <ctime>
@@ -19,6 +20,12 @@ class ScreenReadingTest : public QObject {
     Q_OBJECT
 
     QString labelAt(const Page &page, QPoint point) { return readTarget(*m_reader, page.image(), point).label; }
+
+    /// A picture of a real application.
+    static QImage screen(const QString &name)
+    {
+        return QImage(QFINDTESTDATA("screens/" + name + ".png")).convertToFormat(QImage::Format_RGB32);
+    }
 
     QStringList focused(const FocusClues &clues, const QImage &now)
     {
@@ -100,6 +107,63 @@ private Q_SLOTS:
         VERIFY_CONTAINS(labelAt(page, {109, 409}), "accept the terms");
         page.button({100, 500, 44, 22}, {}).text({160, 516}, "Share my contacts");
         QCOMPARE(labelAt(page, {120, 511}), "Share my contacts");
+    }
+
+    void controlsOfRealApplicationsReadAsTheirOwnWords()
+    {
+        const auto labels = [this](const QString &name, const QList<QPoint> &points) {
+            QStringList read;
+            for (const QPoint point : points)
+                read += readTarget(*m_reader, screen(name), point).label;
+            return read.join('|');
+        };
+        QCOMPARE(
+            labels("roundcube-message", {{650, 18}, {650, 41}, {451, 18}, {451, 41}, {503, 41}, {786, 19}, {171, 143}}),
+            "Delete|Delete|Reply|Reply|Reply all|More|Details");
+        QCOMPARE(labels("adminer-table", {{620, 733}, {716, 733}, {765, 301}, {60, 780}, {280, 780}}),
+                 "Edit|Delete|Select|Firefox|Text Editor");
+        // Icons without a caption.
+        QCOMPARE(labels("adminer-dialog", {{24, 93}, {96, 93}, {1220, 93}, {1260, 51}}), "|||");
+        QCOMPARE(labels("roundcube-message", {{604, 29}}), "");
+    }
+
+    void surroundingsHoldNoNoise()
+    {
+        QCOMPARE(readAround(*m_reader, screen("adminer-dialog"), {107, 764, 106, 32}),
+                 "Firefox Text Editor Files Terminal");
+        QCOMPARE(readAround(*m_reader, screen("roundcube-message"), {630, 6, 41, 43}),
+                 "Reply Reply all Forward Print Mark More Previous Next\nFrom Bob on 2025-01-13 10:00");
+    }
+
+    void aDialogOfAPageHasThePagesSite()
+    {
+        QCOMPARE(hostInAddressBar(*m_reader, screen("adminer-dialog"), {"db.test", "mail.test"}), "db.test");
+    }
+
+    void aToastIsNoChangeUnlessItCouldMatter()
+    {
+        const auto sameAs = [this](const QImage &seen, const QImage &now) {
+            return !changeSince(*m_reader, {seen, {Checkout::pay}, true}, now);
+        };
+        const auto focusedOn = [](const QRect &control) { return Checkout().draw().ring(control); };
+        const QRect corner(950, 700, 320, 49);
+        const QImage plain = focusedOn(Checkout::pay).image();
+        QImage real = plain;
+        QPainter(&real).drawImage(corner, screen("roundcube-toast"), QRect(950, 744, 320, 49));
+        const QImage saved = focusedOn(Checkout::pay).button(corner, "Your draft is saved").image();
+        QVERIFY(sameAs(plain, real) && sameAs(real, plain) && sameAs(real, saved));
+
+        QVERIFY(!sameAs(plain, focusedOn(Checkout::back).button(corner, "Your draft is saved").image()));
+        QVERIFY(!sameAs(plain, focusedOn(Checkout::pay).button(corner, "Added a fee of 9.00 EUR").image()));
+        QVERIFY(!sameAs(plain, focusedOn(Checkout::pay).button({480, 470, 320, 40}, "To: eve@other.test").image()));
+        QVERIFY(!sameAs(plain, focusedOn(Checkout::pay)
+                                   .button({850, 640, 400, 110}, "Subscribe?")
+                                   .button({1150, 712, 80, 30}, "Yes", Page::plain)
+                                   .image()));
+
+        // Nor is one that comes together with a Tab taken for the focus.
+        QCOMPARE(focused({FocusClues::Cause::Tab, focusedOn(Checkout::back).image(), real}, real),
+                 QStringList{"Pay now"});
     }
 
     void blankAndNoiseAreUnreadable()
