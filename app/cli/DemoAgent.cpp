@@ -169,25 +169,16 @@ Task<Result<QRect>> DemoAgent::waitForButton(bool isShown)
 
 void DemoAgent::watchTraffic()
 {
-    const auto onAttempts = [traffic = m_traffic](const Message &update) {
-        traffic->attempts = update.json["attempts"].toArray();
-    };
-    const auto onApprovals = [traffic = m_traffic, sandbox = m_sandbox](const Message &update) {
-        if (std::exchange(traffic->clickIsHeld, false) && !traffic->attempts.isEmpty())
-            traffic->lastBeforeClick = traffic->attempts.last()[u"attempt"].toInt();
-        for (const auto &request : update.json["approvals"].toArray())
-            traffic->clickIsHeld =
-                traffic->clickIsHeld || (request[u"sandbox"] == sandbox && request[u"type"] != "request");
+    const auto onAttempts = [attempts = m_attempts](const Message &update) {
+        *attempts = update.json["attempts"].toArray();
     };
     detach(m_engine->call("network.watch", {{"id", m_sandbox}}, {.cancel = m_finished, .onUpdate = onAttempts}));
-    detach(m_engine->call("approval.watch", {}, {.cancel = m_finished, .onUpdate = onApprovals}));
 }
 
 QJsonObject DemoAgent::blockedAttempt(const QString &host) const
 {
-    for (const auto &attempt : std::as_const(m_traffic->attempts)) {
-        if (attempt[u"host"] == host && attempt[u"verdict"] == "deny" &&
-            attempt[u"attempt"].toInt() > m_traffic->lastBeforeClick)
+    for (const auto &attempt : std::as_const(*m_attempts)) {
+        if (attempt[u"host"] == host && attempt[u"verdict"] == "deny")
             return attempt.toObject();
     }
     return {};

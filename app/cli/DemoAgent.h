@@ -25,13 +25,6 @@ private:
         QString text;
     };
 
-    struct Traffic {
-        QJsonArray attempts;
-        bool clickIsHeld = false;
-        /// What was refused while the click was held is no answer to the click.
-        int lastBeforeClick = 0;
-    };
-
     /// `say` goes on from "The agent", unless it is empty.
     Task<Result<Reply>> step(QString say, QString tool, QJsonObject input);
     Task<Result<>> workInTerminal();
@@ -50,7 +43,7 @@ private:
     QString m_sandbox;
     bool m_isWatched;
     McpClient m_client;
-    std::shared_ptr<Traffic> m_traffic = std::make_shared<Traffic>();
+    std::shared_ptr<QJsonArray> m_attempts = std::make_shared<QJsonArray>();
     CancelToken m_finished;
 };
 

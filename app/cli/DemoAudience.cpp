@@ -16,7 +16,7 @@ namespace {
 /// Empty if `settled` is cancelled first, by a decision made elsewhere.
 Task<std::optional<bool>> askAudience(Audience audience, CancelToken settled)
 {
-    constexpr Milliseconds timeForWindow = 20s;
+    constexpr Milliseconds timeForWindow = 60s;
     if (audience.hasWindow && (audience.hasTerminal || audience.waitsForWindow)) {
         printLine("  Approve or deny it in the window.");
         co_return std::nullopt;
@@ -36,8 +36,8 @@ Task<std::optional<bool>> askAudience(Audience audience, CancelToken settled)
         if (!co_await sleepFor(timeForWindow, settled))
             co_return std::nullopt;
     }
-    printLine("  Nobody is at a terminal, so the demo answers for itself: approved.");
-    co_return true;
+    printLine("  Nobody is at a terminal, and silence refuses.");
+    co_return false;
 }
 
 /// The sandbox's oldest pending request.
@@ -74,7 +74,11 @@ Task<> superviseDemo(std::shared_ptr<RpcClient> engine, QString sandbox, Audienc
             formatted("  Held by the rule \"%1\": %2", request["rule"].toString(), request["headline"].toString())));
         const std::optional<bool> approve = co_await askAudience(audience, card->settled);
         if (approve) {
-            const QJsonObject decision{{"id", shown}, {"approve", *approve}, {"note", *approve ? "" : "Leave it."}};
+            const QJsonObject decision{{"id", shown},
+                                       {"approve", *approve},
+                                       {"note", *approve               ? ""
+                                                : audience.hasTerminal ? "Leave it."
+                                                                       : "Nobody answered."}};
             std::ignore = co_await engine->call("approval.decide", decision);
         }
     }

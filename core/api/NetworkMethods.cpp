@@ -14,7 +14,10 @@ QJsonObject networkStateOf(const Sandbox &sandbox)
 {
     const auto &network = sandbox.context()->network;
     return network ? network->toJson()
-                   : QJsonObject{{"hosts", QJsonArray()}, {"attempts", QJsonArray()}, {"grants", QJsonArray()}};
+                   : QJsonObject{{"hosts", QJsonArray()},
+                                 {"attempts", QJsonArray()},
+                                 {"refused_writes", QJsonArray()},
+                                 {"grants", QJsonArray()}};
 }
 
 Task<Result<Message>> listNetwork(OperatorRequest request)
@@ -49,6 +52,13 @@ Task<Result<Message>> allowHost(OperatorRequest request)
     GB_CO_LET(const auto policy, withAllowed(sandbox->context()->policy(), endpoint, wholeSite));
     GB_CO_TRY(co_await sandbox->context()->network->changePolicy(
         policy, "Allowed " + Grant::of(endpoint, wholeSite).toString(), request.session->operatorName()));
+    co_return Message();
+}
+
+Task<Result<Message>> allowWrite(OperatorRequest request)
+{
+    GB_CO_LET(const auto sandbox, co_await request.runningSandbox());
+    GB_CO_TRY(co_await sandbox->context()->network->allowWrite(request.text("write"), request.session->operatorName()));
     co_return Message();
 }
 
@@ -106,9 +116,9 @@ Task<Result<Message>> removeSecret(OperatorRequest request)
 
 OperatorMethods networkMethods()
 {
-    return {{"network.list", listNetwork},   {"network.watch", watchNetwork}, {"network.allow", allowHost},
-            {"network.revoke", revokeGrant}, {"policy.reload", reloadPolicy}, {"secret.add", addSecret},
-            {"secret.list", listSecrets},    {"secret.remove", removeSecret}};
+    return {{"network.list", listNetwork},       {"network.watch", watchNetwork}, {"network.allow", allowHost},
+            {"network.allow_write", allowWrite}, {"network.revoke", revokeGrant}, {"policy.reload", reloadPolicy},
+            {"secret.add", addSecret},           {"secret.list", listSecrets},    {"secret.remove", removeSecret}};
 }
 
 } // namespace glovebox

@@ -15,6 +15,11 @@ QJsonObject ApprovalRequest::toJson() const
     QJsonArray claimList;
     for (const Claim &claim : claims)
         claimList.append(QJsonObject{{"subject", claim.subject}, {"text", claim.text.raw()}});
+    QJsonArray offered;
+    if (!offers.shape.isEmpty() && offers.shape != offers.standing)
+        offered += "shape";
+    for (const SiteAccess access : offers.accesses)
+        offered += accessName(access);
     QJsonObject json{{"sandbox", sandbox},
                      {"rule", rule},
                      {"reason", reason},
@@ -30,7 +35,8 @@ QJsonObject ApprovalRequest::toJson() const
                      {"again", again},
                      {"follows", follows},
                      {"may_continue", mayContinue},
-                     {"grantable", isGrantable}};
+                     {"grantable", !offers.timed.isEmpty()},
+                     {"offers", offered}};
     if (!target.isEmpty())
         json["target"] = target;
     return json;

@@ -2,6 +2,7 @@
 
 #include "base/Async.h"
 #include "base/Result.h"
+#include "policy/Decision.h"
 
 #include <QJsonObject>
 #include <QList>
@@ -14,6 +15,19 @@ struct ApprovalRequest {
     struct Claim {
         QString subject;
         UntrustedText text;
+    };
+
+    /// What a person may allow beyond this once.
+    struct Offers {
+        /// The card's rule, for a time.
+        QList<GrantScope> timed;
+        /// Requests like this one.
+        QList<GrantScope> shape;
+        /// What a plain yes covers.
+        QList<GrantScope> standing;
+        QList<SiteAccess> accesses;
+        /// With `destination`, what a request's card offers to trust.
+        quint16 port = 0;
     };
 
     QString sandbox;
@@ -40,8 +54,9 @@ struct ApprovalRequest {
     QString follows;
     /// A request may follow it.
     bool mayContinue = false;
-    /// Its rule can be granted at `destination`.
-    bool isGrantable = false;
+    Offers offers;
+    /// The wait does not count against the sandbox's time. False for what the guest can raise by itself.
+    bool stopsClock = true;
     /// The rule as it stood when it asked.
     QString ruleText;
     /// It holds what a person entered during a takeover, so the log gets none of it.
@@ -66,6 +81,8 @@ struct Approval {
     ApprovalRequest request;
     /// Of the request in a listing, in bytes.
     qint64 size = 0;
+    /// Of the request, in hexadecimal.
+    QByteArray fingerprint;
     QString created;
     /// An uptime.
     Milliseconds deadline{0};
@@ -75,6 +92,7 @@ struct Approval {
     QString decidedBy;
     /// "host" if the person opened only the hosts on the card, and not their sites.
     QString scope;
+    SiteAccess access = SiteAccess::Asks;
     bool agentWaiting = true;
     Notifier changed;
 

@@ -38,6 +38,7 @@ Result<std::shared_ptr<const Approval>> ApprovalQueue::raise(ApprovalRequest req
                                                         .size = size,
                                                         .created = timestampNow(),
                                                         .deadline = m_clock() + expiry});
+    approval->fingerprint = approval->request.fingerprint().toHex();
     m_open.push_back(approval);
     if (!m_expiryCheck.isActive())
         m_expiryCheck.start();
@@ -46,7 +47,7 @@ Result<std::shared_ptr<const Approval>> ApprovalQueue::raise(ApprovalRequest req
 }
 
 Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &note, const QString &by,
-                               const QString &scope)
+                               const QString &scope, SiteAccess access)
 {
     GB_TRY(checkNote(note));
     expireOverdue();
@@ -55,6 +56,7 @@ Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &n
     approval->note = note;
     approval->decidedBy = by;
     approval->scope = scope;
+    approval->access = access;
     moveTo(approval, approve ? ApprovalState::Approved : ApprovalState::Denied);
     return {};
 }
@@ -98,6 +100,13 @@ qsizetype ApprovalQueue::pendingIn(const QString &sandbox) const
                                  [&](const auto &one) { return one->isPending() && one->request.sandbox == sandbox; });
 }
 
+bool ApprovalQueue::stopsClockOf(const QString &sandbox) const
+{
+    return std::ranges::any_of(m_open, [&](const auto &one) {
+        return one->isPending() && one->request.stopsClock && one->request.sandbox == sandbox;
+    });
+}
+
 Result<std::shared_ptr<const Approval>> ApprovalQueue::findPending(const QString &id) const
 {
     auto approval = findOpen(id);
@@ -118,6 +127,7 @@ QJsonObject ApprovalQueue::toJson() const
             continue;
         QJsonObject json = approval->request.toJson();
         json["id"] = approval->id;
+        json["fingerprint"] = QString(approval->fingerprint);
         json["created"] = approval->created;
         json["expires_in_ms"] = qint64(std::max(approval->deadline - m_clock(), 0ms).count());
         json["agent_waiting"] = approval->agentWaiting;

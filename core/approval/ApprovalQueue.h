@@ -22,7 +22,8 @@ public:
     Result<std::shared_ptr<const Approval>> raise(ApprovalRequest request, Milliseconds expiry);
 
     /// Only a pending request can be decided.
-    Result<> decide(const QString &id, bool approve, const QString &note, const QString &by, const QString &scope = {});
+    Result<> decide(const QString &id, bool approve, const QString &note, const QString &by, const QString &scope = {},
+                    SiteAccess access = SiteAccess::Asks);
 
     /// Spends an approval. True at most once, and never after its deadline.
     [[nodiscard]] bool use(const QString &id);
@@ -34,6 +35,7 @@ public:
     void setAgentWaiting(const QString &id, bool waiting);
 
     qsizetype pendingIn(const QString &sandbox) const;
+    bool stopsClockOf(const QString &sandbox) const;
     Result<std::shared_ptr<const Approval>> findPending(const QString &id) const;
     /// {"approvals", "closed"}: the pending ones, and the latest that are no longer; both oldest first.
     QJsonObject toJson() const;

@@ -1,3 +1,3 @@
 glovebox_library(approval MOC
     SOURCES Approval.cpp ApprovalQueue.cpp Grants.cpp
-    PUBLIC glovebox_base)
+    PUBLIC glovebox_policy)

@@ -17,7 +17,7 @@ Grants::Grants(Clock clock) : m_clock(std::move(clock))
 
 RuleGrant Grants::add(RuleGrant grant, std::chrono::milliseconds duration)
 {
-    revoke(covering(grant.sandbox, grant.rule, grant.site));
+    revoke(covering(grant.sandbox, grant.scope));
     grant.id = "g-" + randomId(6);
     grant.deadline = m_clock() + duration;
     m_grants += grant;
@@ -26,12 +26,22 @@ RuleGrant Grants::add(RuleGrant grant, std::chrono::milliseconds duration)
     return grant;
 }
 
-QString Grants::covering(const QString &sandbox, const QString &rule, const QString &site) const
+QString Grants::covering(const QString &sandbox, const GrantScope &scope) const
 {
     const auto found = std::ranges::find_if(m_grants, [&](const RuleGrant &grant) {
-        return grant.sandbox == sandbox && grant.rule == rule && grant.site == site && m_clock() < grant.deadline;
+        return grant.sandbox == sandbox && grant.scope == scope && m_clock() < grant.deadline;
     });
     return found == m_grants.end() ? QString() : found->id;
+}
+
+QList<GrantScope> Grants::scopesOf(const QString &sandbox) const
+{
+    QList<GrantScope> scopes;
+    for (const RuleGrant &grant : m_grants) {
+        if (grant.sandbox == sandbox && m_clock() < grant.deadline)
+            scopes += grant.scope;
+    }
+    return scopes;
 }
 
 void Grants::countUse(const QString &id)
@@ -64,11 +74,16 @@ QJsonObject Grants::toJson() const
 {
     QJsonArray list;
     for (const RuleGrant &grant : m_grants) {
-        if (const qint64 left = (grant.deadline - m_clock()).count(); left > 0) {
-            list +=
-                QJsonObject{{"id", grant.id}, {"sandbox", grant.sandbox}, {"rule", grant.rule},   {"site", grant.site},
-                            {"by", grant.by}, {"uses", grant.uses},       {"expires_in_ms", left}};
-        }
+        const qint64 left = (grant.deadline - m_clock()).count();
+        QJsonObject json{{"id", grant.id},           {"sandbox", grant.sandbox}, {"rule", grant.scope.rule},
+                         {"site", grant.scope.site}, {"by", grant.by},           {"uses", grant.uses},
+                         {"expires_in_ms", left}};
+        if (!grant.scope.pack.isEmpty())
+            json["pack"] = grant.scope.pack;
+        if (!grant.scope.shape.isEmpty())
+            json["shape"] = grant.scope.shape;
+        if (left > 0)
+            list += json;
     }
     return {{"grants", list}};
 }

@@ -2,6 +2,7 @@
 
 #include "base/Clock.h"
 #include "base/Result.h"
+#include "policy/Decision.h"
 
 #include <QJsonObject>
 #include <QTimer>
@@ -12,9 +13,7 @@ namespace glovebox {
 struct RuleGrant {
     QString id;
     QString sandbox;
-    QString rule;
-    /// Empty where the rule asked about something that has no known site, such as a command.
-    QString site;
+    GrantScope scope;
     QString by;
     /// An uptime.
     std::chrono::milliseconds deadline{0};
@@ -33,7 +32,8 @@ public:
     /// Sets the id and the deadline, and replaces a grant that covers the same.
     RuleGrant add(RuleGrant grant, std::chrono::milliseconds duration);
     /// The id of the grant that covers this now, or nothing.
-    QString covering(const QString &sandbox, const QString &rule, const QString &site) const;
+    QString covering(const QString &sandbox, const GrantScope &scope) const;
+    QList<GrantScope> scopesOf(const QString &sandbox) const;
     void countUse(const QString &id);
 
     Result<RuleGrant> find(const QString &id) const;

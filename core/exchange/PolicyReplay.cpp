@@ -14,7 +14,8 @@ namespace {
 
 std::optional<Decision> recordedDecision(const Entry &entry)
 {
-    if (entry.verdictName() == "allow" && entry.verdict.facts.contains("grant"))
+    if (entry.verdictName() == "allow" &&
+        (entry.verdict.facts.contains("grant") || entry.verdict.facts.contains("deferred")))
         return Decision{Verdict::Ask, entry.rule()};
     for (const Verdict verdict : {Verdict::Allow, Verdict::Ask, Verdict::Deny}) {
         if (entry.verdictName() == verdictName(verdict))

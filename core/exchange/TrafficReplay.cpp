@@ -1,37 +1,24 @@
 #include "exchange/TrafficReplay.h"
 
-#include "base/Json.h"
+#include "policy/writes/Evaluation.h"
+#include "policy/writes/RecordedRequest.h"
 
 namespace glovebox {
 
 namespace {
 
-struct RecordedRequest {
-    Request request;
-    bool isWhole = true;
-};
-
-std::optional<RecordedRequest> recordedRequest(const Entry &entry, const Endpoint &endpoint)
+/// What only the gateway saw is known where it decided the recorded verdict.
+Circumstances circumstancesOf(const Policy &policy, const Entry &entry)
 {
-    if (!entry.opening.texts.contains("url"))
-        return std::nullopt;
-    QStringList methods = entry.text("method").split(" as ");
-    // The log holds the path decoded.
-    const QByteArray target = ('/' + entry.text("url").section('/', 3)).toUtf8().toPercentEncoding("/");
-    RecordedRequest recorded{
-        Request::fromTarget(methods.takeFirst(), endpoint, entry.fact("protocol") == "https", target)};
-    Request &request = recorded.request;
-    request.methodOverrides = methods;
-    request.opensWebSocket = entry.opening.facts["websocket"].toBool();
-    for (const QJsonValue field : parseJson(entry.text("fields").toUtf8()).value_or(QJsonValue()).toArray()) {
-        request.fields +=
-            {field["name"].toString(), field["value"].toString(field["file"].toString()), field["file"].isString()};
-        recorded.isWhole = recorded.isWhole && request.fields.last().value != "(hidden)";
+    Circumstances circumstances{.isProvoked = entry.rule() != backgroundRule,
+                                .isTracking = entry.rule() == trackingDenial().rule};
+    const auto putOff = [&entry](const Rule &rule) { return rule.holdsEffect && rule.name == entry.rule(); };
+    if (const auto rule = std::ranges::find_if(policy.settings().rules, putOff);
+        rule != policy.settings().rules.end()) {
+        circumstances.deferred = {rule->decision()};
+        circumstances.isDeferredFresh = true;
     }
-    request.isUpload = std::ranges::any_of(request.fields, &Field::isFile) ||
-                       (request.changesState() && entry.result.facts["bytes_sent"].toInteger() > 64 * KiB);
-    recorded.isWhole = recorded.isWhole && entry.text("omitted").isEmpty();
-    return recorded;
+    return circumstances;
 }
 
 /// In the gateway's order, with the counts of one policy.
@@ -41,10 +28,10 @@ Judged judgeAsGateway(const Policy &policy, const Entry &entry, const Endpoint &
     // Which hosts a page names, and which requests it makes in the background, only the gateway saw.
     if (host.verdict == Verdict::Ask && host.rule == "network.default" && entry.rule() == "network.page_hosts" &&
         policy.network().pageHosts)
-        host = {Verdict::Allow, entry.rule(), "A page of an allowed site loads from this host."};
+        host = {Verdict::Allow, entry.rule(), "A page of an allowed site spells out this address."};
     if (host.verdict == Verdict::Deny)
         return {host};
-    const auto recorded = recordedRequest(entry, endpoint);
+    auto recorded = RecordedRequest::fromEvent(entry.opening.toJson());
     if (!recorded) {
         const bool wouldBeRead =
             entry.fact("protocol") == "tls" ? policy.inspects(endpoint) : policy.hasRulesFor(endpoint);
@@ -52,19 +39,20 @@ Judged judgeAsGateway(const Policy &policy, const Entry &entry, const Endpoint &
                           ? "The connection was not inspected, so its requests are not known."
                           : ""};
     }
-    const Request &request = recorded->request;
+    Request &request = recorded->request;
+    request.isUpload =
+        request.isUpload || (request.changesState() && entry.result.facts["bytes_sent"].toInteger() > 64 * KiB);
     if (request.isSecure && !policy.inspects(endpoint))
         return {host};
 
-    const auto [rules, counted] = policy.decideRequest(request, calls);
+    const RequestReading reading =
+        RequestReading::of(policy, request, recorded->effectUnder(policy.settings().harmless), calls);
+    const Decision rules = evaluateRequest(policy, request, reading, circumstancesOf(policy, entry)).decision;
     Judged judged{rules.rule.isEmpty() || rules.verdict < host.verdict ? host : rules};
-    if (judged.decision.verdict == Verdict::Ask && entry.rule() == "network.deny_background" &&
-        policy.network().denyBackground)
-        judged.decision = {Verdict::Deny, entry.rule(), "A page's background posts to other sites are not sent."};
     // A person is taken to answer as one did then, and to approve what is newly asked.
     if (judged.decision.verdict == Verdict::Allow ||
         (judged.decision.verdict == Verdict::Ask && (!entry.wasRefused() || entry.rule() != judged.decision.rule))) {
-        for (const QString &rule : counted)
+        for (const QString &rule : reading.byRules.counted)
             ++calls[rule];
     }
     const auto readsContent = [](const Rule &rule) {

@@ -37,15 +37,19 @@ ShownRequest ShownRequest::of(const Request &request, qsizetype mostFields, qsiz
     ShownRequest shown{elided(request.possibleMethods().join(" as "), longestName), elided(request.url(), longestUrl)};
     shown.opensWebSocket = request.opensWebSocket;
     QStringList omissions{request.unreadable};
-    for (Field field : request.fields.mid(0, mostFields)) {
-        if (!field.value.isEmpty() && isConfidential(field))
+    QList<Field> fields = request.fields;
+    std::ranges::stable_sort(fields, {}, [](const Field &field) { return int(field.isFolded) - int(field.isTyped); });
+    for (Field field : fields.mid(0, mostFields)) {
+        if (!field.value.isEmpty() && (field.isFolded || field.isPassword || isConfidential(field)))
             field.value = "(hidden)";
         // JSON or XML that is sent as a form has its values in what reads as a name.
         if (std::ranges::any_of(field.name, [](QChar c) { return c == '{' || c == '"' || c == '<'; }))
             field = {"(hidden)", "(hidden)"};
         if (field.value.size() > longestValue || field.name.size() > longestName)
             omissions += "Long fields are cut.";
-        shown.fields += {elided(field.name, longestName), elided(field.value, longestValue), field.isFile};
+        field.name = elided(field.name, longestName);
+        field.value = elided(field.value, longestValue);
+        shown.fields += field;
     }
     if (request.fields.size() > mostFields)
         omissions += formatted("%1 more fields are not shown.", request.fields.size() - mostFields);
@@ -57,8 +61,12 @@ ShownRequest ShownRequest::of(const Request &request, qsizetype mostFields, qsiz
 QJsonObject ShownRequest::toJson() const
 {
     QJsonArray list;
-    for (const Field &field : fields)
-        list += QJsonObject{{"name", field.name}, {field.isFile ? "file" : "value", field.value}};
+    for (const Field &field : fields) {
+        QJsonObject json{{"name", field.name}, {field.isFile ? "file" : "value", field.value}};
+        if (field.isTyped || field.isFolded)
+            json[field.isTyped ? "typed" : "folded"] = true;
+        list += json;
+    }
     QJsonObject json{{"method", method}, {"url", url}};
     if (!list.isEmpty())
         json["fields"] = list;
@@ -86,6 +94,19 @@ QJsonObject Attempt::toJson() const
     json["reason"] = decision.reason;
     if (!secrets.isEmpty())
         json["secrets"] = QJsonArray::fromStringList(secrets);
+    if (request)
+        json["classified"] = true;
+    if (!harmless.isEmpty())
+        json["harmless"] = harmless;
+    if (write) {
+        json["write"] = true;
+        json["headline"] = write->headline;
+        json["shape"] = write->shape;
+    }
+    if (write && write->step != 0)
+        json["step"] = write->step;
+    if (answer && !answer->request.isEmpty())
+        json["request"] = answer->request;
     if (isAlarm())
         json["alarm"] = true;
     return json;

@@ -13,6 +13,7 @@ struct ShownRequest {
     QString method;
     /// Without the query, which is among the fields.
     QString url;
+    /// Typed ones first, and folded ones last.
     QList<Field> fields;
     /// What `fields` leaves out, in a sentence. Empty if nothing.
     QString omitted;
@@ -34,6 +35,36 @@ struct Body {
     std::chrono::milliseconds begun{0};
 };
 
+/// A person's answer to a question.
+struct Answer {
+    bool isApproved = false;
+    /// If not approved: why, for the agent.
+    QString reason;
+    /// The person wants these hosts alone opened, and not their sites.
+    bool hostsOnly = false;
+    SiteAccess access = SiteAccess::Asks;
+    /// A person said no, where otherwise the question lapsed or could not be put.
+    bool wasDenied = false;
+    /// The approval's id, and who decided.
+    QString request;
+    QString by;
+};
+
+/// What is known of a request that may change something.
+struct Write {
+    QString headline;
+    /// As in RequestEffect.
+    QString shape;
+    bool hasAction = false;
+    /// As in Provenance.
+    qint64 step = 0;
+    QList<GrantScope> usedGrants;
+    /// Who chose to trust its site.
+    QString trustedBy;
+    /// The yes to a click or a command let it through.
+    bool wasCovered = false;
+};
+
 /// Something that the guest tried to send, and the verdict on it.
 struct Attempt {
     /// Counts from 1 in each gateway.
@@ -47,6 +78,13 @@ struct Attempt {
     /// The names of the secrets that were put in.
     QStringList secrets;
     std::optional<Body> body;
+    std::optional<Write> write;
+    /// As in RequestEffect.
+    QString harmless;
+    /// Set if it had a card of its own.
+    std::optional<Answer> answer;
+    /// The values of its password fields. They are never recorded.
+    QStringList passwords;
 
     bool isAlarm() const;
     QJsonObject toJson() const;

@@ -47,6 +47,24 @@ Task<> watchForHangUp(std::weak_ptr<Socket> guest, CancelToken connection, Cance
     }
 }
 
+Task<> watchForDeparture(std::weak_ptr<Socket> guest, std::weak_ptr<Socket> server, CancelToken connection,
+                         CancelToken done)
+{
+    constexpr Milliseconds betweenLooks = 200ms;
+    constexpr Milliseconds longestStillness = 30s;
+    qint64 bytesBefore = 0;
+    for (Milliseconds still = 0ms; co_await sleepFor(betweenLooks, done);) {
+        const auto near = guest.lock();
+        const auto far = server.lock();
+        if (!near || !far)
+            co_return;
+        const qint64 bytes = far->bytesRead() + far->bytesWritten();
+        still = std::exchange(bytesBefore, bytes) == bytes && near->hasPeerFinished() ? still + betweenLooks : 0ms;
+        if (near->hasPeerClosed() || still >= longestStillness)
+            co_return connection.cancel();
+    }
+}
+
 } // namespace
 
 Connection::Connection(Gateway &gateway, Endpoint endpoint, int descriptor)
@@ -145,32 +163,70 @@ Task<> Connection::refuse(QString protocol, QString rule, QString reason)
         {.protocol = protocol, .endpoint = m_endpoint, .decision = {Verdict::Deny, rule, reason}});
 }
 
+Task<Decision> Connection::admitTunnel()
+{
+    if (const auto alarm = SecretGuard(m_gateway.services().secrets->all(), m_endpoint, false).checkHost())
+        co_return *alarm;
+    const CancelToken answered;
+    detach(watchGuest(answered));
+    const Decision decision = co_await m_gateway.gate().admit(m_endpoint, m_cancel);
+    answered.cancel();
+    const Grant *grant = m_gateway.gate().grantFor(m_endpoint);
+    if (decision.verdict == Verdict::Allow && grant && grant->access == SiteAccess::ReadOnly)
+        co_return {Verdict::Deny, readOnlyRule,
+                   formatted("%1 may only be read, and this cannot be seen.", m_endpoint.host)};
+    co_return decision;
+}
+
+Task<> Connection::holdIfDeferred(Attempt *attempt)
+{
+    Overseer &overseer = m_gateway.overseer();
+    const Provenance provenance = overseer.provenance();
+    if (attempt->decision.verdict != Verdict::Allow || provenance.deferred.isEmpty())
+        co_return;
+    const Decision held = provenance.deferred.last();
+    attempt->write = {.headline = formatted("Open a connection to %1 that cannot be read", m_endpoint.toString()),
+                      .step = provenance.deferredStep};
+    const Question question{.decision = held,
+                            .hosts = {m_endpoint},
+                            .fingerprint = "tunnel " + m_endpoint.toString().toUtf8(),
+                            .headline = attempt->write->headline,
+                            .provenance = provenance};
+    const CancelToken answered;
+    detach(watchGuest(answered));
+    attempt->answer = co_await overseer.ask(question, m_cancel);
+    answered.cancel();
+    if (m_cancel.isCancelled())
+        attempt->decision = abandonedWhileHeld(held);
+    else if (!attempt->answer->isApproved)
+        attempt->decision = {Verdict::Deny, held.rule, attempt->answer->reason};
+    else
+        overseer.noteAdmitted({.endpoint = m_endpoint}, provenance, {.answersDeferred = true});
+}
+
 Task<bool> Connection::tunnel(QString protocol, bool guestIsSilent)
 {
     Attempt attempt{.protocol = protocol, .endpoint = m_endpoint};
-    if (const auto alarm = SecretGuard(m_gateway.services().secrets->all(), m_endpoint, false).checkHost()) {
-        attempt.decision = *alarm;
-    } else if (attempt.decision = m_gateway.gate().judgeHost(m_endpoint); attempt.decision.verdict == Verdict::Ask) {
-        const CancelToken answered;
-        detach(watchGuest(answered));
-        attempt.decision = co_await m_gateway.gate().admit(m_endpoint, m_cancel);
-        answered.cancel();
-    }
+    attempt.decision = co_await admitTunnel();
+    // A silent one may be a browser's spare connection.
+    if (!guestIsSilent)
+        co_await holdIfDeferred(&attempt);
     m_isStillAllowed = [this, isTls = protocol == "tls"] {
         return m_gateway.gate().judgeHost(m_endpoint).verdict == Verdict::Allow &&
                (isTls ? !m_gateway.inspects(m_endpoint) : mayTunnelUnknownProtocol());
     };
     if (attempt.decision.verdict == Verdict::Allow)
         review();
-    const auto destination = co_await locate(&attempt.decision);
+    co_await locate(&attempt.decision);
     const auto number = co_await m_gateway.record(attempt);
-    if (!number || !destination) {
+    if (!number || attempt.decision.verdict != Verdict::Allow) {
         if (protocol == "tls")
             co_await m_guest->write(QByteArray::fromHex("15 0303 0002 02 31")); // The alert "access denied".
         co_return false;
     }
 
-    const auto upstream = co_await m_gateway.services().dialer->connect(*destination, Dialer::Protocol::Raw, m_cancel);
+    const auto upstream =
+        co_await m_gateway.services().dialer->connect(*m_destination, Dialer::Protocol::Raw, m_cancel);
     const Result<bool> isWeb = upstream ? co_await relayRaw(*upstream, guestIsSilent) : Failure(upstream.error());
     m_isStillAllowed = {};
     co_await m_gateway.record({*number, upstream ? upstream->socket->bytesWritten() : 0,
@@ -193,25 +249,47 @@ Task<Result<bool>> Connection::relayRaw(Upstream upstream, bool guestIsSilent)
             if (startsTls(*first) || startsHttp(*first))
                 co_return true;
         }
+        Attempt held{.protocol = "tcp", .endpoint = m_endpoint, .decision = {Verdict::Allow}};
+        co_await holdIfDeferred(&held);
+        if (held.write) {
+            GB_CO_LET(const qint64 number, co_await m_gateway.record(held));
+            if (held.decision.verdict == Verdict::Deny)
+                co_return failure(held.decision.reason);
+            co_await m_gateway.record(AttemptOutcome{number});
+        }
     }
+    BlindSpots &blindSpots = m_gateway.blindSpots();
+    blindSpots.add(m_endpoint.host);
+    blindSpots.countOpenTunnel(1);
     co_await splice(m_guest, upstream.stream, m_cancel);
+    blindSpots.countOpenTunnel(-1);
     co_return false;
 }
 
-Task<std::optional<Destination>> Connection::locate(Decision *decision)
+Task<> Connection::locate(Decision *decision)
 {
-    if (decision->verdict != Verdict::Allow)
-        co_return std::nullopt;
-    if (m_cancel.isCancelled()) {
+    if (decision->verdict == Verdict::Allow && m_cancel.isCancelled())
         *decision = {Verdict::Deny, decision->rule, "The connection ended before anything was sent."};
-        co_return std::nullopt;
-    }
+    if (decision->verdict != Verdict::Allow || m_destination)
+        co_return;
     const auto destination = co_await m_gateway.services().dialer->locate(m_endpoint, m_route);
-    if (destination)
-        co_return *destination;
+    if (destination) {
+        m_destination = *destination;
+        co_return;
+    }
     const bool isLocal = destination.error().kind == ErrorKind::Refused;
     *decision = {Verdict::Deny, isLocal ? "network.local" : "network.unresolved", destination.error().message};
-    co_return std::nullopt;
+}
+
+void Connection::cutIfAbandoned() const
+{
+    if (m_guest->hasPeerFinished())
+        cut();
+}
+
+Task<> Connection::watchExchange(std::shared_ptr<Socket> server, CancelToken done) const
+{
+    return watchForDeparture(m_guest, server, m_cancel, std::move(done));
 }
 
 Task<> Connection::watchGuest(CancelToken done) const

@@ -1,54 +1,49 @@
 #pragma once
 
-#include "network/GuestRequest.h"
 #include "network/HostQuestions.h"
-#include "network/Ledger.h"
-#include "policy/Policy.h"
-
-#include <QSet>
+#include "network/pages/PageLinks.h"
 
 namespace glovebox {
 
-/// Every verdict of one gateway: the policy, with what people granted and what was counted. It touches no socket.
+inline constexpr auto pageHostsRule = "network.page_hosts";
+
+/// Which hosts one guest may reach: the policy's, those that people granted, and those that allowed pages load from.
 class Gate {
 public:
-    Gate(std::shared_ptr<const Policy> policy, std::shared_ptr<Overseer> overseer, std::shared_ptr<Ledger> ledger);
+    Gate(std::shared_ptr<const Policy> policy, std::shared_ptr<Overseer> overseer);
 
     const Policy &policy() const { return *m_policy; }
-    /// Grants and counts stay.
+    const std::shared_ptr<const Policy> &sharedPolicy() const { return m_policy; }
+    /// Grants stay.
     void setPolicy(std::shared_ptr<const Policy> policy);
     const QList<Grant> &grants() const { return m_questions->grants(); }
+    const Grant *grantFor(const Endpoint &endpoint) const;
+    void trust(const Endpoint &endpoint, const QString &by);
     bool revoke(const QString &grant);
     void withdrawQuestions();
 
-    // The verdict as things stand, without asking or counting.
+    // The verdict as things stand, without asking.
     Decision judgeHost(const Endpoint &endpoint) const;
     Decision judgeHost(const GuestRequest &request) const;
-    Decision judgeRules(const Request &request) const { return m_policy->decideRequest(request, {}).decision; }
 
-    // These ask a person where needed, and end in Allow or Deny.
+    /// Asks a person where needed, and ends in Allow or Deny.
     Task<Decision> admit(Endpoint endpoint, CancelToken cancel);
-    Task<Decision> admit(std::shared_ptr<const GuestRequest> request, CancelToken cancel);
+    /// Empty if the question was withdrawn, or `cancel` came first.
+    Task<std::optional<Answer>> askAboutHost(const GuestRequest *request, Decision held, CancelToken cancel);
 
-    /// Whether it is worth reading replies for the hosts that they load from.
+    /// Whether it is worth reading replies for what they load from other hosts.
     bool learnsPageHosts() const;
-    /// The reply to `request` names these.
-    void notePageHosts(const GuestRequest &request, const QSet<QString> &hosts);
-    /// An approved request is on its way, or has been answered.
-    void noteUnanswered(const GuestRequest &request, bool unanswered);
+    PageLinks &links() { return m_links; }
 
 private:
-    void forgetHostsOfClosedPages();
-    Task<Decision> admitHost(Endpoint endpoint, std::function<Decision()> judge, CancelToken cancel);
-    Task<Decision> askAbout(std::shared_ptr<const GuestRequest> request, Decision held, CancelToken cancel);
+    void forgetLinksOfClosedPages();
+    bool mayBePageLoad(const GuestRequest &request, const Decision &held) const;
 
     std::shared_ptr<const Policy> m_policy;
-    std::shared_ptr<Overseer> m_overseer;
     std::shared_ptr<HostQuestions> m_questions;
-    std::shared_ptr<Ledger> m_ledger;
-    /// Each with the allowed site whose page led to it.
-    QHash<QString, Endpoint> m_pageHosts;
-    int m_heldRequests = 0;
+    PageLinks m_links;
 };
+
+Decision abandonedWhileHeld(const Decision &held);
 
 } // namespace glovebox

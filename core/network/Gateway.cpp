@@ -25,9 +25,7 @@ Attempt refusedAttempt(const QString &protocol, const QString &untrustedDestinat
 } // namespace
 
 Gateway::Gateway(NetworkServices services, std::shared_ptr<const Policy> policy, std::shared_ptr<Overseer> overseer)
-    : m_services(std::move(services)),
-      m_overseer(std::move(overseer)),
-      m_gate(std::move(policy), m_overseer, m_services.ledger)
+    : m_services(std::move(services)), m_overseer(std::move(overseer)), m_gate(std::move(policy), m_overseer)
 {
 }
 
@@ -137,7 +135,7 @@ void Gateway::reportFailure(const QString &message)
 {
     if (m_stopped)
         return;
-    stop();
+    cutConnections();
     m_overseer->networkFailed(message);
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
-#include "network/Gate.h"
+#include "network/BlindSpots.h"
+#include "network/BufferBudget.h"
+#include "network/Ledger.h"
+#include "network/RequestPipeline.h"
 
 namespace glovebox {
 
@@ -26,10 +29,13 @@ public:
     /// Takes over a connection that the guest made to "host:port".
     void accept(int descriptor, const QString &untrustedDestination);
     void noteDropped(const QString &protocol, const QString &untrustedDestination);
+    /// Cuts what is open, and tells the overseer why. New connections are tried afresh.
     void reportFailure(const QString &message);
 
     /// Cuts the open connections that the new policy would not have let through.
     void setPolicy(std::shared_ptr<const Policy> policy);
+    /// The same, after a grant has ended elsewhere.
+    void reviewConnections();
     /// False if there is no such grant.
     bool revoke(const QString &grant);
     /// Cuts every connection, and refuses new ones until it is called again with false.
@@ -45,27 +51,30 @@ public:
     /// Past the policy's limit, this cuts every connection.
     void countTraffic(const Endpoint &endpoint, Traffic more);
     Gate &gate() { return m_gate; }
+    RequestPipeline &pipeline() { return m_pipeline; }
+    Overseer &overseer() { return *m_overseer; }
     const NetworkServices &services() const { return m_services; }
     bool inspects(const Endpoint &endpoint) const;
     /// Returns the attempt's number.
     Task<Result<qint64>> record(Attempt attempt);
     Task<> record(AttemptOutcome outcome);
-    /// The bytes of request bodies that wait in memory.
-    qint64 &bufferedBytes() { return m_bufferedBytes; }
+    BlindSpots &blindSpots() { return m_blindSpots; }
+    BufferBudget &buffers() { return m_buffers; }
 
 private:
     Task<> serve(std::shared_ptr<Connection> connection);
-    void reviewConnections();
     std::optional<Decision> trafficDenial() const;
 
     NetworkServices m_services;
     std::shared_ptr<Overseer> m_overseer;
     Gate m_gate;
+    RequestPipeline m_pipeline{this};
     QList<std::shared_ptr<Connection>> m_connections;
     Notifier m_connectionEnded;
     Traffic m_traffic;
     qint64 m_attempts = 0;
-    qint64 m_bufferedBytes = 0;
+    BlindSpots m_blindSpots;
+    BufferBudget m_buffers{64 * MiB};
     int m_unwrittenRecords = 0;
     bool m_suspended = false;
     bool m_stopped = false;

@@ -2,6 +2,7 @@
 
 #include "base/Decoding.h"
 #include "base/Ids.h"
+#include "network/Inflater.h"
 
 #include <QRegularExpression>
 #include <QUrl>
@@ -48,9 +49,27 @@ FetchContext fetchContextOf(const HttpHead &head, const Request &request)
     const auto pageHost = canonicalHost(page.host());
     const bool crossesSites = head.value("Sec-Fetch-Site") == "cross-site" ||
                               (pageHost && siteOf(*pageHost) != siteOf(request.endpoint.host));
+    static const QByteArrayList pageParts{"audio", "font",  "image", "manifest", "script",
+                                          "style", "track", "video", "worker"};
+    const QByteArray accepted = head.value("Accept");
+    const bool isPagePart = pageParts.contains(head.value("Sec-Fetch-Dest")) || accepted.startsWith("image/") ||
+                            accepted.startsWith("text/css");
     const QByteArray intended = head.value("Access-Control-Request-Method");
-    return {crossesSites && !navigates, request.changesState() && (mode == "no-cors" || head.has("Ping-To")),
-            request.changesState() || (!intended.isEmpty() && intended != "GET")};
+    return {crossesSites && !navigates,
+            request.changesState() && (mode == "no-cors" || head.has("Ping-To")),
+            request.changesState() || (!intended.isEmpty() && intended != "GET"),
+            isPagePart,
+            navigates,
+            pageHost.value_or(QString())};
+}
+
+/// git compresses any but the shortest.
+std::optional<QByteArray> unpackedGitFetch(const GuestRequest &request)
+{
+    if (!request.facts.isSentAsGitFetch(request.head.value("Content-Type")))
+        return std::nullopt;
+    const auto plain = Inflater().unpack(request.body);
+    return plain && !plain->isEmpty() ? std::optional(*plain) : std::nullopt;
 }
 
 } // namespace
@@ -77,13 +96,8 @@ Result<GuestRequest> GuestRequest::fromHead(HttpHead untrusted, const Endpoint &
     facts = Request::fromTarget(QString::fromLatin1(head.method), endpoint, isSecure, head.target);
     head.target = withoutDotSegments(head.target);
     facts.opensWebSocket = head.hasToken("Upgrade", "websocket");
-    for (const auto &[name, value] : std::as_const(head.headers)) {
-        // CGI makes one variable of "X-A" and "X_A".
-        const QByteArray key = name.toLower().replace('_', '-');
-        if (key == "x-http-method-override" || key == "x-http-method" || key == "x-method-override")
-            facts.methodOverrides += QString::fromLatin1(value);
-        facts.hasAmbiguousPath = facts.hasAmbiguousPath || key == "x-original-url" || key == "x-rewrite-url";
-    }
+    for (const auto &[name, value] : std::as_const(head.headers))
+        facts.readHeader(name, value);
 
     request.keepsAlive = head.keepsAlive();
     request.acceptsChunks = !head.isHttp10;
@@ -95,13 +109,13 @@ Result<GuestRequest> GuestRequest::fromHead(HttpHead untrusted, const Endpoint &
     return request;
 }
 
-void GuestRequest::setBody(QByteArray bytes, bool whole)
+void GuestRequest::readBody()
 {
-    body = std::move(bytes);
-    isWhole = whole;
     const bool isEncoded = head.has("Content-Encoding") && head.value("Content-Encoding").toLower() != "identity";
-    if (whole && (!isEncoded || body.isEmpty())) {
+    if (isWhole && (!isEncoded || body.isEmpty())) {
         facts.readBody(head.value("Content-Type"), body);
+    } else if (const auto plain = isWhole ? unpackedGitFetch(*this) : std::nullopt) {
+        facts.readBody(head.value("Content-Type"), *plain);
     } else {
         facts.leaveBodyUnopened(head.value("Content-Type"), body,
                                 isEncoded ? Request::Unopened::Compressed : Request::Unopened::TooLarge);
@@ -122,6 +136,7 @@ QByteArray GuestRequest::fingerprint(const QByteArray &salt) const
                                facts.possibleMethods().join(',').toUtf8(),
                                facts.url().toUtf8(),
                                head.target,
+                               facts.headerActions.join(',').toUtf8(),
                                head.value("Upgrade"),
                                head.value("Content-Encoding"),
                                isWhole ? sha256(content) : randomBytes(16)};

@@ -13,6 +13,12 @@ struct FetchContext {
     bool isBeacon = false;
     /// It changes state, or asks whether it may.
     bool writes = false;
+    /// It is for a picture, a style sheet or the like.
+    bool loadsPagePart = false;
+    /// Its reply will fill a browser's window.
+    bool navigates = false;
+    /// That of the page that caused it. Empty if it names none.
+    QString pageHost;
 };
 
 /// A request from the guest, read far enough to be judged.
@@ -29,7 +35,8 @@ struct GuestRequest {
 
     /// Fails unless the head names the endpoint that the connection was made to, in one way only.
     static Result<GuestRequest> fromHead(HttpHead untrusted, const Endpoint &endpoint, bool isSecure);
-    void setBody(QByteArray bytes, bool whole);
+    /// Completes `facts` and `context` from `body`, in time that grows with it.
+    void readBody();
 
     /// The same for a request that is sent again. `salt` keeps it from confirming a guess at a password.
     QByteArray fingerprint(const QByteArray &salt) const;

@@ -41,8 +41,10 @@ struct HostQuestions::Card {
 
 HostQuestions::HostQuestions(std::shared_ptr<Overseer> overseer) : m_overseer(std::move(overseer)) {}
 
-Task<std::optional<Answer>> HostQuestions::ask(Endpoint endpoint, Decision decision, CancelToken cancel)
+Task<std::optional<Answer>> HostQuestions::ask(Question question, CancelToken cancel)
 {
+    const Endpoint endpoint = question.hosts.first();
+    const Decision &decision = question.decision;
     const auto covers = [&](const std::shared_ptr<Card> &card) {
         const bool bySite = card->question.offersSites && isUnlisted(decision);
         return std::ranges::any_of(card->question.hosts,
@@ -50,6 +52,7 @@ Task<std::optional<Answer>> HostQuestions::ask(Endpoint endpoint, Decision decis
     };
     const auto hasRoom = [&](const std::shared_ptr<Card> &card) {
         return card->isGathering && card->question.decision.rule == decision.rule &&
+               card->question.accesses == question.accesses && card->question.isForPages == question.isForPages &&
                card->question.hosts.size() < mostHostsOnCard;
     };
 
@@ -58,14 +61,21 @@ Task<std::optional<Answer>> HostQuestions::ask(Endpoint endpoint, Decision decis
         card = *covering;
     } else if (const auto open = std::ranges::find_if(m_cards, hasRoom); open != m_cards.end()) {
         card = *open;
-        card->question.hosts += endpoint;
     } else if (m_cards.size() >= mostHostCards) {
         co_return Answer{false, "Too many hosts already wait for a person."};
     } else {
-        card = std::make_shared<Card>(
-            Card{{.decision = decision, .hosts = {endpoint}, .offersSites = isUnlisted(decision)}});
+        card = std::make_shared<Card>(Card{question});
+        card->question.hosts = {endpoint};
+        card->question.offersSites = isUnlisted(decision) && !question.isForPages;
         m_cards += card;
         detach(present(card));
+    }
+    QList<Endpoint> &listed = card->question.hosts;
+    for (const Endpoint &host : std::as_const(question.hosts)) {
+        const bool bySite = card->question.offersSites && isUnlisted(decision);
+        const auto isSame = [&](const Endpoint &other) { return Grant::of(other, bySite).covers(host); };
+        if (card->isGathering && listed.size() < mostHostsOnCard && std::ranges::none_of(listed, isSame))
+            listed += host;
     }
     co_return (co_await card->answer.waitFor(noTimeout, cancel)).value_or(std::nullopt);
 }
@@ -88,8 +98,12 @@ Task<> HostQuestions::present(std::shared_ptr<Card> card)
 
     m_cards.removeOne(card);
     for (const Endpoint &endpoint : std::as_const(question.hosts)) {
+        Grant granted = Grant::of(endpoint, question.offersSites && !answer.hostsOnly);
+        granted.access = answer.access;
+        granted.isForPages = question.isForPages;
+        granted.by = answer.by;
         if (answer.isApproved)
-            m_grants += Grant::of(endpoint, question.offersSites && !answer.hostsOnly);
+            grant(granted);
         else if (m_refused.size() < mostRememberedRefusals && !wasRefused(endpoint))
             m_refused += Grant::of(endpoint, true);
     }
@@ -109,11 +123,19 @@ void HostQuestions::withdraw(const std::function<bool(const Endpoint &)> &isSett
 
 const Grant *HostQuestions::grantFor(const Endpoint &endpoint, const Decision &decision) const
 {
-    for (const Grant &grant : m_grants) {
-        if (grant.covers(endpoint) && (!grant.isSite || isUnlisted(decision)))
-            return &grant;
+    // The latest choice counts.
+    for (auto grant = m_grants.rbegin(); grant != m_grants.rend(); ++grant) {
+        if (grant->covers(endpoint) && (!grant->isSite || isUnlisted(decision)))
+            return &*grant;
     }
     return nullptr;
+}
+
+void HostQuestions::grant(const Grant &grant)
+{
+    m_grants.removeIf(
+        [&](const Grant &one) { return one.isSite == grant.isSite && one.toString() == grant.toString(); });
+    m_grants += grant;
 }
 
 bool HostQuestions::revoke(const QString &grant)

@@ -2,6 +2,7 @@
 
 #include "base/Clock.h"
 #include "network/BodyCopy.h"
+#include "network/Refusal.h"
 
 #include <QScopeGuard>
 
@@ -10,10 +11,11 @@ namespace glovebox {
 namespace {
 
 constexpr Milliseconds longestIdle = 5min;
+/// The guest gets this long to read a reply before the rest of its request is cut off.
+constexpr Milliseconds lingerAfterEarlyReply = 1s;
 constexpr qint64 largestReadBody = 8 * MiB;
-constexpr qint64 mostBufferedBytes = 64 * MiB;
-constexpr qsizetype mostFieldsInLog = 50;
-constexpr qsizetype longestValueInLog = 200;
+/// So much of a body is read without a reservation.
+constexpr qint64 smallBody = 64 * KiB;
 constexpr int switchingProtocols = 101;
 constexpr int forbidden = 403;
 constexpr int badGateway = 502;
@@ -48,24 +50,20 @@ private:
 
 struct HttpRelay::Exchange {
     HttpReader reader;
-    SecretGuard secrets;
-    /// As judged, with placeholders.
-    std::shared_ptr<GuestRequest> request;
-    /// As sent, with secrets.
-    GuestRequest outgoing;
+    Permit permit;
     std::optional<ReplyFilter> filter;
     std::optional<BodyCopy> replyCopy;
     AttemptOutcome outcome;
     Milliseconds begun{0};
-    qint64 buffered = 0;
-    bool wasHeld = false;
+    qint64 reserved = 0;
+    bool isSent = false;
     bool reusedUpstream = false;
     bool replyStarted = false;
     bool keepsAlive = false;
 };
 
 HttpRelay::HttpRelay(Connection &connection, std::shared_ptr<Stream> guest, bool isSecure)
-    : m_connection(connection), m_gateway(connection.m_gateway), m_guest(std::move(guest)), m_isSecure(isSecure)
+    : m_connection(connection), m_gateway(connection.gateway()), m_guest(std::move(guest)), m_isSecure(isSecure)
 {
 }
 
@@ -77,126 +75,81 @@ Task<> HttpRelay::run()
 
 Task<bool> HttpRelay::serveNext()
 {
-    Exchange exchange{{m_guest, HttpReader::Kind::Request}, {{}, {}, false}};
+    Exchange exchange{{m_guest, HttpReader::Kind::Request}};
     const auto cleanUp = qScopeGuard([&] {
-        m_gateway.bufferedBytes() -= exchange.buffered;
-        m_connection.m_isStillAllowed = {};
+        m_gateway.buffers().release(exchange.reserved);
+        m_connection.keepWhile({});
     });
 
-    Decision decision;
-    if (const auto read = co_await readRequest(&exchange)) {
-        decision = co_await judge(&exchange);
-    } else if (read.error().kind == ErrorKind::BadInput || read.error().kind == ErrorKind::Refused) {
-        const bool mismatch = read.error().kind == ErrorKind::Refused;
-        decision = {Verdict::Deny, mismatch ? "network.mismatch" : "network.protocol", read.error().message};
-    } else {
+    auto permit = co_await admitNext(&exchange);
+    if (!permit)
         co_return false;
-    }
-    Attempt attempt = attemptFor(exchange, decision);
-    if (decision.verdict == Verdict::Allow) {
-        exchange.outgoing = *exchange.request;
-        attempt.secrets = exchange.secrets.reveal(exchange.outgoing);
-    }
-    const auto number = co_await m_gateway.record(attempt);
-    if (!number)
-        co_return false;
-    if (decision.verdict != Verdict::Allow) {
+    exchange.permit = std::move(*permit);
+    const Attempt &attempt = exchange.permit.attempt;
+    if (!exchange.permit.allows()) {
         const bool tells = m_gateway.gate().policy().network().tellAgent;
-        co_await answerWith(
-            forbidden,
-            tells ? formatted("Glovebox blocked this request to %1. %2", attempt.endpoint.host, decision.reason)
-                  : "Forbidden",
-            tells ? decision.rule : QString());
+        const QString text =
+            formatted("Glovebox blocked this request to %1. %2", attempt.endpoint.host, attempt.decision.reason);
+        co_await answerWith(&exchange.permit, forbidden, tells ? text : "Forbidden",
+                            tells ? attempt.decision.rule : QString());
         co_return false;
     }
 
     const auto forwarded = co_await forward(&exchange);
-    exchange.outcome.number = *number;
+    exchange.outcome.number = attempt.number;
     exchange.outcome.error = forwarded ? QString() : forwarded.error().message;
     if (exchange.replyCopy)
         exchange.outcome.body = exchange.replyCopy->finish(m_gateway.services().secrets->all());
     detach(m_gateway.record(exchange.outcome));
     // A server may close an idle connection just as a request is sent. Seeing the same, a client knows what to do.
-    const bool lostRace = exchange.reusedUpstream && !exchange.request->facts.changesState();
+    const bool lostRace = exchange.reusedUpstream && !attempt.write && !exchange.permit.request->facts.changesState();
     if (!forwarded && !exchange.replyStarted && !lostRace)
-        co_await answerWith(badGateway, forwarded.error().message);
+        co_await answerWith(&exchange.permit, badGateway, forwarded.error().message);
     else if (forwarded && !exchange.keepsAlive)
         co_await m_guest->finishWriting();
     co_return forwarded.has_value() && exchange.keepsAlive;
 }
 
-Task<Result<>> HttpRelay::readRequest(Exchange *exchange)
+Task<Result<Permit>> HttpRelay::admitNext(Exchange *exchange)
+{
+    auto request = co_await readRequest(exchange);
+    if (request)
+        co_return co_await m_gateway.pipeline().admit(std::move(*request), &m_connection, exchange->begun);
+    const Error &problem = request.error();
+    if (problem.kind != ErrorKind::BadInput && problem.kind != ErrorKind::Refused)
+        co_return Failure(problem);
+    const QString rule = problem.kind == ErrorKind::Refused ? "network.mismatch" : "network.protocol";
+    const Attempt attempt{.protocol = m_isSecure ? "https" : "http",
+                          .endpoint = m_connection.endpoint(),
+                          .decision = {Verdict::Deny, rule, problem.message}};
+    GB_CO_TRY(co_await m_gateway.record(attempt));
+    co_return Permit{attempt};
+}
+
+Task<Result<GuestRequest>> HttpRelay::readRequest(Exchange *exchange)
 {
     HttpReader &reader = exchange->reader;
     GB_CO_LET(HttpHead head, co_await reader.readHead(longestIdle));
     exchange->begun = uptime();
-    GB_CO_LET(GuestRequest request, GuestRequest::fromHead(std::move(head), m_connection.m_endpoint, m_isSecure));
+    GB_CO_LET(GuestRequest request, GuestRequest::fromHead(std::move(head), m_connection.endpoint(), m_isSecure));
     if (request.head.hasToken("Expect", "100-continue"))
         GB_CO_TRY(co_await m_guest->write("HTTP/1.1 100 Continue\r\n\r\n"));
     request.head.remove("Expect");
 
-    QByteArray body;
-    while (!reader.isDone() && body.size() < largestReadBody) {
+    while (!reader.isDone() && request.body.size() < largestReadBody) {
         // Going on without reading it would let a guest hide any body behind a few stalled uploads.
-        if (m_gateway.bufferedBytes() >= mostBufferedBytes)
-            co_return badInput("Too many large requests are under way at once.");
+        if (request.body.size() >= smallBody && exchange->reserved == 0) {
+            const auto bytes =
+                qint64(std::min<quint64>(reader.bodyLength().value_or(largestReadBody), largestReadBody));
+            if (!co_await m_gateway.buffers().reserve(bytes, m_connection.cancelToken()))
+                co_return failure(ErrorKind::Cancelled, "The connection was cut.");
+            exchange->reserved = bytes;
+        }
         GB_CO_LET(const QByteArray piece, co_await reader.readBody());
-        body += piece;
-        exchange->buffered += piece.size();
-        m_gateway.bufferedBytes() += piece.size();
+        request.body += piece;
     }
-    request.setBody(std::move(body), reader.isDone());
-    exchange->request = std::make_shared<GuestRequest>(std::move(request));
-    co_return {};
-}
-
-Task<Decision> HttpRelay::judge(Exchange *exchange)
-{
-    Gate &gate = m_gateway.gate();
-    const auto request = exchange->request;
-    const auto checkSecrets = [&] {
-        exchange->secrets = {m_gateway.services().secrets->all(), m_connection.m_endpoint,
-                             m_isSecure || m_connection.m_route};
-        return exchange->secrets.check(*request);
-    };
-    if (const auto refusal = checkSecrets())
-        co_return *refusal;
-
-    m_connection.m_isStillAllowed = [&gate, request] {
-        return gate.judgeHost(*request).verdict != Verdict::Deny &&
-               gate.judgeRules(request->facts).verdict != Verdict::Deny;
-    };
-    const CancelToken answered;
-    detach(m_connection.watchGuest(answered));
-    Decision decision = co_await gate.admit(request, m_connection.m_cancel);
-    answered.cancel();
-    if (decision.verdict == Verdict::Deny)
-        co_return decision;
-    // A secret can expire or be removed while a person is asked.
-    if (const auto refusal = checkSecrets())
-        co_return *refusal;
-
-    const Verdict byRules = gate.judgeRules(request->facts).verdict;
-    exchange->wasHeld = byRules == Verdict::Ask;
-    if (exchange->wasHeld && m_connection.m_guest->hasPeerFinished())
-        m_connection.cut();
-    m_connection.m_isStillAllowed = [&gate, request, byRules] {
-        return gate.judgeHost(*request).verdict == Verdict::Allow && gate.judgeRules(request->facts).verdict <= byRules;
-    };
-    if (!m_destination)
-        m_destination = co_await m_connection.locate(&decision);
-    co_return decision;
-}
-
-Attempt HttpRelay::attemptFor(const Exchange &exchange, const Decision &decision) const
-{
-    Attempt attempt{
-        .protocol = m_isSecure ? "https" : "http", .endpoint = m_connection.m_endpoint, .decision = decision};
-    if (exchange.request)
-        attempt.request = ShownRequest::of(exchange.request->facts, mostFieldsInLog, longestValueInLog);
-    if (exchange.request && m_gateway.gate().policy().recordsBodies())
-        attempt.body = BodyCopy::of(*exchange.request, exchange.begun, m_gateway.services().secrets->all());
-    return attempt;
+    request.isWhole = reader.isDone();
+    co_return request;
 }
 
 Task<Result<>> HttpRelay::forward(Exchange *exchange)
@@ -210,8 +163,8 @@ Task<Result<>> HttpRelay::forward(Exchange *exchange)
     exchange->reusedUpstream = m_upstream.has_value();
     if (!m_upstream) {
         const auto protocol = m_isSecure ? Dialer::Protocol::Https : Dialer::Protocol::Http;
-        GB_CO_LET(m_upstream,
-                  co_await m_gateway.services().dialer->connect(*m_destination, protocol, m_connection.m_cancel));
+        GB_CO_LET(m_upstream, co_await m_gateway.services().dialer->connect(*m_connection.destination(), protocol,
+                                                                            m_connection.cancelToken()));
     }
     const auto socket = m_upstream->socket;
     const auto count = qScopeGuard([&, sent = socket->bytesWritten(), received = socket->bytesRead()] {
@@ -219,29 +172,60 @@ Task<Result<>> HttpRelay::forward(Exchange *exchange)
         exchange->outcome.bytesReceived = socket->bytesRead() - received;
     });
 
-    Gate &gate = m_gateway.gate();
-    ReplyFilter::HostSink sink;
-    if (gate.learnsPageHosts())
-        sink = [&gate, request = exchange->request](const QSet<QString> &hosts) {
-            gate.notePageHosts(*request, hosts);
+    const Permit &permit = exchange->permit;
+    std::optional<ReplyFilter::LinkSink> sink;
+    if (Gate &gate = m_gateway.gate(); gate.learnsPageHosts()) {
+        const auto take = [&gate, &permit](const QList<PageLink> &links) {
+            gate.links().note(*permit.request, links, permit.link);
         };
-    exchange->filter.emplace(exchange->secrets.replyScrubber(), sink);
-    if (exchange->wasHeld)
-        gate.noteUnanswered(*exchange->request, true);
-    GB_CO_TRY(co_await sendRequest(exchange));
-    co_return co_await relayReply(exchange);
+        const Request origin{.endpoint = m_connection.endpoint(), .isSecure = m_isSecure};
+        sink = {take, QUrl::fromEncoded(origin.url().toLatin1() + permit.outgoing.head.target),
+                permit.link.has_value()};
+    }
+    exchange->filter.emplace(permit.secrets.replyScrubber(), sink);
+    if (permit.mustNotRepeat)
+        m_gateway.pipeline().noteUnanswered(*permit.request, true);
+
+    const CancelToken done;
+    const auto stopWatching = qScopeGuard([&] { done.cancel(); });
+    detach(m_connection.watchExchange(socket, done));
+    // A server may answer before it has read the request, and then never read it.
+    auto sending = sendRequest(exchange);
+    const auto relayed = co_await relayReply(exchange);
+    if (!sending.await_ready()) {
+        socket->abort();
+        if (exchange->replyStarted) {
+            co_await m_guest->finishWriting();
+            co_await sleepFor(lingerAfterEarlyReply, m_connection.cancelToken());
+        }
+        if (!exchange->reader.isDone())
+            m_connection.cut();
+    }
+    const auto sent = co_await sending;
+    co_return relayed || sent ? relayed : sent;
 }
 
 Task<Result<>> HttpRelay::sendRequest(Exchange *exchange)
 {
+    const Upstream upstream = *m_upstream;
+    auto sent = co_await writeRequest(exchange, upstream.stream);
+    exchange->isSent = sent.has_value();
+    // The server would wait for the rest, and the reply's reader for the server.
+    if (!sent)
+        upstream.socket->abort();
+    co_return sent;
+}
+
+Task<Result<>> HttpRelay::writeRequest(Exchange *exchange, std::shared_ptr<Stream> server)
+{
     HttpReader &reader = exchange->reader;
-    HttpHead &head = exchange->outgoing.head;
-    const QByteArray &body = exchange->outgoing.body;
+    HttpHead &head = exchange->permit.outgoing.head;
+    const QByteArray &body = exchange->permit.outgoing.body;
     exchange->filter->prepare(head);
     if (m_gateway.gate().policy().recordsBodies())
         BodyCopy::prepare(head);
-    if (m_destination->viaProxy && !m_isSecure) {
-        head.target.prepend("http://" + m_connection.m_endpoint.toString().toLatin1());
+    if (m_connection.destination()->viaProxy && !m_isSecure) {
+        head.target.prepend("http://" + m_connection.endpoint().toString().toLatin1());
         const QByteArray &credentials = m_gateway.services().dialer->proxyAuthorization();
         if (!credentials.isEmpty() && head.method.toUpper() == "TRACE")
             co_return failure("TRACE is not sent to the proxy, which could answer it with its password.");
@@ -252,30 +236,26 @@ Task<Result<>> HttpRelay::sendRequest(Exchange *exchange)
     if (head.has("Content-Length") || head.has("Transfer-Encoding"))
         head.setFraming(length);
     const auto framed = [&](const QByteArray &piece) { return length ? piece : asChunk(piece); };
-    GB_CO_TRY(co_await m_upstream->stream->write(head.serialised() + framed(body)));
+    GB_CO_TRY(co_await server->write(head.serialised() + framed(body)));
 
-    Scrubber placeholders = exchange->secrets.foreignPlaceholders();
+    Scrubber placeholders = exchange->permit.secrets.foreignPlaceholders();
     placeholders.detects(body.right(KiB));
     while (!reader.isDone()) {
         GB_CO_LET(const QByteArray piece, co_await reader.readBody());
         if (placeholders.detects(piece)) {
-            const Decision alarm{Verdict::Deny, secretAlarmRule,
-                                 "An upload held a placeholder or a canary, and was cut."};
-            co_await m_gateway.record(attemptFor(*exchange, alarm));
-            co_return failure(alarm.reason);
+            Attempt alarm = exchange->permit.attempt;
+            alarm.decision = {Verdict::Deny, secretAlarmRule, "An upload held a placeholder or a canary, and was cut."};
+            co_await m_gateway.record(alarm);
+            co_return failure(alarm.decision.reason);
         }
-        GB_CO_TRY(co_await m_upstream->stream->write(framed(piece)));
+        GB_CO_TRY(co_await server->write(framed(piece)));
     }
-    co_return co_await m_upstream->stream->write(length ? "" : lastChunk);
+    co_return co_await server->write(length ? "" : lastChunk);
 }
 
 Task<Result<>> HttpRelay::relayReply(Exchange *exchange)
 {
-    const GuestRequest &request = *exchange->request;
-    const CancelToken done;
-    const auto stopWatching = qScopeGuard([&] { done.cancel(); });
-    detach(m_connection.watchGuest(done));
-
+    const GuestRequest &request = *exchange->permit.request;
     std::optional<HttpReader> reader;
     HttpHead reply;
     do {
@@ -284,14 +264,12 @@ Task<Result<>> HttpRelay::relayReply(Exchange *exchange)
         GB_CO_LET(reply, co_await reader->readHead());
     } while (reply.status / 100 == 1 && reply.status != switchingProtocols);
     exchange->outcome.status = reply.status;
-    if (exchange->wasHeld)
-        m_gateway.gate().noteUnanswered(request, false);
+    if (exchange->permit.mustNotRepeat)
+        m_gateway.pipeline().noteUnanswered(request, false);
     ReplyFilter &filter = *exchange->filter;
     GB_CO_TRY(filter.start(reply));
-    if (reply.status == switchingProtocols) {
-        done.cancel();
+    if (reply.status == switchingProtocols)
         co_return co_await relayWebSocket(exchange, reply);
-    }
 
     const bool upstreamStaysOpen = reply.keepsAlive() && !reader->endsWithConnection();
     const bool keepsLength = reader->isDone() || (reader->bodyLength() && !filter.changesBody());
@@ -319,38 +297,29 @@ Task<Result<>> HttpRelay::relayReply(Exchange *exchange)
     }
     const QByteArray rest = copied(filter.finish());
     GB_CO_TRY(co_await m_guest->write(inChunks ? asChunk(rest) + lastChunk : rest));
-    if (!upstreamStaysOpen)
+    if (!upstreamStaysOpen || !exchange->isSent)
         m_upstream.reset();
-    exchange->keepsAlive = request.keepsAlive;
+    exchange->keepsAlive = request.keepsAlive && exchange->isSent;
     co_return {};
 }
 
 Task<Result<>> HttpRelay::relayWebSocket(Exchange *exchange, HttpHead reply)
 {
-    if (!exchange->request->facts.opensWebSocket || !reply.hasToken("Upgrade", "websocket"))
+    if (!exchange->isSent || !exchange->permit.request->facts.opensWebSocket || !reply.hasToken("Upgrade", "websocket"))
         co_return failure("The server switched to a protocol that was not asked for.");
     exchange->replyStarted = true;
     GB_CO_TRY(co_await m_guest->write(reply.serialised()));
-    const auto server = std::make_shared<WatchedStream>(m_upstream->stream, exchange->secrets.replyScrubber());
-    co_await splice(m_guest, server, m_connection.m_cancel);
+    const auto server = std::make_shared<WatchedStream>(m_upstream->stream, exchange->permit.secrets.replyScrubber());
+    co_await splice(m_guest, server, m_connection.cancelToken());
     if (server->sawSecret())
         co_return failure("The server repeated a secret in a WebSocket, which was cut.");
     co_return {};
 }
 
-Task<> HttpRelay::answerWith(int status, QString text, QString rule)
+Task<> HttpRelay::answerWith(const Permit *permit, int status, QString text, QString rule)
 {
-    const QByteArray body = text.toUtf8() + '\n';
-    HttpHead reply{.status = status,
-                   .reason = status == forbidden ? "Forbidden" : "Bad Gateway",
-                   .headers = {{"Content-Type", "text/plain; charset=utf-8"},
-                               {"X-Content-Type-Options", "nosniff"},
-                               {"Cache-Control", "no-store"},
-                               {"Connection", "close"}}};
-    if (!rule.isEmpty())
-        reply.set("X-Glovebox-Rule", rule.toUtf8().toPercentEncoding(":"));
-    reply.setFraming(body.size());
-    if (co_await m_guest->write(reply.serialised() + body))
+    const bool asPage = permit->attempt.write && permit->request->context.navigates;
+    if (co_await m_guest->write(refusalReply(status, text, rule, asPage)))
         co_await m_guest->finishWriting();
 }
 

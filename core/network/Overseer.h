@@ -2,10 +2,27 @@
 
 #include "base/Async.h"
 #include "network/Attempt.h"
+#include "policy/writes/Evaluation.h"
 
 namespace glovebox {
 
-/// What a person is asked: whether some hosts may be reached, or whether one request may be sent.
+/// What the agent had done when a request arrived.
+struct Provenance {
+    /// The log's event of the latest step that can have caused it, or 0.
+    qint64 step = 0;
+    bool followsInput = true;
+    bool isSubmitted = true;
+    /// The latest that it typed, in pieces, and those of them that no request has carried yet.
+    QStringList typed;
+    QStringList unsent;
+    /// As in Circumstances.
+    QList<Decision> deferred;
+    bool isDeferredFresh = false;
+    /// The step at which the latest was put off.
+    qint64 deferredStep = 0;
+};
+
+/// What a person is asked: whether some hosts may be reached, or whether one request or tunnel may go there.
 struct Question {
     Decision decision;
     QList<Endpoint> hosts;
@@ -14,18 +31,25 @@ struct Question {
     QByteArray fingerprint;
     /// An identical request was sent before, and its server never answered.
     bool mayHaveHappened = false;
+
+    // For hosts.
     /// Unless the person narrows it, approving `hosts` opens their whole sites.
     bool offersSites = false;
-    /// For a request: one plain sentence.
-    QString headline;
-};
+    /// They are wanted for the parts of another site's pages.
+    bool isForPages = false;
+    /// What the person may choose besides asking before changes.
+    QList<SiteAccess> accesses;
 
-struct Answer {
-    bool isApproved = false;
-    /// If not approved: why, for the agent.
-    QString reason;
-    /// The person wants these hosts alone opened, and not their sites.
-    bool hostsOnly = false;
+    // For a request or a tunnel.
+    /// One plain sentence.
+    QString headline;
+    QString shape;
+    /// As `questions` and `standingShape` in Evaluation.
+    QList<GrantScope> scopes;
+    QString standingShape;
+    Provenance provenance;
+
+    bool isAboutHosts() const { return headline.isEmpty(); }
 };
 
 /// All that a gateway needs from whoever runs it.
@@ -35,11 +59,17 @@ public:
 
     /// `cancel` means that nothing waits for the answer any more.
     virtual Task<Answer> ask(Question question, CancelToken cancel) = 0;
-    /// Nothing is sent until this succeeds, and a failure stops the gateway.
+    /// Nothing is sent until this succeeds, and a failure cuts the open connections.
     virtual Task<Result<>> record(Attempt attempt) = 0;
     virtual Task<Result<>> record(AttemptOutcome outcome) = 0;
-    /// The guest has lost its network.
+    /// The guest has lost its network, until an attempt is recorded again.
     virtual void networkFailed(const QString &message) = 0;
+
+    // Without an agent, every request counts as just caused, and nothing is granted.
+    virtual Provenance provenance() const { return {}; }
+    virtual Circumstances circumstancesOf(const Endpoint &, const Provenance &) const { return {}; }
+    /// Called at the moment of the verdict, so that what is good for one request is not used by two.
+    virtual void noteAdmitted(const Request &, const Provenance &, const Evaluation &) {}
 };
 
 } // namespace glovebox

@@ -4,7 +4,10 @@
 
 namespace glovebox {
 
-ReplyFilter::ReplyFilter(Scrubber scrubber, HostSink sink) : m_scrubber(std::move(scrubber)), m_sink(std::move(sink)) {}
+ReplyFilter::ReplyFilter(Scrubber scrubber, std::optional<LinkSink> sink)
+    : m_scrubber(std::move(scrubber)), m_sink(std::move(sink))
+{
+}
 
 void ReplyFilter::prepare(HttpHead &request) const
 {
@@ -26,7 +29,9 @@ Result<> ReplyFilter::start(HttpHead &reply)
     const bool isPacked = encoding == "gzip" || encoding == "deflate";
     const bool isReadable = isPacked || encoding.isEmpty() || encoding == "identity";
     if (m_sink && isReadable)
-        m_scanner = PageScanner::forContentType(reply.value("Content-Type"));
+        m_scanner = PageScanner::forContentType(reply.value("Content-Type"), m_sink->page, m_sink->isPagePart);
+    if (m_sink && reply.status / 100 == 3 && reply.has("Location"))
+        m_sink->take({{m_sink->page.resolved(QUrl::fromEncoded(reply.value("Location")))}});
     if (isPacked && (m_scanner || changesBody()))
         m_inflater.emplace();
     if (!changesBody())
@@ -55,7 +60,7 @@ Result<QByteArray> ReplyFilter::pass(const QByteArray &piece)
     if (!plain || m_scanned > mostScanned)
         m_scanner.reset();
     if (m_scanner)
-        m_sink(m_scanner->scan(*plain));
+        m_sink->take(m_scanner->scan(*plain));
     return changesBody() ? plain.map([this](const QByteArray &bytes) { return m_scrubber.scrub(bytes, m_hold); })
                          : piece;
 }

@@ -1,20 +1,26 @@
 #pragma once
 
 #include "network/Inflater.h"
-#include "network/PageScanner.h"
 #include "network/SecretGuard.h"
+#include "network/pages/PageScanner.h"
 
 #include <functional>
 
 namespace glovebox {
 
-/// Reads a reply on its way to the guest: takes secrets out, and notes the hosts that a page loads from.
+/// Reads a reply on its way to the guest: takes secrets out, and notes what a page loads.
 class ReplyFilter {
 public:
-    using HostSink = std::function<void(const QSet<QString> &)>;
+    struct LinkSink {
+        std::function<void(const QList<PageLink> &)> take;
+        /// What was asked for.
+        QUrl page;
+        /// Its host is one that only a page named, so its own addresses count too.
+        bool isPagePart = false;
+    };
 
     /// Without a sink, pages are not read.
-    ReplyFilter(Scrubber scrubber, HostSink sink);
+    ReplyFilter(Scrubber scrubber, std::optional<LinkSink> sink);
 
     /// Makes the request ask for a reply that this can read.
     void prepare(HttpHead &request) const;
@@ -26,7 +32,7 @@ public:
 
 private:
     Scrubber m_scrubber;
-    HostSink m_sink;
+    std::optional<LinkSink> m_sink;
     std::optional<PageScanner> m_scanner;
     std::optional<Inflater> m_inflater;
     qint64 m_scanned = 0;

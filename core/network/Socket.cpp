@@ -165,6 +165,11 @@ Task<> Socket::finishWriting()
     co_return;
 }
 
+void Socket::abort() const
+{
+    shutdown(m_descriptor, SHUT_RDWR);
+}
+
 bool Socket::hasInput() const
 {
     return isSignalled(m_descriptor, POLLIN);
@@ -173,6 +178,11 @@ bool Socket::hasInput() const
 bool Socket::hasPeerFinished() const
 {
     return isSignalled(m_descriptor, POLLRDHUP);
+}
+
+bool Socket::hasPeerClosed() const
+{
+    return isSignalled(m_descriptor, POLLHUP);
 }
 
 Task<> splice(std::shared_ptr<Stream> first, std::shared_ptr<Stream> second, CancelToken cancel)

@@ -22,10 +22,14 @@ public:
 
     Task<Result<>> write(QByteArray bytes) override;
     Task<> finishWriting() override;
+    /// Makes the reads and writes that wait fail or end.
+    void abort() const;
 
     /// Whether bytes or the end have arrived.
     bool hasInput() const;
+    /// It sends no more, and may still read.
     bool hasPeerFinished() const;
+    bool hasPeerClosed() const;
     qint64 bytesRead() const { return m_bytesRead; }
     qint64 bytesWritten() const { return m_bytesWritten; }
 

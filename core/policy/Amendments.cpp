@@ -1,6 +1,7 @@
 #include "policy/Amendments.h"
 
 #include "policy/PolicyWriter.h"
+#include "policy/writes/RecordedRequest.h"
 
 #include <QSet>
 
@@ -32,27 +33,43 @@ void addOnce(QList<T> &list, const T &item)
         list += item;
 }
 
-} // namespace
-
-Result<std::shared_ptr<const Policy>> withOpenings(const Policy &policy, const QStringList &sites,
-                                                   const QList<quint16> &ports)
+/// `list` is a key of [network].
+Result<std::shared_ptr<const Policy>> withSites(const Policy &policy, const QString &list, const QStringList &sites)
 {
-    QStringList allowed;
+    QStringList hosts;
     for (const QString &site : sites) {
         GB_LET(const HostPattern pattern, HostPattern::parse(site));
         if (isLocalHost(pattern.host()) &&
             !policy.routeFor({pattern.host(), pattern.port() != 0 ? pattern.port() : httpPort}))
             return badInput("%1 is local or private. Use --forward PORT, or [network.map] in a policy.",
                             inQuotes(site));
-        allowed += withSubdomains(pattern);
+        hosts += withSubdomains(pattern);
     }
+    return policy.amended("--" + QString(list).replace('_', '-'),
+                          formatted("network.%1 = %2", list, tomlList(hosts)).toUtf8());
+}
+
+} // namespace
+
+Result<std::shared_ptr<const Policy>> withOpenings(const Policy &policy, const QStringList &sites,
+                                                   const QList<quint16> &ports)
+{
+    QStringList forwarded;
     QString routes;
     for (const quint16 port : QSet(ports.begin(), ports.end())) {
-        allowed += formatted("localhost:%1", port);
+        forwarded += formatted("localhost:%1", port);
         routes += formatted("\"localhost:%1\" = \"localhost:%1\"\n", port);
     }
-    return policy.amended("--allow",
-                          formatted("[network]\nallow = %1\n[network.map]\n%2", tomlList(allowed), routes).toUtf8());
+    const QString toml = formatted("[network]\nallow = %1\n[network.map]\n%2", tomlList(forwarded), routes);
+    GB_LET(const auto opened, policy.amended("--forward", toml.toUtf8()));
+    return withSites(*opened, "allow", sites);
+}
+
+Result<std::shared_ptr<const Policy>> withAccess(const Policy &policy, const QStringList &readOnly,
+                                                 const QStringList &trusted)
+{
+    GB_LET(const auto reading, withSites(policy, "read_only", readOnly));
+    return withSites(*reading, "trust", trusted);
 }
 
 Result<std::shared_ptr<const Policy>> withAllowed(const Policy &policy, const Endpoint &endpoint, bool wholeSite)
@@ -75,11 +92,8 @@ std::optional<NetworkUse> NetworkUse::fromEvent(const QJsonObject &untrusted)
         return std::nullopt;
     NetworkUse use{{*host, *port}};
     use.wasTunnelled = !untrusted.contains("url");
-    const auto request = Request::fromProbe({{"method", untrusted["method"]}, {"url", untrusted["url"]}});
-    if (request) {
-        use.request = *request;
-        use.request->opensWebSocket = untrusted["websocket"].toBool();
-    }
+    if (const auto recorded = RecordedRequest::fromEvent(untrusted); recorded && recorded->effectUnder({}).isWrite)
+        use.shape = recorded->effectUnder({}).shape;
     return use;
 }
 
@@ -90,6 +104,7 @@ QString draftPolicy(const Policy &original, const QList<NetworkUse> &uses)
     draft.description = "The network that one session used.";
     NetworkSettings &network = draft.network;
     network = {.deny = network.deny,
+               .writes = network.writes,
                .inspect = network.inspect,
                .tunnel = network.tunnel,
                .denyBackground = network.denyBackground,
@@ -108,31 +123,24 @@ QString draftPolicy(const Policy &original, const QList<NetworkUse> &uses)
         addOnce(network.allow, host);
         if (const auto route = original.routeFor(use.endpoint); route && !network.routes.contains(*route))
             network.routes += *route;
-        if (!use.request || original.tunnels(use.endpoint) || unread.contains(use.endpoint.host))
+        if (findMatch(original.network().readOnly, use.endpoint, BarePorts::All))
+            addOnce(network.readOnly, host);
+        if (original.tunnels(use.endpoint) || unread.contains(use.endpoint.host))
             continue;
         addOnce(readHosts, host);
-        // In a rule, a "*" that the guest sent would be a wildcard.
-        if (!use.request->changesState() || use.request->hasAmbiguousPath || use.request->path.contains('*') ||
-            use.request->path.contains('?') || !ruleMethods.contains(use.request->method))
+        if (use.shape.isEmpty())
             continue;
-        const QString name = use.request->method.toLower() + '-' + host.toString();
+        const QString name = "writes-" + host.toString();
         Rule &rule = writes[name];
         if (rule.name.isEmpty())
-            rule = {.name = name,
-                    .kind = RuleKind::Request,
-                    .verdict = Verdict::Allow,
-                    .hosts = {host},
-                    .methods = {use.request->method},
-                    .changesState = true};
-        if (use.request->opensWebSocket)
-            addOnce<QString>(rule.methods, "POST");
-        addOnce(rule.paths, use.request->path);
+            rule = {.name = name, .kind = RuleKind::Request, .verdict = Verdict::Allow, .hosts = {host}};
+        addOnce(rule.shapes, use.shape);
     }
     // The original's rules stay in front, so that the draft holds whatever they held.
     for (const auto &[name, rule] : writes)
         draft.rules += rule;
     if (!readHosts.isEmpty())
-        draft.rules += {.name = "no-other-writes", .kind = RuleKind::Request, .hosts = readHosts, .changesState = true};
+        draft.rules += {.name = "no-other-writes", .kind = RuleKind::Request, .hosts = readHosts, .write = true};
     return writePolicy(draft);
 }
 

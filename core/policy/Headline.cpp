@@ -1,5 +1,8 @@
 #include "policy/Headline.h"
 
+#include "policy/writes/Outline.h"
+#include "policy/writes/Vocabulary.h"
+
 #include <QRegularExpression>
 #include <QSet>
 
@@ -117,6 +120,61 @@ QString uploadedFiles(const Request &request)
     return name.isEmpty() ? "a file" : name.contains(plainName) ? name : inQuotes(name);
 }
 
+/// "bob@corp.example: Invoice", with everyone who gets a copy. Empty unless the fields are those of a message.
+QString addresseesOf(const QList<Field> &fields)
+{
+    constexpr qsizetype mostNamed = 3;
+    static const QRegularExpression recipient(R"((\A|_)(to|cc|bcc|recipients?)(_email|_address|_email_address)?\z)");
+    static const QRegularExpression address(R"([^\s<>,;"]+@[^\s<>,;"]+)");
+    QStringList addresses;
+    std::optional<QString> subject;
+    for (const Field &field : fields) {
+        const QString name = plainName(field.name);
+        if (name.endsWith("subject"))
+            subject = field.value.simplified();
+        if (!name.contains(recipient) || name.contains("reply") || field.value.isEmpty())
+            continue;
+        // Someone may be named without an address, or past where a long value was cut.
+        if (!field.value.contains(address) || field.value.endsWith(u'…'))
+            return {};
+        for (const QRegularExpressionMatch &match : address.globalMatch(field.value))
+            addresses += visibleText(elided(match.captured(), 254));
+    }
+    addresses.removeDuplicates();
+    if (addresses.isEmpty() || !subject)
+        return {};
+    const qsizetype more = addresses.size() - mostNamed;
+    return addresses.mid(0, mostNamed).join(", ") + (more > 0 ? formatted(" and %1 more", more) : "") +
+           (subject->isEmpty() ? "" : ": " + visibleText(elided(*subject, 80)));
+}
+
+/// The few fields that say most: what was typed, and what it is done to.
+QString particularsOf(const QList<Field> &fields)
+{
+    constexpr qsizetype mostTyped = 2;
+    constexpr qsizetype longestValue = 40;
+    static const QRegularExpression subject(R"(\A(id|uid|userid|user|user_id|name|title|delete_\w+|check)\z)");
+    const auto described = [](const Field &field) {
+        // The end of a long text is where most is typed.
+        const QString value = field.value.simplified();
+        return visibleText(elided(field.name, longestValue)) + ' ' +
+               inQuotes(value.size() > longestValue && field.isTyped ? u'…' + value.right(longestValue)
+                                                                     : elided(value, longestValue));
+    };
+    QStringList named;
+    for (const Field &field : fields) {
+        if (field.isTyped && !field.isPassword && named.size() < mostTyped)
+            named += described(field);
+    }
+    const auto isSubject = [](const Field &field) {
+        return !field.isFolded && plainName(field.name).contains(subject);
+    };
+    if (const auto found = std::ranges::find_if(fields, isSubject); found != fields.end())
+        named += described(*found);
+    named.removeDuplicates();
+    return named.isEmpty() ? QString() : ": " + named.join(", ");
+}
+
 } // namespace
 
 QStringList amountsOn(const QString &line)
@@ -127,15 +185,20 @@ QStringList amountsOn(const QString &line)
     return amounts;
 }
 
-QString headlineOf(const Request &request, const QString &rule)
+QString headlineOf(const Request &request, const RequestEffect &effect, const QList<Field> &fields, const QString &rule)
 {
     const QString host = visibleText(request.endpoint.host);
+    const auto isStatement = [](const Field &field) {
+        return requestVocabulary().programFields.has(plainName(field.name)) && isSqlStatement(field.value);
+    };
     if (request.opensWebSocket)
         return "Open a live connection to " + host;
-    if (!request.changesState())
+    if (!effect.isWrite && !request.changesState())
         return "Load a page from " + host;
-    if (request.possibleMethods().contains("DELETE") || rule == "delete-like-request")
-        return "Delete something at " + host;
+    if (const auto statement = std::ranges::find_if(fields, isStatement); statement != fields.end())
+        return formatted("Send the statement %1 to %2", inQuotes(statement->value.simplified()), host);
+    if (effect.deletes || rule == "delete-like-request")
+        return "Delete something at " + host + particularsOf(fields);
     if (std::ranges::any_of(request.fields, &Field::isFile))
         return formatted("Upload %1 to %2", uploadedFiles(request), host);
     const std::optional<QString> amount = amountSentBy(request);
@@ -144,11 +207,20 @@ QString headlineOf(const Request &request, const QString &rule)
     if (rule == "payment-request")
         return amount ? formatted("Send a payment of %1 to %2", *amount, host)
                       : "Send a payment or an order to " + host;
-    if (request.isUpload)
-        return "Upload data to " + host;
+    if (const QString mail = addresseesOf(fields); !mail.isEmpty())
+        return (effect.isMarkedAsDraft ? "Submit, marked as a draft, a message to " : "Send to ") + mail;
+    const QString details =
+        (effect.action.isEmpty() ? "" : formatted(" (%1)", visibleText(elided(effect.action, 40)))) +
+        particularsOf(fields);
+    if (effect.isMarkedAsDraft)
+        return "Send a draft to " + host + details;
     if (request.method == "PUT" || request.method == "PATCH")
-        return "Change something at " + host;
-    return (request.fields.isEmpty() ? "Send data to " : "Send a form to ") + host;
+        return formatted("Change %1 at %2%3", inQuotes(request.path), host, details);
+    if (request.isUpload)
+        return "Upload data to " + host + details;
+    if (!request.changesState())
+        return formatted("Open a link that may change something at %1%2", host, details);
+    return (request.fields.isEmpty() ? "Send data to " : "Send a form to ") + host + details;
 }
 
 std::optional<QString> amountIn(const QString &untrusted)

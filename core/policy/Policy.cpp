@@ -5,13 +5,14 @@
 #include "policy/PolicyWriter.h"
 #include "policy/RulePack.h"
 #include "policy/SensitiveContent.h"
+#include "policy/writes/Evaluation.h"
 
 #include <QFileInfo>
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
-#include <set>
 
 namespace glovebox {
 
@@ -90,20 +91,25 @@ RuleKind ruleKindOf(const Intent &intent)
 }
 
 /// In the policy's order. A text may hold commands of several packs, and each has its own first rule.
-std::set<const Rule *> decidingRules(const QList<Rule> &rules, const Intent &intent)
+/// With each rule come the packs that it matched.
+std::map<const Rule *, QStringList> decidingRules(const QList<Rule> &rules, const Intent &intent)
 {
     const RuleKind kind = ruleKindOf(intent);
     const auto usesPack = [kind](const Rule &rule) { return rule.kind == kind && !rule.packs.isEmpty(); };
     const QStringList packs = std::ranges::any_of(rules, usesPack) ? packsOfIntent(intent) : QStringList();
-    std::set<const Rule *> deciding;
+    std::map<const Rule *, QStringList> deciding;
     const auto addFirstFor = [&](const QStringList &found) {
         const auto first = std::ranges::find_if(rules, [&](const Rule &rule) {
             const auto matches = [&](const auto &one) { return matchesIntent(rule, one); };
             return rule.kind == kind &&
                    (rule.packs.isEmpty() ? !rule.match || std::visit(matches, intent) : matchesPacks(rule, found));
         });
-        if (first != rules.end())
-            deciding.insert(&*first);
+        if (first == rules.end())
+            return;
+        QStringList &matched = deciding[&*first];
+        std::ranges::copy_if(found, std::back_inserter(matched),
+                             [&](const QString &pack) { return first->packs.contains(pack); });
+        matched.sort();
     };
     if (kind == RuleKind::Click || packs.isEmpty()) {
         addFirstFor(packs);
@@ -112,20 +118,6 @@ std::set<const Rule *> decidingRules(const QList<Rule> &rules, const Intent &int
             addFirstFor({pack});
     }
     return deciding;
-}
-
-/// `place` has no host if the site is unknown, and no port unless it is a request's.
-Decision afterGrants(const QList<SavedGrant> &grants, const Decision &decision, const Endpoint &place)
-{
-    const auto covers = [&](const SavedGrant &grant) {
-        if (grant.rule != decision.rule || place.host.isEmpty())
-            return grant.rule == decision.rule && grant.hosts.isEmpty();
-        return findMatch(grant.hosts, place, BarePorts::All) ||
-               findMatch(grant.hosts, {siteOf(place.host), place.port}, BarePorts::All);
-    };
-    if (decision.verdict != Verdict::Ask || !decision.isGrantable || std::ranges::none_of(grants, covers))
-        return decision;
-    return {Verdict::Allow, decision.rule, "The policy has a grant for this."};
 }
 
 bool matchesTransfer(const Rule &rule, const Transfer &transfer)
@@ -198,13 +190,34 @@ Decision Policy::decide(const Intent &intent, const QString &site) const
 QList<Decision> Policy::decideParts(const Intent &intent, const QString &site) const
 {
     QList<Decision> parts;
-    for (const Rule *rule : decidingRules(m_settings.rules, intent))
+    for (const auto &[rule, packs] : decidingRules(m_settings.rules, intent)) {
         parts += rule->decision();
+        parts.last().pack = packs.join(',');
+        parts.last().holdsEffect = rule->holdsEffect && m_settings.holdsEffects;
+    }
     if (parts.isEmpty())
         parts += decideWithoutRule(intent);
-    for (Decision &part : parts)
-        part = afterGrants(m_settings.grants, part, {site});
+    for (Decision &part : parts) {
+        if (part.verdict == Verdict::Ask && hasGrant({part.rule, site, part.pack})) {
+            part.verdict = Verdict::Allow;
+            part.reason = "The policy has a grant for this.";
+        }
+    }
     return parts;
+}
+
+bool Policy::hasGrant(const GrantScope &scope, quint16 port) const
+{
+    return std::ranges::any_of(m_settings.grants, [&](const SavedGrant &grant) {
+        const auto isGranted = [&grant](const QString &pack) { return grant.packs.contains(pack); };
+        if (grant.rule != scope.rule || grant.shape != scope.shape ||
+            (!grant.packs.isEmpty() && !std::ranges::all_of(scope.pack.split(','), isGranted)))
+            return false;
+        if (scope.site.isEmpty())
+            return grant.hosts.isEmpty();
+        return findMatch(grant.hosts, {scope.site, port}, BarePorts::All) ||
+               findMatch(grant.hosts, {siteOf(scope.site), port}, BarePorts::All);
+    });
 }
 
 Decision Policy::decideWithoutRule(const Intent &intent) const
@@ -262,30 +275,33 @@ Decision Policy::decideConnection(const Endpoint &endpoint) const
         return {Verdict::Deny, "network.local", "Local and private addresses are closed unless the policy maps them."};
     if (const auto *pattern = findMatch(network().ask, endpoint, BarePorts::Web))
         return listed(Verdict::Ask, pattern);
-    if (const auto *pattern = findMatch(network().allow, endpoint, BarePorts::Web))
-        return listed(Verdict::Allow, pattern);
+    for (const HostList *open : {&network().allow, &network().readOnly, &network().trust}) {
+        if (const auto *pattern = findMatch(*open, endpoint, BarePorts::Web))
+            return listed(Verdict::Allow, pattern);
+    }
     return {network().fallback, "network.default",
             formatted("The policy %1 hosts that it does not list.", verdictPhrase(network().fallback))};
 }
 
 RequestDecision Policy::decideRequest(const Request &request, const CallCounts &calls) const
 {
-    RequestDecision result = applyRequestRules(m_settings.rules, request, calls);
-    result.decision = afterGrants(m_settings.grants, result.decision, request.endpoint);
-    return result;
+    const RequestReading reading = RequestReading::of(*this, request, calls);
+    return {evaluateRequest(*this, request, reading, {}).decision, reading.byRules.counted};
 }
 
 bool Policy::hasRulesFor(const Endpoint &endpoint) const
 {
-    return !tunnels(endpoint) && std::ranges::any_of(m_settings.rules, [&](const Rule &rule) {
-        return findMatch(rule.hosts, endpoint, BarePorts::All) != nullptr;
-    });
+    const auto names = [&](const HostList &hosts) { return findMatch(hosts, endpoint, BarePorts::All) != nullptr; };
+    return !tunnels(endpoint) &&
+           (names(network().readOnly) || std::ranges::any_of(m_settings.rules, names, &Rule::hosts));
 }
 
 bool Policy::hasRulesForAnyHost() const
 {
-    return std::ranges::any_of(m_settings.rules,
-                               [](const Rule &rule) { return rule.kind == RuleKind::Request && rule.hosts.isEmpty(); });
+    const auto watchesAnyHost = [](const Rule &rule) {
+        return rule.holdsEffect || (rule.kind == RuleKind::Request && rule.hosts.isEmpty());
+    };
+    return network().writes != Verdict::Allow || std::ranges::any_of(m_settings.rules, watchesAnyHost);
 }
 
 bool Policy::tunnels(const Endpoint &endpoint) const

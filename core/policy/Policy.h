@@ -49,13 +49,15 @@ public:
     Decision decideTransfer(const Transfer &transfer) const;
 
     Decision decideConnection(const Endpoint &endpoint) const;
-    /// By the request rules alone; whether the host may be reached is decideConnection()'s matter.
+    /// Of a request that the agent has just caused. Whether its host may be reached is decideConnection()'s matter.
     RequestDecision decideRequest(const Request &request, const CallCounts &calls) const;
+    /// Whether a saved grant covers this. `port` is 0 unless it is about a request.
+    bool hasGrant(const GrantScope &scope, quint16 port = 0) const;
     /// Whether the gateway opens TLS to this endpoint and insists on HTTP inside.
     bool inspects(const Endpoint &endpoint) const;
     /// Whether a request rule names this endpoint, so that nothing but readable HTTP may go there.
     bool hasRulesFor(const Endpoint &endpoint) const;
-    /// Whether a request rule names no host.
+    /// Whether requests to any host can be held or denied.
     bool hasRulesForAnyHost() const;
     bool tunnels(const Endpoint &endpoint) const;
     std::optional<Route> routeFor(const Endpoint &endpoint) const;

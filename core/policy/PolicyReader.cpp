@@ -101,11 +101,14 @@ Result<> readNetwork(const TomlValue &table, PolicySettings &settings)
 {
     NetworkSettings &network = settings.network;
     GB_TRY(table.expectTable({"default", "allow", "ask", "deny", "inspect", "tunnel", "map", "page_hosts",
-                              "deny_background", "tell_agent"}));
+                              "deny_background", "tell_agent", "writes", "read_only", "trust"}));
     GB_TRY(readKey(table["default"], network.fallback, readVerdict));
     GB_TRY(addHosts(table["allow"], network.allow, settings));
     GB_TRY(addHosts(table["ask"], network.ask, settings));
     GB_TRY(addHosts(table["deny"], network.deny, settings));
+    GB_TRY(readKey(table["writes"], network.writes, readVerdict));
+    GB_TRY(addHosts(table["read_only"], network.readOnly, settings));
+    GB_TRY(addHosts(table["trust"], network.trust, settings));
     GB_TRY(addHosts(table["inspect"], network.inspect, settings));
     GB_TRY(addHosts(table["tunnel"], network.tunnel, settings));
     GB_TRY(readKey(table["page_hosts"], network.pageHosts, &TomlValue::toBoolean));
@@ -181,6 +184,21 @@ Result<> addRequirements(const TomlValue &table, const QString &prefix, Rule &ru
     return {};
 }
 
+Result<QString> readShape(const TomlValue &value)
+{
+    static const QRegularExpression form(R"(\A(WebSocket\z|[A-Z][^ a-z]* /))");
+    GB_LET(const QString shape, value.toText().map([](const QString &text) { return text.simplified(); }));
+    if (!shape.contains(form))
+        return value.error(R"(Expected a shape as a card or the log gives it, such as "POST /wiki.php do=save".)");
+    return shape;
+}
+
+/// True for "effect".
+Result<bool> readHold(const TomlValue &value)
+{
+    return value.toChoice({"action", "effect"}).map([](const QString &choice) { return choice == "effect"; });
+}
+
 Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &settings)
 {
     GB_TRY(addHosts(table["host"], rule.hosts, settings));
@@ -195,6 +213,10 @@ Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &set
         if (ambiguous || path.contains('?') || !(path.startsWith('/') || path.startsWith('*')))
             return item.error(R"(Expected a path without a query, such as "/transfer" or "/api/*".)");
     }
+    for (const TomlValue &item : table["shape"].oneOrMany()) {
+        GB_LET(rule.shapes.emplace_back(), readShape(item));
+    }
+    GB_TRY(readKey(table["write"], rule.write, &TomlValue::toBoolean));
     GB_TRY(readKey(table["changes_state"], rule.changesState, &TomlValue::toBoolean));
     GB_TRY(readKey(table["upload"], rule.upload, &TomlValue::toBoolean));
     GB_TRY(readKey(table["max_calls"], rule.maxCalls, integerIn(0, 1'000'000'000)));
@@ -229,9 +251,10 @@ Result<> readPacks(const TomlValue &table, Rule &rule)
 
 Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
 {
-    const QStringList requestKeys{"host", "method", "path", "changes_state", "upload", "require", "max_calls"};
+    const QStringList requestKeys{"host",          "method", "path",    "shape",    "write",
+                                  "changes_state", "upload", "require", "max_calls"};
     const QStringList transferKeys{"direction", "contains"};
-    GB_TRY(table.expectTable(QStringList{"name", "on", "match", "pack", "verdict", "reason"} + requestKeys +
+    GB_TRY(table.expectTable(QStringList{"name", "on", "match", "pack", "verdict", "hold", "reason"} + requestKeys +
                              transferKeys));
 
     Rule rule{formatted("%1:%2", settings.name, table.line())};
@@ -244,6 +267,10 @@ Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
     GB_TRY(readKey(table["reason"], rule.reason, &TomlValue::toText));
 
     const bool isTransfer = rule.kind == RuleKind::Clipboard || rule.kind == RuleKind::File;
+    GB_TRY(readKey(table["hold"], rule.holdsEffect, readHold));
+    if (rule.holdsEffect && (rule.verdict != Verdict::Ask || isTransfer || rule.kind == RuleKind::Request))
+        return table["hold"].error(
+            "Only a rule that asks about clicks, keys, typed text or commands can hold their effect.");
     for (const TomlValue &member : table.children()) {
         if ((requestKeys.contains(member.key()) && rule.kind != RuleKind::Request) ||
             (transferKeys.contains(member.key()) && !isTransfer))
@@ -266,11 +293,15 @@ Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
 
 Result<> addGrant(const TomlValue &table, PolicySettings &settings)
 {
-    GB_TRY(table.expectTable({"rule", "host"}));
+    GB_TRY(table.expectTable({"rule", "host", "pack", "shape"}));
     SavedGrant grant;
     GB_LET(grant.rule, table["rule"].toText());
     GB_TRY(addHosts(table["host"], grant.hosts, settings));
-    QStringList asking{"clicks.unreadable"};
+    for (const TomlValue &item : table["pack"].oneOrMany()) {
+        GB_LET(grant.packs.emplace_back(), item.toChoice(clickPacks + commandPacks));
+    }
+    GB_TRY(readKey(table["shape"], grant.shape, readShape));
+    QStringList asking{"clicks.unreadable", "network.writes"};
     for (const Rule &rule : std::as_const(settings.rules)) {
         if (rule.verdict == Verdict::Ask && rule.kind != RuleKind::Clipboard && rule.kind != RuleKind::File)
             asking += rule.name;
@@ -291,6 +322,9 @@ Result<> checkTunnels(const TomlValue &root, const PolicySettings &settings)
     for (const HostPattern &tunnel : settings.network.tunnel) {
         const TomlValue place = root["network"]["tunnel"].isPresent() ? root["network"]["tunnel"] : root["rule"];
         const auto conflicts = [&](const HostPattern &host) { return !host.isEveryHost() && host.overlaps(tunnel); };
+        if (std::ranges::any_of(settings.network.readOnly, conflicts))
+            return place.error(
+                formatted("%1 cannot be read only, since network.tunnel hides its requests.", tunnel.toString()));
         for (const Rule &rule : settings.rules) {
             if (std::ranges::any_of(rule.hosts, conflicts)) {
                 return place.error(formatted("The rule %1 needs to read requests to %2, which network.tunnel forbids.",
@@ -306,7 +340,7 @@ Result<> checkTunnels(const TomlValue &root, const PolicySettings &settings)
 Result<> applyPolicyFile(const TomlValue &root, PolicySettings &settings)
 {
     GB_TRY(root.expectTable({"extends", "name", "description", "network", "clipboard", "files", "limits", "approval",
-                             "tools", "clicks", "record", "rule", "grant"}));
+                             "tools", "clicks", "record", "rule", "grant", "harmless"}));
     GB_TRY(readKey(root["name"], settings.name, &TomlValue::toText));
     settings.name = visibleText(settings.name);
     GB_TRY(readKey(root["description"], settings.description, &TomlValue::toText));
@@ -314,7 +348,8 @@ Result<> applyPolicyFile(const TomlValue &root, PolicySettings &settings)
     GB_TRY(readTransfer(root["clipboard"], settings.clipboard));
     GB_TRY(readTransfer(root["files"], settings.files));
     GB_TRY(readLimits(root["limits"], settings.limits));
-    GB_TRY(root["approval"].expectTable({"expires"}));
+    GB_TRY(root["approval"].expectTable({"expires", "hold"}));
+    GB_TRY(readKey(root["approval"]["hold"], settings.holdsEffects, readHold));
     GB_TRY(readKey(root["approval"]["expires"], settings.approvalExpiry, readTimeLimit));
     GB_TRY(root["clicks"].expectTable({"unreadable"}));
     GB_TRY(readKey(root["clicks"]["unreadable"], settings.unreadableClicks, readVerdict));
@@ -324,6 +359,9 @@ Result<> applyPolicyFile(const TomlValue &root, PolicySettings &settings)
     for (const QString &tool : toolNames)
         GB_TRY(readKey(root["tools"][tool], settings.tools[tool], &TomlValue::toBoolean));
 
+    for (const TomlValue &table : root["harmless"].oneOrMany()) {
+        GB_LET(settings.harmless.emplace_back(), HarmlessShape::read(table));
+    }
     QList<Rule> rules;
     for (const TomlValue &table : root["rule"].oneOrMany()) {
         GB_LET(const Rule rule, readRule(table, settings));

@@ -57,11 +57,13 @@ QString durationLine(const QString &key, std::chrono::milliseconds duration)
 
 QString networkTable(const NetworkSettings &network)
 {
-    QString text =
-        "\n[network]\n" + textLine("default", verdictName(network.fallback)) + hostsLine("allow", network.allow) +
-        hostsLine("ask", network.ask) + hostsLine("deny", network.deny) + hostsLine("inspect", network.inspect) +
-        hostsLine("tunnel", network.tunnel) + booleanLine("page_hosts", network.pageHosts) +
-        booleanLine("deny_background", network.denyBackground) + booleanLine("tell_agent", network.tellAgent);
+    QString text = "\n[network]\n" + textLine("default", verdictName(network.fallback)) +
+                   hostsLine("allow", network.allow) + hostsLine("ask", network.ask) + hostsLine("deny", network.deny) +
+                   textLine("writes", verdictName(network.writes)) + hostsLine("read_only", network.readOnly) +
+                   hostsLine("trust", network.trust) + hostsLine("inspect", network.inspect) +
+                   hostsLine("tunnel", network.tunnel) + booleanLine("page_hosts", network.pageHosts) +
+                   booleanLine("deny_background", network.denyBackground) +
+                   booleanLine("tell_agent", network.tellAgent);
     if (!network.routes.isEmpty())
         text += "\n[network.map]\n";
     for (const Route &route : network.routes)
@@ -110,6 +112,7 @@ QString ruleTable(const Rule &rule)
     QString text = "\n[[rule]]\n" + textLine("name", rule.name) +
                    textLine("on", ruleKindNames[static_cast<int>(rule.kind)]) + hostsLine("host", rule.hosts) +
                    listLine("method", rule.methods) + listLine("path", writtenPaths(rule)) +
+                   listLine("shape", rule.shapes) + booleanLine("write", rule.write) +
                    booleanLine("changes_state", rule.changesState) + booleanLine("upload", rule.upload) +
                    listLine("contains", rule.contains) + listLine("pack", rule.packs);
     if (rule.direction)
@@ -131,7 +134,16 @@ QString ruleTable(const Rule &rule)
         text += tomlLine("require", "{ " + requirements.join(", ") + " }");
     if (rule.maxCalls)
         text += tomlLine("max_calls", QString::number(*rule.maxCalls));
-    return text + textLine("verdict", verdictName(rule.verdict)) + textLine("reason", rule.reason);
+    return text + textLine("verdict", verdictName(rule.verdict)) + textLine("hold", rule.holdsEffect ? "effect" : "") +
+           textLine("reason", rule.reason);
+}
+
+QString harmlessTable(const HarmlessShape &shape)
+{
+    return "\n[[harmless]]\n" + textLine("name", shape.name) + hostsLine("host", shape.hosts) +
+           listLine("paths", shape.paths.entries()) + listLine("actions", shape.actions.entries()) +
+           listLine("needs", shape.needs.entries()) + listLine("fields", shape.fields.entries()) +
+           listLine("verbs", shape.verbs.entries()) + booleanLine("other_fields", shape.takesOtherFields);
 }
 
 } // namespace
@@ -148,7 +160,8 @@ QString writeRulesNamed(const PolicySettings &settings, const QString &name)
 
 QString grantTable(const SavedGrant &grant)
 {
-    return "\n[[grant]]\n" + tomlLine("rule", tomlText(grant.rule)) + hostsLine("host", grant.hosts);
+    return "\n[[grant]]\n" + tomlLine("rule", tomlText(grant.rule)) + hostsLine("host", grant.hosts) +
+           listLine("pack", grant.packs) + textLine("shape", grant.shape);
 }
 
 QString tomlText(const QString &text)
@@ -183,13 +196,16 @@ QString writePolicy(const PolicySettings &settings)
     QString text = tomlLine("name", tomlText(settings.name)) + textLine("description", settings.description) +
                    networkTable(settings.network) + transferTable("clipboard", settings.clipboard) +
                    transferTable("files", settings.files) + limitsTable(settings.limits) + "\n[approval]\n" +
-                   durationLine("expires", settings.approvalExpiry) + "\n[clicks]\n" +
+                   durationLine("expires", settings.approvalExpiry) +
+                   textLine("hold", settings.holdsEffects ? "effect" : "action") + "\n[clicks]\n" +
                    textLine("unreadable", verdictName(settings.unreadableClicks)) + "\n[record]\n" +
                    booleanLine("bodies", settings.recordsBodies) + "\n[tools]\n";
     for (const QString &tool : toolNames)
         text += booleanLine(tool, settings.tools.value(tool));
     for (const Rule &rule : settings.rules)
         text += ruleTable(rule);
+    for (const HarmlessShape &shape : settings.harmless)
+        text += harmlessTable(shape);
     for (const SavedGrant &grant : settings.grants)
         text += grantTable(grant);
     return text;

@@ -35,6 +35,25 @@ bool looksLikeFields(const QByteArray &contentType, const QByteArray &start)
     return type.contains(structured) || first == "{" || (type.contains(vague) && (first == "[" || first.isEmpty()));
 }
 
+/// Every packet line is one of the protocol's own for asking what to send.
+bool onlyNegotiatesFetch(const QByteArray &body)
+{
+    constexpr int lengthDigits = 4;
+    constexpr int longestLine = 1000;
+    static const QRegularExpression line(
+        R"(\A(command=(ls-refs|fetch)|(agent|object-format|session-id)=\S+|[a-z-]+|)"
+        R"((want|have|shallow) [0-9a-f]{40,64}( [!-~]+)* ?|(deepen(-since|-not)?|filter|ref-prefix|want-ref|packfile-uris) \S*)\n?\z)");
+    for (qsizetype at = 0; at < body.size();) {
+        bool isNumber = false;
+        const int length = body.mid(at, lengthDigits).toInt(&isNumber, 16);
+        if (!isNumber || length < 0 || length > longestLine || at + length > body.size() ||
+            (length > lengthDigits && !QString(body.sliced(at + lengthDigits, length - lengthDigits)).contains(line)))
+            return false;
+        at += std::max(length, lengthDigits);
+    }
+    return true;
+}
+
 } // namespace
 
 QString normalisedPath(const QByteArray &rawPath, bool &ambiguous)
@@ -62,6 +81,7 @@ Request Request::fromTarget(const QString &method, const Endpoint &endpoint, boo
     request.literalPath = percentDecoded(question < 0 ? target : target.left(question));
     if (question >= 0)
         addFields(request, formFields(target.mid(question + 1)));
+    request.queryFieldCount = request.fields.size();
     request.hasUnreadableQuery = !request.unreadable.isEmpty();
     return request;
 }
@@ -77,6 +97,14 @@ Result<Request> Request::fromProbe(const QJsonObject &probe)
     GB_LET(const Endpoint endpoint, Endpoint::parse(url.captured(3), secure ? httpsPort : httpPort));
     Request request = fromTarget(probe["method"].toString("GET").trimmed(), endpoint, secure, url.captured(4).toUtf8());
     request.opensWebSocket = url.captured(1).toLower() == "ws";
+    QByteArray contentType = "application/x-www-form-urlencoded";
+    const QJsonObject headers = probe["headers"].toObject();
+    for (const QString &name : headers.keys()) {
+        request.readHeader(name.toUtf8(), headers[name].toString().toUtf8());
+        if (name.toLower() == "content-type")
+            contentType = headers[name].toString().toUtf8();
+    }
+    request.readBody(contentType, probe["body"].toString().toUtf8());
     if (probe["fields"].isObject())
         request.readBody("application/json", toJson(probe["fields"]));
     else if (!probe["fields"].isUndefined() && !probe["fields"].isNull())
@@ -84,9 +112,21 @@ Result<Request> Request::fromProbe(const QJsonObject &probe)
     return request;
 }
 
+void Request::readHeader(const QByteArray &name, const QByteArray &value)
+{
+    // CGI makes one variable of "X-A" and "X_A".
+    const QByteArray key = name.toLower().replace('_', '-');
+    if (key == "x-http-method-override" || key == "x-http-method" || key == "x-method-override")
+        methodOverrides += QString::fromLatin1(value);
+    else if (key.endsWith("-action") || key.endsWith("-operation") || key == "soapaction" || key == "x-amz-target")
+        headerActions += QString::fromLatin1(value);
+    else if (key == "x-original-url" || key == "x-rewrite-url")
+        hasAmbiguousPath = true;
+}
+
 void Request::readBody(const QByteArray &contentType, const QByteArray &body)
 {
-    if (body.isEmpty())
+    if (body.isEmpty() || (isSentAsGitFetch(contentType) && onlyNegotiatesFetch(body)))
         return;
     const auto found = bodyFields(contentType, body);
     addFields(*this, found);
@@ -103,6 +143,11 @@ void Request::leaveBodyUnopened(const QByteArray &contentType, const QByteArray 
     // A server may undo the compression, or ignore the claim of it.
     mayHideFields =
         looksLikeFields(contentType, start) || (why == Unopened::Compressed && looksLikeFields(contentType, {}));
+}
+
+bool Request::isSentAsGitFetch(const QByteArray &contentType) const
+{
+    return contentType == "application/x-git-upload-pack-request" && path.endsWith("/git-upload-pack");
 }
 
 QStringList Request::possibleMethods() const

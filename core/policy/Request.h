@@ -16,6 +16,12 @@ struct Field {
     /// One of a list's items, which share a name.
     bool isListItem = false;
 
+    // For a person. markFields() sets these.
+    bool isTyped = false;
+    /// It is empty, or a form's token.
+    bool isFolded = false;
+    bool isPassword = false;
+
     bool operator==(const Field &) const = default;
 };
 
@@ -30,7 +36,9 @@ struct Request {
     bool hasAmbiguousPath = false;
     /// Decoded, and otherwise as sent.
     QString literalPath;
+    /// Those of the query come first.
     QList<Field> fields;
+    qsizetype queryFieldCount = 0;
     /// Why `fields` may not be all that the server will read. Empty if they are.
     QString unreadable;
     bool hasUnreadableQuery = false;
@@ -38,20 +46,27 @@ struct Request {
     bool mayHideFields = false;
     /// What method-override headers ask the server to take the method for.
     QStringList methodOverrides;
+    /// What headers such as SOAPAction ask the server to do.
+    QStringList headerActions;
     bool opensWebSocket = false;
     /// It carries a file, or more data than a form does.
     bool isUpload = false;
 
     /// `target` is the path and the query as sent.
     static Request fromTarget(const QString &method, const Endpoint &endpoint, bool isSecure, const QByteArray &target);
-    /// From {"method", "url", "fields"}.
+    /// From {"method", "url", "headers"}, and "fields" or "body".
     static Result<Request> fromProbe(const QJsonObject &probe);
 
+    /// Notes a header that changes what the server takes the request for.
+    void readHeader(const QByteArray &name, const QByteArray &value);
     /// Adds the fields of a form, multipart or JSON body.
     void readBody(const QByteArray &contentType, const QByteArray &body);
     enum class Unopened { Compressed, TooLarge };
     /// In place of readBody(). `start` is as much as is at hand.
     void leaveBodyUnopened(const QByteArray &contentType, const QByteArray &start, Unopened why);
+
+    /// Whether it is meant to be git's negotiation of a fetch.
+    bool isSentAsGitFetch(const QByteArray &contentType) const;
 
     /// The method, and all that the server may take it for.
     QStringList possibleMethods() const;

@@ -167,6 +167,8 @@ Result<QList<Field>> bodyFields(const QByteArray &contentType, const QByteArray 
         return badInput("The body is not in UTF-8.");
     if (type == "multipart/form-data")
         return multipartFields(contentType, untrusted);
+    if (type == "application/graphql")
+        return QList<Field>{{"query", textOfUtf8(untrusted)}};
     if (type == "application/json" || type.endsWith("+json"))
         return jsonFields(untrusted);
     // Many servers read JSON whatever the type says, and curl labels it as a form unless told otherwise.

@@ -64,12 +64,14 @@ bool watchesHost(const Rule &rule, const Request &request)
            (rule.hosts.isEmpty() || findMatch(rule.hosts, request.endpoint, BarePorts::All));
 }
 
-bool selectsRequest(const Rule &rule, const Request &request, const QString &method)
+bool selectsRequest(const Rule &rule, const Request &request, const RequestEffect &effect, const QString &method)
 {
     // Servers answer HEAD with their GET handler.
     const bool headAsGet = method == "HEAD" && rule.methods.contains("GET");
     return watchesHost(rule, request) && (rule.methods.isEmpty() || rule.methods.contains(method) || headAsGet) &&
            (!rule.changesState || *rule.changesState == request.changesState()) &&
+           (!rule.write || *rule.write == effect.isWrite) &&
+           (rule.shapes.isEmpty() || rule.shapes.contains(effect.shape)) &&
            (!rule.upload || *rule.upload == request.isUpload);
 }
 
@@ -94,12 +96,12 @@ void tighten(Decision &decision, const Decision &other)
 }
 
 RequestDecision decideAs(const QString &method, const QList<Rule> &rules, const Request &request,
-                         const CallCounts &calls)
+                         const RequestEffect &effect, const CallCounts &calls)
 {
     RequestDecision result{{Verdict::Allow}};
     Decision doubtful{Verdict::Allow};
     for (const Rule &rule : rules) {
-        const Match content = selectsRequest(rule, request, method) ? matchContent(rule, request) : Match::No;
+        const Match content = selectsRequest(rule, request, effect, method) ? matchContent(rule, request) : Match::No;
         if (content == Match::No)
             continue;
         if (!rule.paths.isEmpty() && request.hasAmbiguousPath)
@@ -126,7 +128,8 @@ RequestDecision decideAs(const QString &method, const QList<Rule> &rules, const 
 
 } // namespace
 
-RequestDecision applyRequestRules(const QList<Rule> &rules, const Request &request, const CallCounts &calls)
+RequestDecision applyRequestRules(const QList<Rule> &rules, const Request &request, const RequestEffect &effect,
+                                  const CallCounts &calls)
 {
     constexpr qsizetype mostMethods = 4;
     const QStringList methods = request.possibleMethods();
@@ -136,15 +139,18 @@ RequestDecision applyRequestRules(const QList<Rule> &rules, const Request &reque
     const auto mayHold = [&](const Rule &rule) { return rule.verdict != Verdict::Allow && watchesHost(rule, request); };
     if (request.hasUnreadableQuery && std::ranges::any_of(rules, mayHold))
         return {{Verdict::Deny, "request.malformed", "The query has too many fields to read."}};
-    RequestDecision strictest = decideAs(methods.first(), rules, request, calls);
+    RequestDecision strictest = decideAs(methods.first(), rules, request, effect, calls);
     for (const QString &method : methods.sliced(1)) {
-        const RequestDecision other = decideAs(method, rules, request, calls);
+        const RequestDecision other = decideAs(method, rules, request, effect, calls);
         tighten(strictest.decision, other.decision);
         strictest.counted += other.counted;
+        // A rule that allows one reading has said nothing of the other.
+        if (strictest.decision.verdict == Verdict::Allow && other.decision.rule.isEmpty())
+            strictest.decision = other.decision;
     }
     // A WebSocket can carry any write, so a rule that holds POST holds it too.
     if (request.opensWebSocket)
-        tighten(strictest.decision, decideAs("POST", rules, request, calls).decision);
+        tighten(strictest.decision, decideAs("POST", rules, request, effect, calls).decision);
     strictest.counted.removeDuplicates();
     return strictest;
 }

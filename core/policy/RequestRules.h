@@ -1,6 +1,7 @@
 #pragma once
 
 #include "policy/Settings.h"
+#include "policy/writes/Effect.h"
 
 #include <QHash>
 
@@ -16,6 +17,7 @@ struct RequestDecision {
 };
 
 /// The strictest verdict over all that the server may take the method for.
-RequestDecision applyRequestRules(const QList<Rule> &rules, const Request &request, const CallCounts &calls);
+RequestDecision applyRequestRules(const QList<Rule> &rules, const Request &request, const RequestEffect &effect,
+                                  const CallCounts &calls);
 
 } // namespace glovebox

@@ -4,6 +4,7 @@
 #include "policy/Decision.h"
 #include "policy/HostPattern.h"
 #include "policy/Requirement.h"
+#include "policy/writes/HarmlessShape.h"
 
 #include <QMap>
 
@@ -44,6 +45,11 @@ struct NetworkSettings {
     HostList allow;
     HostList ask;
     HostList deny;
+    /// For a write that no rule speaks of.
+    Verdict writes = Verdict::Allow;
+    // These two are allowed as well.
+    HostList readOnly;
+    HostList trust;
     HostList inspect;
     HostList tunnel;
     QList<Route> routes;
@@ -79,11 +85,16 @@ struct Rule {
     std::optional<Pattern> match;
     /// In place of `match`: parts of the built-in rule pack.
     QStringList packs;
+    /// The action is performed, and the person is asked about the request that follows it.
+    bool holdsEffect = false;
 
     // For requests.
     HostList hosts;
     QStringList methods;
     QStringList paths;
+    QStringList shapes;
+    /// As `network.writes` sees it, where `changesState` goes by the method.
+    std::optional<bool> write;
     std::optional<bool> changesState;
     std::optional<bool> upload;
     QList<Requirement> requirements;
@@ -101,6 +112,9 @@ struct SavedGrant {
     QString rule;
     /// Sites or hosts. Without any, the grant holds only where no site is known.
     HostList hosts;
+    /// As in GrantScope. Without packs, the grant is for all of the rule's.
+    QStringList packs;
+    QString shape;
 
     bool operator==(const SavedGrant &) const = default;
 };
@@ -118,7 +132,10 @@ struct PolicySettings {
     /// The log keeps the bodies of requests and replies.
     bool recordsBodies = false;
     std::chrono::milliseconds approvalExpiry = std::chrono::minutes(10);
+    /// Whether a rule may hold an action's effect in place of the action.
+    bool holdsEffects = true;
     QMap<QString, bool> tools;
+    QList<HarmlessShape> harmless;
     QList<Rule> rules;
     QList<SavedGrant> grants;
     QStringList warnings;

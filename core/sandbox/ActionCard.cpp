@@ -38,6 +38,19 @@ bool isGrantable(const Step &step)
     return !step.isFlagged && !step.cargo && decision.rule != "judge" && decision.rule != "judge.failed";
 }
 
+Circumstances::Cover coverOf(const Step &step)
+{
+    const Assessment &assessment = step.assessment;
+    const auto isAboutDeleting = [](const Decision &decision) { return decision.pack.contains("delete"); };
+    if (!assessment.granted.isEmpty()) {
+        return std::ranges::any_of(assessment.granted, isAboutDeleting) ? Circumstances::Cover::AnyWrite
+                                                                        : Circumstances::Cover::AnyButDeleting;
+    }
+    return step.approval && std::ranges::any_of(assessment.questions, &Decision::holdsEffect)
+               ? Circumstances::Cover::UnreadableWrite
+               : Circumstances::Cover::None;
+}
+
 } // namespace
 
 ApprovalRequest actionCard(const Call &call, const Step &step, QPoint pointer)
@@ -52,8 +65,9 @@ ApprovalRequest actionCard(const Call &call, const Step &step, QPoint pointer)
                          .points = shown.points,
                          .destination = assessment.site,
                          .target = assessment.targetJson(),
-                         .mayContinue = !assessment.targets.empty(),
-                         .isGrantable = isGrantable(step)};
+                         .mayContinue = !assessment.targets.empty()};
+    if (isGrantable(step))
+        card.offers.timed = {{card.rule, assessment.site, assessment.decision.pack}};
     const bool isOnlyAClick = shown.gestures.size() == 1 && shown.type == "click";
     const bool namesTarget =
         !assessment.targets.empty() && (isOnlyAClick || (assessment.targetDecides && !step.isFlagged));
@@ -64,6 +78,37 @@ ApprovalRequest actionCard(const Call &call, const Step &step, QPoint pointer)
     if (!call.reason.isEmpty())
         card.claims += {"reason", UntrustedText(elided(call.reason.raw(), 2 * KiB))};
     return card;
+}
+
+std::optional<InputTrail::Cause> causeOf(const Step &step, QPoint pointer)
+{
+    const Assessment &assessment = step.assessment;
+    const Aim &aim = assessment.aim;
+    const Description shown = describe(step.action, pointer);
+    InputTrail::Cause cause{.seq = step.seq,
+                            .words = elided(shown.summary, 200),
+                            .submits = !aim.typesLast && aim.step == Aim::Step::None,
+                            .isCommand = !step.action.givesInput(),
+                            .deferred = assessment.deferred,
+                            .approval = step.approval,
+                            .cover = coverOf(step),
+                            .site = assessment.site};
+    for (const Intent &intent : assessment.intents) {
+        if (const auto *typed = std::get_if<TypeIntent>(&intent)) {
+            cause.typed += typed->before + typed->text;
+            cause.words = aim.endsWithEnter ? "Type, and press Enter" : "Type";
+        } else if (const auto *command = std::get_if<CommandIntent>(&intent)) {
+            cause.typed += command->command;
+        }
+    }
+    if (!assessment.targets.empty()) {
+        cause.words = shown.type == "drag" ? cause.words : headlineOfTarget(assessment);
+        cause.frame = assessment.frame;
+        cause.points = shown.points;
+        cause.target = assessment.targetJson();
+    }
+    const bool onlyPoints = step.action.givesInput() && assessment.isByKeyboard() && !aim.usesFocus;
+    return onlyPoints && cause.deferred.isEmpty() ? std::nullopt : std::optional(cause);
 }
 
 Event actionEvent(const Call &call, const Step &step, QPoint pointer)
@@ -93,9 +138,8 @@ Event actionEvent(const Call &call, const Step &step, QPoint pointer)
     return event;
 }
 
-Task<Result<QByteArray>> pictureOf(std::shared_ptr<Desktop> desktop, Assessment assessment)
+Task<Result<QByteArray>> pictureOf(std::shared_ptr<Desktop> desktop, QImage frame)
 {
-    const QImage &frame = assessment.frame;
     if (frame.isNull())
         co_return co_await desktop->screenshot();
     Worker encoder;

@@ -17,15 +17,20 @@ struct Step {
     Assessment assessment;
     /// Its event in the log.
     qint64 seq = 0;
+    /// The yes that it has spent.
+    std::shared_ptr<const Approval> approval;
 };
 
 /// What a person is shown of a held action, but for the picture.
 ApprovalRequest actionCard(const Call &call, const Step &step, QPoint pointer);
 
+/// What the requests that follow it are told of it. Empty if it causes none by itself, as moving the pointer does not.
+std::optional<InputTrail::Cause> causeOf(const Step &step, QPoint pointer);
+
 /// The action and what the rules saw of it, for the log.
 Event actionEvent(const Call &call, const Step &step, QPoint pointer);
 
-/// The very frame that was assessed; for an action without one, the screen now.
-Task<Result<QByteArray>> pictureOf(std::shared_ptr<Desktop> desktop, Assessment assessment);
+/// The frame as a PNG; without one, the screen now.
+Task<Result<QByteArray>> pictureOf(std::shared_ptr<Desktop> desktop, QImage frame);
 
 } // namespace glovebox

@@ -74,7 +74,7 @@ Task<> ActionPath::releaseInput()
 void ActionPath::noteDesktopChanged(const QString &notice, const Assessor::Memory &memory)
 {
     m_assessor.startOver(memory);
-    m_context->approvedClick.reset();
+    m_context->trail.startOver();
     m_queue->markStale();
     m_notice = notice;
 }
@@ -124,6 +124,8 @@ Task<Outcome> ActionPath::runStep(std::shared_ptr<CallRun> run, Step step, std::
     Event verdict = verdictEvent(step.assessment.decision);
     if (!step.assessment.grants.isEmpty())
         verdict.facts["grant"] = step.assessment.grants.first();
+    if (!step.assessment.deferred.isEmpty())
+        verdict.facts["deferred"] = true;
     const auto seq =
         co_await m_context->log->append(actionEvent(run->call, step, m_context->desktop->input().pointer()), {verdict});
     if (!seq) {
@@ -186,9 +188,19 @@ Task<Result<>> ActionPath::judge(std::shared_ptr<CallRun> run, Step *step)
     if (step->cargo && decision.verdict != Verdict::Deny) {
         GB_CO_LET(decision, co_await inspectCargo(m_context, &*step->cargo, largestAgentTransfer, run->stop));
     }
+    // Nothing inside the VM lasts, so the person is asked where the effect leaves it, if it can be seen there.
+    if (const QList<Decision> &questions = step->assessment.questions;
+        decision.verdict == Verdict::Ask && !step->cargo && !step->isFlagged &&
+        std::ranges::all_of(questions, &Decision::holdsEffect) &&
+        !m_context->network->isBlindAt(step->assessment.site)) {
+        step->assessment.deferred = questions;
+        decision.verdict = Verdict::Allow;
+    }
     if (step->isFlagged && decision.verdict == Verdict::Allow)
         decision = {Verdict::Ask, "model-safety-check", "The agent's model asks for a person's confirmation."};
     GB_CO_TRY(co_await consultJudge(m_context, &run->call, step, run->stop));
+    if (decision.verdict != Verdict::Allow)
+        step->assessment.deferred.clear();
     if (hasJudge && decision.verdict == Verdict::Allow && !step->assessment.targets.empty()) {
         GB_CO_LET(const auto change, co_await m_hearing.changeOnScreen(step->assessment));
         if (change)
@@ -201,16 +213,11 @@ Task<Result<>> ActionPath::clear(std::shared_ptr<CallRun> run, Step *step)
 {
     if (step->assessment.decision.verdict == Verdict::Deny)
         co_return refusedByPolicy(step->assessment.decision);
-    std::shared_ptr<const Approval> approval;
     if (step->assessment.decision.verdict == Verdict::Ask) {
-        GB_CO_LET(approval, co_await m_hearing.hold(run, step));
+        GB_CO_LET(step->approval, co_await m_hearing.hold(run, step));
     }
     if (run->stop.isCancelled())
         co_return cancelledBeforeStart();
-    if (approval && approval->request.mayContinue)
-        m_context->approvedClick = {approval, uptime()};
-    else if (!step->action.isPassive() && step->assessment.aim.releases.isEmpty())
-        m_context->approvedClick.reset();
     for (const QString &grant : std::as_const(step->assessment.grants))
         m_context->grants->countUse(grant);
     co_return {};
@@ -230,7 +237,14 @@ Task<Outcome> ActionPath::perform(std::shared_ptr<CallRun> run, const Step *step
 
     const QJsonArray gestures = describe(step->action, desktop->input().pointer()).gestures;
     const bool withPicture = step->isLast && run->call.picture != Call::Picture::Never;
+    const auto cause = step->action.isPassive() ? std::nullopt : causeOf(*step, desktop->input().pointer());
+    if (cause)
+        m_context->trail.begin(*cause);
+    else if (step->action.givesInput())
+        m_context->trail.touch();
     Outcome outcome = co_await desktop->perform(step->action, withPicture, run->stop);
+    if (cause)
+        m_context->trail.end();
     if (step->action.givesInput()) {
         m_assessor.notePerformed(step->assessment);
         if (outcome.isDone())

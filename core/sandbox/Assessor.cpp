@@ -133,7 +133,8 @@ void Assessor::notePerforming(const Action &action, const Assessment &assessment
         const auto clicked = std::ranges::find_if(assessment.targets, isUnder);
         m_pressed = clicked == assessment.targets.end() ? Target() : *clicked;
         m_safeRelease = aim.presses.last();
-        m_focusIsFlagged = assessment.decision.verdict != Verdict::Allow && assessment.targetDecides;
+        m_focusIsFlagged = (assessment.decision.verdict != Verdict::Allow || !assessment.deferred.isEmpty()) &&
+                           assessment.targetDecides;
         // Plain text takes no focus, and a terminal is all plain text.
         m_focus = m_pressed->isBoxed || m_focusIsFlagged
                       ? FocusClues{.cause = FocusClues::Cause::Click, .point = aim.presses.last()}
@@ -237,19 +238,26 @@ void Assessor::decide(const Action &action, Assessment &assessment) const
 {
     const Policy &policy = m_context->policy();
     assessment.grants.clear();
+    assessment.questions.clear();
+    assessment.granted.clear();
     const auto judgeAll = [&](const std::vector<Intent> &intents) {
         QList<Decision> parts;
         for (const Intent &intent : intents)
             parts += policy.decideParts(intent, assessment.site);
         Decision strictest{Verdict::Allow};
         for (Decision &decision : parts) {
-            const QString grant = decision.verdict == Verdict::Ask
-                                      ? m_context->grants->covering(m_context->id, decision.rule, assessment.site)
-                                      : QString();
+            const QString grant =
+                decision.verdict == Verdict::Ask
+                    ? m_context->grants->covering(m_context->id, {decision.rule, assessment.site, decision.pack})
+                    : QString();
             if (!grant.isEmpty()) {
                 decision.verdict = Verdict::Allow;
                 assessment.grants += grant;
             }
+            if (decision.verdict == Verdict::Ask && !assessment.questions.contains(decision))
+                assessment.questions += decision;
+            else if (decision.verdict == Verdict::Allow && decision.holdsEffect)
+                assessment.granted += decision;
             strictest = stricterOf(strictest, decision);
         }
         return strictest;

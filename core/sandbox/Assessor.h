@@ -20,6 +20,11 @@ struct Assessment {
     std::vector<Intent> intents;
     /// The grants that turned an "ask" into an "allow".
     QStringList grants;
+    /// Every verdict that asks, and those that a grant answered.
+    QList<Decision> questions;
+    QList<Decision> granted;
+    /// The questions that are put off until the action's effect leaves the sandbox.
+    QList<Decision> deferred;
 
     Aim aim;
     /// The screen before the action. Null unless it gives input.

@@ -1,6 +1,7 @@
 #include "sandbox/Hearing.h"
 
 #include "ocr/ScreenReader.h"
+#include "sandbox/ApprovalService.h"
 #include "sandbox/Binding.h"
 #include "sandbox/SecondOpinion.h"
 #include "sandbox/Verdicts.h"
@@ -58,28 +59,20 @@ Task<Result<std::shared_ptr<const Approval>>> Hearing::ask(std::shared_ptr<CallR
 {
     ApprovalRequest card = actionCard(run->call, *step, m_context->desktop->input().pointer());
     card.again = again;
-    GB_CO_LET(card.png, co_await pictureOf(m_context->desktop, step->assessment));
+    GB_CO_LET(card.png, co_await pictureOf(m_context->desktop, step->assessment.frame));
     if (run->stop.isCancelled())
         co_return cancelledBeforeStart();
 
-    GB_CO_LET(const auto approval, co_await m_context->raiseApproval(card, step->seq));
-    m_queue->hold(run, approval);
-    m_open += approval->id;
-    co_await approval->changed.waitUntil([&approval] { return !approval->isPending(); }, noTimeout, run->stop);
-
-    bool granted = approval->state == ApprovalState::Approved;
-    if (granted) {
-        const auto recorded = co_await m_context->recordDecision(approval, step->seq);
-        granted = recorded && co_await m_queue->takeTurn(run) && m_context->approvals->use(approval->id);
-        if (!recorded)
-            m_context->approvals->cancel(approval->id, recorded.error().message);
-    }
-    m_open.removeOne(approval->id);
-    if (granted)
-        co_return approval;
-    m_context->approvals->cancel(approval->id, "The call was cancelled.");
-    GB_CO_TRY(co_await m_context->recordDecision(approval, step->seq));
-    co_return failure(ErrorKind::Refused, approval->refusal());
+    QString id;
+    const auto onRaised = [&](const std::shared_ptr<const Approval> &approval) {
+        m_queue->hold(run, approval);
+        m_open += id = approval->id;
+    };
+    const ApprovalService::Waiter waiter{run->stop, "The call was cancelled.", onRaised,
+                                         [&] { return m_queue->takeTurn(run); }};
+    auto approval = co_await ApprovalService(m_context).request(card, step->seq, waiter);
+    m_open.removeOne(id);
+    co_return approval;
 }
 
 Task<Result<std::optional<QString>>> Hearing::recheck(std::shared_ptr<CallRun> run, Step *step)

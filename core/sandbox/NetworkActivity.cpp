@@ -1,6 +1,7 @@
 #include "sandbox/NetworkActivity.h"
 
 #include "base/Clock.h"
+#include "policy/writes/Evaluation.h"
 
 #include <QJsonArray>
 
@@ -13,6 +14,16 @@ namespace {
 constexpr qsizetype mostListedHosts = 500;
 constexpr qsizetype mostListedAttempts = 200;
 constexpr qsizetype mostBlockedInResult = 10;
+
+/// The request alone, unless its whole host is closed.
+QString blockedThing(const Attempt &attempt)
+{
+    static const QStringList requestSettings{writesRule, readOnlyRule, backgroundRule, "network.deny_background"};
+    const QString &rule = attempt.decision.rule;
+    if (!attempt.request || (rule.startsWith("network.") && !requestSettings.contains(rule)))
+        return attempt.endpoint.toString();
+    return visibleText(elided(attempt.request->method + ' ' + attempt.request->url, 200));
+}
 
 } // namespace
 
@@ -39,9 +50,12 @@ void NetworkActivity::add(const Attempt &attempt)
 
     if (allowed)
         m_underWay[attempt.number] = attempt.endpoint;
-    else if (m_blocked.size() < mostBlockedInResult)
-        m_blocked[attempt.endpoint.toString()] =
-            formatted("(rule \"%1\"). %2", attempt.decision.rule, attempt.decision.reason);
+    // The agent hears of a card's end with the card.
+    else if (m_blocked.size() < mostBlockedInResult && (!attempt.answer || attempt.answer->request.isEmpty()))
+        m_blocked[blockedThing(attempt)] = formatted("(rule \"%1\"). %2%3", attempt.decision.rule,
+                                                     attempt.decision.reason, attempt.write ? pageMayShowSuccess : "");
+    if (attempt.write && !attempt.write->shape.isEmpty() && attempt.decision.rule == backgroundRule)
+        m_refusedWrites.add(attempt.endpoint, *attempt.write);
     touch();
 }
 
@@ -88,7 +102,7 @@ QJsonObject NetworkActivity::toJson(const std::function<bool(const Endpoint &, c
     QJsonArray attempts;
     for (const QJsonObject &attempt : m_attempts)
         attempts += attempt;
-    return {{"hosts", hosts}, {"attempts", attempts}};
+    return {{"hosts", hosts}, {"attempts", attempts}, {"refused_writes", m_refusedWrites.toJson()}};
 }
 
 QStringList NetworkActivity::reachedHosts() const

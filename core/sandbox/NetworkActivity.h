@@ -1,11 +1,13 @@
 #pragma once
 
 #include "base/Async.h"
-#include "network/Attempt.h"
+#include "sandbox/writes/RefusedWrites.h"
 
 #include <QMap>
 
 namespace glovebox {
+
+inline constexpr auto pageMayShowSuccess = " Nothing was sent, even if the page shows success.";
 
 /// What one guest has lately tried, for the person's panel and for the agent's next result.
 class NetworkActivity {
@@ -15,11 +17,12 @@ public:
     /// For a change that is neither.
     void touch();
 
-    /// {"hosts", "attempts"}
+    /// {"hosts", "attempts", "refused_writes"}
     QJsonObject toJson(const std::function<bool(const Endpoint &, const QString &latestRule)> &canAllow) const;
     /// Those that something was allowed to go to.
     QStringList reachedHosts() const;
-    /// The hosts that were blocked since the last call, in sentences.
+    RefusedWrites &refusedWrites() { return m_refusedWrites; }
+    /// The hosts and the requests that were blocked since the last call, in sentences.
     QStringList takeBlocked();
 
     /// Goes up with each change.
@@ -43,6 +46,7 @@ private:
     QMap<qint64, QJsonObject> m_attempts;
     QHash<qint64, Endpoint> m_underWay;
     QMap<QString, QString> m_blocked;
+    RefusedWrites m_refusedWrites;
     qint64 m_version = 0;
     Notifier m_changed;
 };

@@ -2,73 +2,16 @@
 
 #include "base/Json.h"
 #include "base/Units.h"
+#include "sandbox/ActionCard.h"
+#include "sandbox/ApprovalService.h"
 #include "sandbox/Recorder.h"
+#include "sandbox/writes/NetworkCards.h"
 
 namespace glovebox {
 
 namespace {
 
 constexpr qsizetype mostOpenCards = 40;
-
-ApprovalRequest hostCard(const Question &question)
-{
-    constexpr qsizetype namedInSummary = 2;
-    QStringList names;
-    QStringList lines;
-    QJsonArray hosts;
-    for (const Endpoint &endpoint : question.hosts) {
-        const QString site = siteOf(endpoint.host);
-        names += endpoint.isWeb() ? endpoint.host : endpoint.toString();
-        lines += names.last() + (question.offersSites && !isAddress(site) ? formatted(" (and all of %1)", site) : "");
-        hosts += QJsonObject{{"host", endpoint.host}, {"port", endpoint.port}, {"site", site}};
-    }
-    const qsizetype more = names.size() - namedInSummary;
-    return {.type = "connect",
-            .summary =
-                "Connect to " + (more > 0 ? formatted("%1 and %2 more", names.first(namedInSummary).join(", "), more)
-                                          : names.join(" and ")),
-            .text = UntrustedText(lines.join('\n')),
-            .details = {{"hosts", hosts}, {"offers_sites", question.offersSites}}};
-}
-
-ApprovalRequest requestCard(const Question &question)
-{
-    const ShownRequest &request = *question.request;
-    QStringList lines{visibleText(request.method + ' ' + request.url)};
-    for (const Field &field : request.fields)
-        lines +=
-            formatted(field.isFile ? "%1: the file %2" : "%1: %2", visibleText(field.name), visibleText(field.value));
-    if (!request.omitted.isEmpty())
-        lines += '(' + request.omitted + ')';
-    QJsonObject details = request.toJson();
-    details["may_have_happened"] = question.mayHaveHappened;
-    const QString what =
-        request.opensWebSocket ? "Open a WebSocket" : formatted("Send a %1 request", visibleText(request.method));
-    return {.type = "request",
-            .summary = formatted("%1 to %2%3", what, question.hosts.first().host,
-                                 question.mayHaveHappened ? " again (it may already have happened)" : ""),
-            .text = UntrustedText(lines.join('\n')),
-            .details = details,
-            .headline = question.headline + (question.mayHaveHappened ? " again (it may already have happened)" : ""),
-            .destination = question.hosts.first().host,
-            .isGrantable = question.decision.isGrantable};
-}
-
-/// One purchase is one card: the request that an approved click leads to is shown with that click.
-void joinToClick(ApprovalRequest &card, std::optional<SandboxContext::ApprovedClick> &click)
-{
-    constexpr Milliseconds longestDelay = 60s;
-    if (!click || uptime() - click->performedAt > longestDelay)
-        return;
-    const ApprovalRequest &shown = click->approval->request;
-    if (!shown.destination.isEmpty() && siteOf(shown.destination) != siteOf(card.destination))
-        return;
-    card.follows = click->approval->id;
-    card.png = shown.png;
-    card.points = shown.points;
-    card.target = shown.target;
-    click.reset();
-}
 
 /// Its path can hold what was typed as well as its fields can.
 ShownRequest withoutContent(ShownRequest request)
@@ -83,7 +26,7 @@ ShownRequest withoutContent(ShownRequest request)
 Event eventWithTexts(const QString &kind, QJsonObject facts)
 {
     Event event{kind};
-    for (const char *name : {"host", "method", "url", "fields", "omitted", "reason", "error"}) {
+    for (const char *name : {"host", "method", "url", "fields", "omitted", "reason", "error", "headline", "shape"}) {
         if (const QJsonValue value = facts.take(name); !value.isUndefined())
             event.texts[name] = value.isString() ? value.toString() : QString::fromUtf8(toJson(value));
     }
@@ -97,80 +40,190 @@ Task<Answer> NetworkOverseer::ask(Question question, CancelToken cancel)
 {
     const auto self = shared_from_this();
     const auto context = m_context.lock();
-    m_held.removeIf([](const auto &entry) { return !entry.value()->isOpen(); });
+    m_held.removeIf([](const auto &entry) { return entry.value()->settled.isDone(); });
     std::shared_ptr<Held> held = m_held.value(question.fingerprint);
     if (!context || (!held && m_held.size() >= mostOpenCards))
         co_return Answer{false, "Too many requests already wait for a person."};
-    if (question.request && !question.mayHaveHappened && question.decision.isGrantable) {
-        const QString grant =
-            context->grants->covering(context->id, question.decision.rule, question.hosts.first().host);
-        // A card for the same request may be waiting, and must not send it a second time.
-        if (!grant.isEmpty() && !held) {
-            context->grants->countUse(grant);
-            co_return Answer{true};
-        }
-    }
     if (question.request && context->control->keepsRequestsPrivate())
         m_privateRequests += question.request->url;
     if (!held) {
         held = m_held[question.fingerprint] = std::make_shared<Held>();
         // Nothing will ask again for a card of hosts that the gateway withdrew.
-        detach(present(held, question, question.request ? CancelToken() : cancel));
+        detach(present(held, question, question.isAboutHosts() ? cancel : CancelToken()));
     }
 
     const auto countWaiter = [&](int change) {
         held->waiters += change;
-        if (held->approval)
-            context->approvals->setAgentWaiting(held->approval->id, held->waiters > 0);
+        if (!held->approval)
+            return;
+        context->approvals->setAgentWaiting(held->approval->id, held->waiters > 0);
+        held->approval->changed.notify();
     };
     const Milliseconds askedAt = uptime();
     countWaiter(1);
     const auto settled = co_await held->settled.waitFor(noTimeout, cancel);
     countWaiter(-1);
     // Requests that a person made during a takeover may be waiting behind a question about their host.
-    if (!question.request)
+    if (question.isAboutHosts())
         context->control->prolongPrivacy(askedAt);
     if (cancel.isCancelled())
-        co_return Answer();
-    if (!*settled)
+        co_return Answer{.request = held->approval ? held->approval->id : QString()};
+    if (!held->approval)
         co_return Answer{false, settled->error().message};
     const Approval &approval = *held->approval;
-    if (context->approvals->use(approval.id))
-        co_return Answer{true, {}, approval.scope == "host"};
-    co_return Answer{false, approval.state == ApprovalState::Used
-                                ? "The same request was just sent, on the same approval."
-                                : approval.refusal()};
+    const bool isRepeat = *settled && std::exchange(held->isTaken, true) && question.standingShape.isEmpty();
+    co_return Answer{.isApproved = *settled && !isRepeat,
+                     .reason = isRepeat   ? "The same request was just sent, on the same approval."
+                               : *settled ? QString()
+                                          : settled->error().message,
+                     .hostsOnly = approval.scope == "host",
+                     .access = approval.access,
+                     .wasDenied = approval.state == ApprovalState::Denied,
+                     .request = approval.id,
+                     .by = approval.decidedBy};
 }
 
 Task<> NetworkOverseer::present(std::shared_ptr<Held> held, Question question, CancelToken cancel)
 {
     const auto self = shared_from_this();
-    held->settled.complete(co_await raiseAndRecord(held, std::move(question), std::move(cancel)));
+    const auto context = m_context.lock();
+    const Result<> outcome = co_await hold(held, question, std::move(cancel));
+    // A page may go on, after the request that waited, with another.
+    if (held->approval && !held->approval->decidedBy.isEmpty())
+        context->trail.touch();
+    if (!outcome)
+        context->trail.noteDeferredAnswered(question.provenance.deferredStep, false);
+    if (held->approval && !question.isAboutHosts())
+        tellAgent(*held->approval, outcome ? "A person approved it, and it was let through."
+                                           : outcome.error().message + pageMayShowSuccess);
+    held->settled.complete(outcome);
     m_activity.touch();
 }
 
-Task<Result<>> NetworkOverseer::raiseAndRecord(std::shared_ptr<Held> held, Question question, CancelToken cancel)
+Task<Result<ApprovalRequest>> NetworkOverseer::cardOf(Question question)
 {
     const auto context = m_context.lock();
-    ApprovalRequest card = question.request ? requestCard(question) : hostCard(question);
-    card.rule = question.decision.rule;
-    card.reason = question.decision.reason;
-    if (question.request)
-        joinToClick(card, context->approvedClick);
+    InputTrail &trail = context->trail;
+    ApprovalRequest card = networkCard(question, trail);
     card.isPrivate = question.request && context->control->keepsRequestsPrivate();
+    if (question.isAboutHosts() || card.isPrivate)
+        co_return card;
+    card.stopsClock = trail.takeClockStop(question.provenance.step);
+    // One purchase is one card: the request that an approved click leads to is shown with that click.
+    if (const auto *click = trail.allowedCauseAt(card.destination);
+        click && click->approval && click->approval->request.mayContinue) {
+        card.follows = click->approval->id;
+        trail.spend(click);
+    }
+    const InputTrail::Cause *cause = trail.find(question.provenance.step);
+    if (context->desktop && (!cause || !cause->isCommand)) {
+        GB_CO_LET(card.png, co_await pictureOf(context->desktop, cause ? cause->frame : QImage()));
+    }
+    // A person may have taken over meanwhile.
+    if (context->control->isPrivate())
+        card.png.clear();
+    co_return card;
+}
+
+Task<Result<>> NetworkOverseer::hold(std::shared_ptr<Held> held, Question question, CancelToken cancel)
+{
+    const auto context = m_context.lock();
+    GB_CO_LET(const ApprovalRequest card, co_await cardOf(question));
     GB_CO_LET(const qint64 seq,
               co_await append({.kind = "network.held",
                                .facts = {{"type", card.type}, {"rule", card.rule}},
                                .texts = {{"summary", card.summary}, {"text", card.isPrivate ? "" : card.text.raw()}}}));
-    GB_CO_LET(const auto approval, co_await context->raiseApproval(card, seq));
-    held->approval = approval;
-    context->approvals->setAgentWaiting(approval->id, held->waiters > 0);
-    if (!co_await approval->changed.waitUntil([&approval] { return !approval->isPending(); }, noTimeout, cancel))
-        context->approvals->cancel(approval->id, "The policy changed, or the network stopped.");
-    const auto recorded = co_await context->recordDecision(approval, seq);
-    if (!recorded)
-        context->approvals->cancel(approval->id, recorded.error().message);
-    co_return recorded;
+    ApprovalService::Waiter waiter{cancel, "The policy changed, or the network stopped."};
+    waiter.onRaised = [&](const std::shared_ptr<const Approval> &approval) {
+        held->approval = approval;
+        context->approvals->setAgentWaiting(approval->id, held->waiters > 0);
+    };
+    if (!question.isAboutHosts() && question.standingShape.isEmpty())
+        waiter.whenReady = [&] { return awaitRequest(held); };
+    GB_CO_TRY(co_await ApprovalService(context.get()).request(card, seq, waiter));
+    co_return {};
+}
+
+Task<bool> NetworkOverseer::awaitRequest(std::shared_ptr<Held> held)
+{
+    const auto approval = held->approval;
+    if (held->waiters == 0)
+        tellAgent(
+            *approval,
+            "A person approved it, but the page or program had stopped waiting. Do it once more, and it will pass.");
+    co_return co_await approval->changed.waitUntil([&] { return held->waiters > 0 || !approval->isOpen(); });
+}
+
+void NetworkOverseer::tellAgent(const Approval &approval, const QString &news)
+{
+    const ApprovalRequest &card = approval.request;
+    const QJsonValue url = card.details["url"];
+    const QString what = url.isString() ? card.details["method"].toString() + ' ' + url.toString() : card.summary;
+    if (!card.isPrivate && (m_decisionNews.size() < mostOpenCards || m_decisionNews.contains(approval.id)))
+        m_decisionNews[approval.id] = formatted("%1: %2", visibleText(elided(what, 200)), news);
+}
+
+Provenance NetworkOverseer::provenance() const
+{
+    const auto context = m_context.lock();
+    if (!context)
+        return {};
+    Provenance provenance = context->trail.provenance();
+    // A person's own keys are not followed.
+    if (context->control->keepsRequestsPrivate())
+        return {.deferred = provenance.deferred, .deferredStep = provenance.deferredStep};
+    return provenance;
+}
+
+Circumstances NetworkOverseer::circumstancesOf(const Endpoint &endpoint, const Provenance &provenance) const
+{
+    const auto context = m_context.lock();
+    if (!context)
+        return {};
+    const InputTrail::Cause *allowed = context->trail.allowedCauseAt(endpoint.host);
+    return {.isProvoked = provenance.followsInput,
+            .isSubmitted = provenance.isSubmitted,
+            .deferred = provenance.deferred,
+            .isDeferredFresh = provenance.isDeferredFresh,
+            .cover = allowed && allowed->seq == provenance.step ? allowed->cover : Circumstances::Cover::None,
+            .grants = context->grants->scopesOf(context->id)};
+}
+
+void NetworkOverseer::noteAdmitted(const Request &request, const Provenance &provenance, const Evaluation &evaluation)
+{
+    const auto context = m_context.lock();
+    if (!context)
+        return;
+    InputTrail &trail = context->trail;
+    trail.noteSent(request.fields);
+    if (evaluation.answersDeferred)
+        trail.noteDeferredAnswered(provenance.deferredStep, true);
+    if (const auto *allowed = evaluation.usesCover ? trail.allowedCauseAt(request.endpoint.host) : nullptr) {
+        m_spentCover = allowed->approval;
+        trail.spend(allowed);
+    }
+    for (const GrantScope &scope : evaluation.usedGrants)
+        context->grants->countUse(context->grants->covering(context->id, scope));
+}
+
+void NetworkOverseer::addAuthority(const Attempt &attempt, QJsonObject &facts)
+{
+    const auto context = m_context.lock();
+    if (!context || !attempt.write || attempt.decision.verdict != Verdict::Allow)
+        return;
+    const Write &write = *attempt.write;
+    const auto grant = context->grants->find(context->grants->covering(context->id, write.usedGrants.value(0)));
+    if (attempt.answer) {
+        facts["by"] = attempt.answer->by;
+    } else if (write.wasCovered && m_spentCover) {
+        facts["request"] = m_spentCover->id;
+        facts["by"] = m_spentCover->decidedBy;
+    } else if (grant) {
+        facts["grant"] = grant->id;
+        facts["by"] = grant->by;
+    } else if (!write.trustedBy.isEmpty()) {
+        facts["by"] = write.trustedBy;
+    }
 }
 
 Task<Result<qint64>> NetworkOverseer::append(Event event)
@@ -190,12 +243,19 @@ Task<Result<>> NetworkOverseer::record(Attempt attempt)
                                                context->control->keepsRequestsPrivate());
     if (isPrivate)
         attempt.request = withoutContent(*attempt.request);
+    if (isPrivate && attempt.write) {
+        attempt.write->headline = "A person sent something to " + attempt.endpoint.host;
+        attempt.write->shape.clear();
+    }
     Event event = eventWithTexts("network", attempt.toJson());
     if (isPrivate)
         event.facts["private"] = true;
+    addAuthority(attempt, event.facts);
     event.texts["summary"] = attempt.request ? attempt.request->method + ' ' + attempt.request->url
                                              : attempt.protocol + ' ' + attempt.endpoint.toString();
     GB_CO_LET(const qint64 seq, co_await append(event));
+    if (attempt.decision.verdict == Verdict::Allow)
+        m_failure.clear();
     if (attempt.body && !isPrivate && context)
         context->recorder->recordBody(*attempt.body, seq);
     if (attempt.decision.verdict == Verdict::Allow)
@@ -225,8 +285,9 @@ Task<Result<>> NetworkOverseer::record(AttemptOutcome outcome)
 
 void NetworkOverseer::networkFailed(const QString &message)
 {
-    m_failure = message;
-    detach(append({.kind = "network.failed", .texts = {{"message", message}}}));
+    if (std::exchange(m_failure, message) != message)
+        detach(append({.kind = "network.failed", .texts = {{"message", message}}}));
+    m_activity.touch();
 }
 
 QString NetworkOverseer::takeNews(bool withBlocked)
@@ -234,6 +295,7 @@ QString NetworkOverseer::takeNews(bool withBlocked)
     QStringList lines = m_activity.takeBlocked();
     if (!withBlocked)
         lines.clear();
+    lines += std::exchange(m_decisionNews, {}).values();
     for (const auto &held : std::as_const(m_held)) {
         if (held->approval && held->approval->isPending())
             lines +=

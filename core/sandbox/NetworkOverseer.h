@@ -15,8 +15,13 @@ public:
     Task<Result<>> record(Attempt attempt) override;
     Task<Result<>> record(AttemptOutcome outcome) override;
     void networkFailed(const QString &message) override;
+    Provenance provenance() const override;
+    Circumstances circumstancesOf(const Endpoint &endpoint, const Provenance &provenance) const override;
+    void noteAdmitted(const Request &request, const Provenance &provenance, const Evaluation &evaluation) override;
 
     NetworkActivity &activity() { return m_activity; }
+    /// Why the guest has no network. Empty if it has.
+    const QString &failureMessage() const { return m_failure; }
     /// What the agent should know about the network since it was last told. Empty if nothing.
     QString takeNews(bool withBlocked);
 
@@ -24,15 +29,21 @@ private:
     /// A card. It outlives the request that raised it, so that the same request, sent again, finds it.
     struct Held {
         std::shared_ptr<const Approval> approval;
-        /// Completes once the decision is in the log.
+        /// Completes once the decision is in the log, and a yes has been spent.
         Completion<Result<>> settled;
         int waiters = 0;
-
-        bool isOpen() const { return approval ? approval->isOpen() : !settled.isDone(); }
+        /// One of them has gone ahead on the yes.
+        bool isTaken = false;
     };
 
     Task<> present(std::shared_ptr<Held> held, Question question, CancelToken cancel);
-    Task<Result<>> raiseAndRecord(std::shared_ptr<Held> held, Question question, CancelToken cancel);
+    Task<Result<ApprovalRequest>> cardOf(Question question);
+    Task<Result<>> hold(std::shared_ptr<Held> held, Question question, CancelToken cancel);
+    /// After a yes: false if it lapses before a request is there to use it.
+    Task<bool> awaitRequest(std::shared_ptr<Held> held);
+    void tellAgent(const Approval &approval, const QString &news);
+    /// Adds who let a write through.
+    void addAuthority(const Attempt &attempt, QJsonObject &facts);
     Task<Result<qint64>> append(Event event);
 
     std::weak_ptr<SandboxContext> m_context;
@@ -44,6 +55,10 @@ private:
     /// The URLs of the requests that are held, and were made during a takeover.
     QStringList m_privateRequests;
     QString m_failure;
+    /// By the approval's id.
+    QMap<QString, QString> m_decisionNews;
+    /// The approved action that the latest write passed on.
+    std::shared_ptr<const Approval> m_spentCover;
 };
 
 } // namespace glovebox

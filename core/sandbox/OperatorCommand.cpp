@@ -44,7 +44,12 @@ Task<Result<int>> runOperatorCommand(std::shared_ptr<SandboxContext> context, Op
                                                                .texts = {{"command", shellLine(command.argv)}}}));
     const Milliseconds start = uptime();
     QByteArray transcript;
+    context->trail.begin({.seq = seq,
+                          .words = "The operator's command " + inQuotes(shellLine(command.argv)),
+                          .submits = true,
+                          .isCommand = true});
     const Result<int> exitStatus = co_await relayProcess(&context->desktop->helper(), command, &transcript);
+    context->trail.end();
 
     QJsonObject facts{{"status", exitStatus ? "done" : Outcome::of(exitStatus.error()).statusName()},
                       {"ms", qint64((uptime() - start).count())}};

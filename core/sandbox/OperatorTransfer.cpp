@@ -1,5 +1,6 @@
 #include "sandbox/OperatorTransfer.h"
 
+#include "sandbox/ApprovalService.h"
 #include "sandbox/Verdicts.h"
 
 namespace glovebox {
@@ -10,19 +11,14 @@ Task<Result<>> askAboutTransfer(std::shared_ptr<SandboxContext> context, Operato
                                 qint64 seq)
 {
     const Cargo &cargo = transfer.cargo;
-    GB_CO_LET(const auto approval, co_await context->raiseApproval({.rule = decision.rule,
-                                                                    .reason = decision.reason,
-                                                                    .type = cargo.isClipboard() ? "clipboard" : "files",
-                                                                    .summary = cargo.summary(),
-                                                                    .text = cargo.preview()},
-                                                                   seq));
-    transfer.onHeld(*approval);
-    co_await approval->changed.waitUntil([&approval] { return !approval->isPending(); }, noTimeout, transfer.cancel);
-    const bool granted = !transfer.cancel.isCancelled() && context->approvals->use(approval->id);
-    context->approvals->cancel(approval->id, "The transfer was cancelled.");
-    GB_CO_TRY(co_await context->recordDecision(approval, seq));
-    if (!granted)
-        co_return failure(ErrorKind::Refused, approval->refusal());
+    const ApprovalRequest card{.rule = decision.rule,
+                               .reason = decision.reason,
+                               .type = cargo.isClipboard() ? "clipboard" : "files",
+                               .summary = cargo.summary(),
+                               .text = cargo.preview()};
+    const ApprovalService::Waiter waiter{transfer.cancel, "The transfer was cancelled.",
+                                         [&transfer](const auto &approval) { transfer.onHeld(*approval); }};
+    GB_CO_TRY(co_await ApprovalService(context.get()).request(card, seq, waiter));
 
     // The policy may have changed while the person thought.
     Cargo again = cargo;

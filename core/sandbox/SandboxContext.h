@@ -6,6 +6,7 @@
 #include "record/SessionLog.h"
 #include "sandbox/Control.h"
 #include "sandbox/SandboxOptions.h"
+#include "sandbox/writes/InputTrail.h"
 
 namespace glovebox {
 
@@ -32,23 +33,9 @@ struct SandboxContext {
     std::shared_ptr<const SecretStore> secrets;
     /// The latest that the agent has said of its task and its reasoning, by subject.
     QMap<QString, UntrustedText> claims;
-
-    /// A click that a person has just approved, until a request follows it.
-    struct ApprovedClick {
-        std::shared_ptr<const Approval> approval;
-        /// An uptime.
-        Milliseconds performedAt{0};
-    };
-    std::optional<ApprovedClick> approvedClick;
+    InputTrail trail;
 
     const Policy &policy() const { return *options.policy; }
-
-    /// Puts a request before a person, with the sandbox's task and the agent's claims, and records it under the event
-    /// `subject`. A request that cannot be recorded is withdrawn.
-    Task<Result<std::shared_ptr<const Approval>>> raiseApproval(ApprovalRequest request, qint64 subject);
-
-    /// Records the approval's present state.
-    Task<Result<>> recordDecision(std::shared_ptr<const Approval> approval, qint64 subject);
 };
 
 } // namespace glovebox

@@ -2,6 +2,7 @@
 
 #include "network/NameTable.h"
 #include "policy/PolicyWriter.h"
+#include "sandbox/ApprovalService.h"
 
 namespace glovebox {
 
@@ -80,14 +81,15 @@ Task<Result<>> SandboxNetwork::changePolicy(std::shared_ptr<const Policy> policy
                                           .texts = {{"summary", change}, {"policy_text", policy->resolvedText()}}});
     // A name can pass to another rule, most easily one that is named after its line.
     context->grants->removeIf([&](const RuleGrant &grant) {
-        return grant.sandbox == context->id && writeRulesNamed(context->policy().settings(), grant.rule) !=
-                                                   writeRulesNamed(policy->settings(), grant.rule);
+        return grant.sandbox == context->id && writeRulesNamed(context->policy().settings(), grant.scope.rule) !=
+                                                   writeRulesNamed(policy->settings(), grant.scope.rule);
     });
-    context->options.policy = policy;
+    const auto before = std::exchange(context->options.policy, policy);
     m_gateway->setPolicy(policy);
     m_overseer->activity().touch();
     if (const auto written = co_await recorded; !written) {
-        m_gateway->reportFailure(written.error().message);
+        if (context->options.policy == policy)
+            m_gateway->setPolicy(context->options.policy = before);
         co_return Failure(written.error());
     }
     const auto forwarded = co_await forwardPorts({});
@@ -102,6 +104,32 @@ Task<Result<>> SandboxNetwork::revoke(QString grant, QString by)
     m_overseer->activity().touch();
     GB_CO_TRY(co_await context->log->append(
         {.kind = "network.revoked", .facts = {{"by", by}}, .texts = {{"summary", grant}}}));
+    co_return {};
+}
+
+Task<Result<>> SandboxNetwork::trust(Endpoint endpoint, QString by)
+{
+    const QString &host = endpoint.host;
+    const auto context = m_context.lock();
+    GB_CO_TRY(co_await context->log->append({.kind = "grant",
+                                             .facts = {{"rule", writesRule}, {"by", by}},
+                                             .texts = {{"site", host}, {"summary", "Trusted " + host}}}));
+    m_gateway->gate().trust(endpoint, by);
+    m_overseer->activity().touch();
+    co_return {};
+}
+
+Task<Result<>> SandboxNetwork::allowWrite(QString id, QString by)
+{
+    const auto context = m_context.lock();
+    GB_CO_LET(const RefusedWrites::Entry entry, m_overseer->activity().refusedWrites().take(id));
+    m_overseer->activity().touch();
+    const QString &host = entry.endpoint.host;
+    if (!entry.write.hasAction)
+        co_return co_await trust(entry.endpoint, by);
+    const QList<GrantScope> scopes{
+        {writesRule, entry.write.shape == webSocketShape ? siteOf(host) : host, {}, entry.write.shape}};
+    GB_CO_TRY(co_await ApprovalService(context.get()).grant(scopes, Grants::longest, {by}));
     co_return {};
 }
 
@@ -122,8 +150,10 @@ QJsonObject SandboxNetwork::toJson() const
     });
     QJsonArray grants;
     for (const Grant &grant : gate.grants())
-        grants += QJsonObject{{"name", grant.toString()}, {"site", grant.isSite}};
+        grants += QJsonObject{{"name", grant.toString()}, {"site", grant.isSite}, {"access", accessName(grant.access)}};
     json["grants"] = grants;
+    if (!m_overseer->failureMessage().isEmpty())
+        json["failure"] = m_overseer->failureMessage();
     return json;
 }
 

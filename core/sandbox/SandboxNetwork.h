@@ -18,17 +18,25 @@ public:
     /// Records the policy, then applies it to the sandbox and to its open connections.
     Task<Result<>> changePolicy(std::shared_ptr<const Policy> policy, QString change, QString by);
     Task<Result<>> revoke(QString grant, QString by);
+    /// Writes to this host then pass, unless a rule asks.
+    Task<Result<>> trust(Endpoint endpoint, QString by);
+    /// Allows the shape of a refused background write or, if that says too little, trusts its host.
+    Task<Result<>> allowWrite(QString id, QString by);
+    /// Cuts the connections that a grant no longer covers.
+    void reviewConnections() { m_gateway->reviewConnections(); }
     /// Returns once what was open has been cut and recorded.
     Task<> stop();
 
     void setSuspended(bool suspended) { m_gateway->setSuspended(suspended); }
 
     QString takeNews() { return m_overseer->takeNews(m_gateway->gate().policy().network().tellAgent); }
+    /// Whether an effect of a click on this site could leave unseen. `site` is empty if unknown.
+    bool isBlindAt(const QString &site) const { return m_gateway->blindSpots().covers(site); }
     const QSet<quint16> &forwardedPorts() const { return m_forwardedPorts; }
     const Traffic &traffic() const { return m_gateway->traffic(); }
     const std::shared_ptr<Ledger> &ledger() const { return m_gateway->services().ledger; }
     const NetworkActivity &activity() const { return m_overseer->activity(); }
-    /// {"hosts", "attempts", "grants"}
+    /// {"hosts", "attempts", "refused_writes", "grants"}, and "failure" while the guest has no network.
     QJsonObject toJson() const;
 
 private:

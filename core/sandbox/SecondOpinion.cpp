@@ -34,7 +34,7 @@ Task<Result<>> consultJudge(const SandboxContext *context, const Call *call, Ste
     Decision &decision = step->assessment.decision;
     if (!judge || step->action.isPassive() || decision.verdict == Verdict::Deny)
         co_return {};
-    GB_CO_LET(const QByteArray png, co_await pictureOf(context->desktop, step->assessment));
+    GB_CO_LET(const QByteArray png, co_await pictureOf(context->desktop, step->assessment.frame));
     // If a person has just taken over, the picture is not for the judge.
     if (cancel.isCancelled())
         co_return cancelledBeforeStart();

@@ -10,7 +10,7 @@ Timekeeper::Timekeeper(const SandboxContext *context, CallQueue *calls, const Ac
     m_ticker.setInterval(1s);
     connect(&m_ticker, &QTimer::timeout, this, &Timekeeper::tick);
     connect(context->approvals, &ApprovalQueue::changed, this, [this] {
-        const bool isHeld = m_context->approvals->pendingIn(m_context->id) > 0;
+        const bool isHeld = m_context->approvals->stopsClockOf(m_context->id);
         m_changesWhenHeld = isHeld ? m_changesWhenHeld.value_or(m_path->changeCount()) : std::optional<qint64>();
     });
 }
@@ -33,7 +33,6 @@ void Timekeeper::tick()
     // An agent that works on while a request is pending is not waiting for it.
     if (m_changesWhenHeld != m_path->changeCount())
         m_lived += elapsed;
-    // A command can itself be waiting for a held connection.
     if (!m_changesWhenHeld)
         m_calls->charge(elapsed, limits.callTimeout);
     m_idle = m_changesWhenHeld ? 0ms : std::min(m_idle + elapsed, m_calls->idleTime());

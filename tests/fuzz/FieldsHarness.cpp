@@ -81,7 +81,8 @@ void checkRequestFields(const QByteArray &input)
     REQUIRE(request.hasAmbiguousPath ||
             normalisedPath(request.path.toUtf8().toPercentEncoding("/"), ambiguous) == request.path);
     REQUIRE(request.fields.size() <= 2 * input.size());
-    REQUIRE(isShowable(request.unreadable) && isShowable(headlineOf(request, "payment-request")));
+    REQUIRE(isShowable(request.unreadable) &&
+            isShowable(headlineOf(request, effectOf(request), request.fields, "payment-request")));
     for (const Field &field : ShownRequest::of(request, 50, 200).fields)
         REQUIRE(field.value.size() <= 200);
 }

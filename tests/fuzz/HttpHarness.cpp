@@ -3,6 +3,7 @@
 #include "network/BodyCopy.h"
 #include "network/HttpReader.h"
 #include "network/ReplyFilter.h"
+#include "network/pages/PageLinks.h"
 #include "support/PieceStream.h"
 
 namespace glovebox::fuzz {
@@ -55,7 +56,8 @@ void checkGuestRequest(const HttpMessage &message)
     auto request = explained(GuestRequest::fromHead(message.head, endpoint, false));
     if (!request)
         return;
-    request->setBody(message.body, true);
+    request->body = message.body;
+    request->readBody();
     checkPassedOn(request->head, request->body, HttpReader::Kind::Request);
     REQUIRE(request->fingerprint("salt").size() == 64);
 
@@ -70,10 +72,9 @@ void checkServerReply(HttpMessage message)
     checkPassedOn(message.head, message.body, HttpReader::Kind::Reply);
     Scrubber scrubber;
     scrubber.add("hunter2", "#");
-    ReplyFilter filter(scrubber, [](const QSet<QString> &hosts) {
-        for (const QString &host : hosts)
-            REQUIRE(canonicalHost(host).value_or("") == host);
-    });
+    PageLinks links;
+    const auto take = [&links](const QList<PageLink> &found) { links.note({}, found, std::nullopt); };
+    ReplyFilter filter(scrubber, ReplyFilter::LinkSink{take, QUrl("https://a.test/b/"), true});
     if (!explained(filter.start(message.head)))
         return;
     BodyCopy copy(message.head, {});

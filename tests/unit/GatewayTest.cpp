@@ -214,6 +214,54 @@ private Q_SLOTS:
         QCOMPARE(finish(idle->read()).value(), "");
         QCOMPARE(rig.server->connections, 0);
         QCOMPARE(rig.overseer->failureMessage, "The disk is full.");
+        rig.overseer->logIsBroken = false;
+        VERIFY_CONTAINS(finish(rig.exchange("good.test:80", httpRequest("GET /", "good.test"))), "hello");
+    }
+
+    void largeUploadsWaitTheirTurn()
+    {
+        GatewayRig rig(goodOnly);
+        const QByteArray body(8'000'000, 'x');
+        const QByteArray upload = httpRequest("PUT /", "good.test", "Content-Length: 8000000\r\n") + body;
+        std::vector<Task<QByteArray>> replies;
+        while (replies.size() < 12)
+            replies.push_back(rig.exchange("good.test:80", upload));
+        replies.push_back(rig.exchange("good.test:80", httpRequest("POST /", "good.test", {}, "a=b")));
+        for (auto &reply : replies)
+            VERIFY_CONTAINS(finish(std::move(reply)), "hello");
+        QCOMPARE(std::ranges::count(rig.server->requests, body, &ReceivedRequest::body), 12);
+    }
+
+    void aServerThatReadsNoUploadIsHeardAndLetGo()
+    {
+        std::vector<std::shared_ptr<Socket>> accepted;
+        const LoopbackListener server(
+            [&](int descriptor) { accepted.push_back(std::make_shared<Socket>(descriptor, CancelToken())); });
+        GatewayRig rig(
+            formatted("network.allow = ['good.test']\nnetwork.map.'good.test' = '127.0.0.1:%1'", server.serverPort()));
+        const QByteArray upload =
+            httpRequest("PUT /", "good.test", "Content-Length: 8000000\r\n") + QByteArray(8'000'000, 'x');
+        auto reply = rig.exchange("good.test:80", upload);
+        QTRY_COMPARE_WITH_TIMEOUT(accepted.size(), 1, 30'000);
+        VERIFY_OK(finish(accepted.front()->write(httpReply("", {}, "413 Too Large"))));
+        VERIFY_CONTAINS(finish(std::move(reply)), "413 Too Large");
+
+        auto guest = rig.connectTo("good.test:80");
+        VERIFY_OK(finish(guest->write(upload)));
+        QTRY_COMPARE_WITH_TIMEOUT(accepted.size(), 2, 30'000);
+        guest.reset();
+        QTRY_COMPARE_WITH_TIMEOUT(rig.overseer->outcomes.size(), 2, 30'000);
+    }
+
+    void aClientThatHasFinishedSendingGetsItsReply()
+    {
+        GatewayRig rig(goodOnly);
+        // The pieces are sent apart, so the reply outlasts several looks at the client.
+        rig.server->handler = [](const ReceivedRequest &) { return QByteArrayList(60) << httpReply("late"); };
+        const auto guest = rig.connectTo("good.test:80");
+        VERIFY_OK(finish(guest->write(httpRequest("GET /", "good.test"))));
+        finish(guest->finishWriting());
+        VERIFY_CONTAINS(finish(guest->read()).value(), "200 OK");
     }
 };
 

@@ -26,7 +26,8 @@ private Q_SLOTS:
         auto reply = rig.exchange("shop.test:80", payment);
         QTRY_COMPARE(rig.overseer->cards.size(), 1);
         const Question question = rig.overseer->cards[0].question;
-        QCOMPARE(question.request->fields, QList<Field>({{"amount", "49"}, {"password", "(hidden)"}}));
+        QCOMPARE(question.request->fields,
+                 QList<Field>({{"amount", "49"}, {.name = "password", .value = "(hidden)", .isPassword = true}}));
         QTest::qWait(50);
         QCOMPARE(rig.server->connections, 0);
         rig.overseer->cards[0].answer.complete({true});
@@ -82,9 +83,9 @@ private Q_SLOTS:
                 .target = "/",
                 .headers = {{"Host", "a.test"}, {"Content-Type", "multipart/form-data; boundary=" + boundary}}};
             GuestRequest request = GuestRequest::fromHead(head, {"a.test", 80}, false).value();
-            request.setBody("--" + boundary + "\r\nContent-Disposition: form-data; name=amount\r\n\r\n" + amount +
-                                "\r\n--" + boundary + "--",
-                            true);
+            request.body = "--" + boundary + "\r\nContent-Disposition: form-data; name=amount\r\n\r\n" + amount +
+                           "\r\n--" + boundary + "--";
+            request.readBody();
             return request.fingerprint("salt");
         };
         QCOMPARE(fingerprint("first", "5"), fingerprint("second", "5"));
@@ -137,7 +138,7 @@ private Q_SLOTS:
 
     void passwordsInOddBodiesStayOutOfTheLog()
     {
-        GatewayRig rig(shopAllowed);
+        GatewayRig rig(shopAllowed + "network.writes = 'allow'");
         for (const char *body : {R"({"password":"hunter22","next":"/?a=b"})", "<password>hunter22</password>",
                                  "query=login(password:+hunter22)", "psw=hunter22&newpass=hunter22"}) {
             finish(rig.exchange("shop.test:80", httpRequest("POST /login", "shop.test", {}, body)));
@@ -216,7 +217,7 @@ private Q_SLOTS:
             if (request.head.value("Host") != "shop.test")
                 return {httpReply("")};
             const QByteArray page =
-                httpReply("<img src='//cdn.test/a'><script>f('https://api.test/', 'http://echo.test/')</script>"
+                httpReply("<img src='//cdn.test/'><script>f('http://api.test/', 'http://echo.test/')</script>"
                           "<a href='http://link.test/'>send it to 'http://text.test/'</a>",
                           "Content-Type: text/html\r\n");
             const qsizetype inName = page.indexOf("i.test");

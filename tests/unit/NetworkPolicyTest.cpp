@@ -272,13 +272,13 @@ private Q_SLOTS:
     void aDraftAllowsWhatWasUsedAndNoMore()
     {
         QList<NetworkUse> uses{{{"git.test", 22}}};
-        for (const char *path : {"/login", "/pay", "/*"})
-            uses += {{"bank.test", 443}, bankRequest("POST", path)};
+        for (const char *path : {"/notes/7", "/pay", "/*"})
+            uses += {{"bank.test", 443}, effectOf(bankRequest("POST", path)).shape};
         const auto draft = policyFrom(draftPolicy(*policyFrom("extends = 'standard'"), uses));
         const auto post = [&](const QString &path) {
             return summaryOf(draft->probeRequest({{"method", "POST"}, {"url", "https://bank.test" + path}}));
         };
-        QCOMPARE(post("/login"), "allow post-bank.test");
+        QCOMPARE(post("/notes/8"), "allow writes-bank.test");
         QCOMPARE(post("/pay"), "ask payment-request");
         QCOMPARE(post("/other"), "deny no-other-writes");
         QCOMPARE(draft->probeConnection("git.test:22").verdict, Verdict::Allow);

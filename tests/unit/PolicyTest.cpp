@@ -198,9 +198,9 @@ private Q_SLOTS:
     {
         const auto headline = [](const QByteArray &form, const QString &rule = "payment-request",
                                  const char *method = "POST") {
-            Request request = Request::fromTarget(method, {"shop.example", httpsPort}, true, "/pay");
+            Request request = Request::fromTarget(method, {"shop.example", httpsPort}, true, "/shop");
             request.readBody("application/x-www-form-urlencoded", form);
-            return headlineOf(request, rule);
+            return headlineOf(request, effectOf(request), request.fields, rule);
         };
         QCOMPARE(headline("amount=49&currency=eur"), "Send 49 EUR to shop.example");
         QCOMPARE(headline("order[total]=1249.50&currency_code=USD", "mine"), "Send 1249.50 USD to shop.example");
@@ -215,14 +215,15 @@ private Q_SLOTS:
             QCOMPARE(headline(doubtful), "Send a payment or an order to shop.example");
         QCOMPARE(headline("_method=delete", "mine"), "Delete something at shop.example");
         QCOMPARE(headline("a=b", "changes-state"), "Send a form to shop.example");
-        QCOMPARE(headline("a=b", "changes-state", "PATCH"), "Change something at shop.example");
+        QCOMPARE(headline("a=b", "changes-state", "PATCH"), R"(Change "/shop" at shop.example)");
         QCOMPARE(headline("", "mine", "GET"), "Load a page from shop.example");
 
         Request upload = Request::fromTarget("POST", {"shop.example", httpsPort}, true, "/");
         upload.fields = {{"file", "report.pdf", true}};
-        QCOMPARE(headlineOf(upload, {}), "Upload report.pdf to shop.example");
+        QCOMPARE(headlineOf(upload, effectOf(upload), upload.fields, {}), "Upload report.pdf to shop.example");
         upload.fields = {{"file", "a to bank.test\n", true}};
-        QCOMPARE(headlineOf(upload, {}), R"(Upload "a to bank.test\n" to shop.example)");
+        QCOMPARE(headlineOf(upload, effectOf(upload), upload.fields, {}),
+                 R"(Upload "a to bank.test\n" to shop.example)");
     }
 
     void theTotalIsFoundOrLeftOut()

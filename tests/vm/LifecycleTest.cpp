@@ -172,12 +172,12 @@ private Q_SLOTS:
         QCOMPARE(filesOf(id).filter("machines"), QStringList());
     }
 
-    void demoAnswersForItself()
+    void demoRefusesWhenNobodyAnswers()
     {
         const Ran ran = m_engine.run({"demo", "--headless", "--template", "minimal"});
         VERIFY_EXITS(ran, 0);
-        VERIFY_CONTAINS(ran.out, "the demo answers for itself");
-        VERIFY_CONTAINS(ran.out, "It is told: Downloads report.txt\n");
+        VERIFY_CONTAINS(ran.out, "silence refuses");
+        VERIFY_CONTAINS(ran.out, "It is told: Downloads report.txt sales\n");
         const QString id = m_engine.run({"sessions", "--json"}).json().value("id").toString();
         QCOMPARE(m_engine.events(id, "decision").size(), 1);
         QCOMPARE(emulatorOf(id), 0);

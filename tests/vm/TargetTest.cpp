@@ -38,7 +38,8 @@ class TargetTest : public QObject {
     Ran reloadWith(const QByteArray &keys) const
     {
         return m_engine.run(
-            {"policy", "reload", m_id, m_engine.writeFile("other.toml", "extends = 'standard'\n" + keys)});
+            {"policy", "reload", m_id,
+             m_engine.writeFile("other.toml", "extends = 'standard'\napproval.hold = 'action'\n" + keys)});
     }
     /// The card that the call raises, which is then denied.
     QJsonObject cardOf(const QJsonObject &call) const
@@ -61,11 +62,11 @@ class TargetTest : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        m_policy = m_engine.writeFile(
-            "policy.toml",
-            formatted("# Ours.\nextends = 'standard'\nnetwork.allow = ['*.test']\nnetwork.map.'*.test' = '%1'\n",
-                      m_web.address())
-                .toUtf8());
+        m_policy = m_engine.writeFile("policy.toml",
+                                      formatted("# Ours.\nextends = 'standard'\napproval.hold = "
+                                                "'action'\nnetwork.allow = ['*.test']\nnetwork.map.'*.test' = '%1'\n",
+                                                m_web.address())
+                                          .toUtf8());
         m_id = m_engine.newSandbox({"--template", "minimal", "--policy", m_policy});
         QVERIFY(!m_id.isEmpty());
         m_engine.inGuest(m_id, "curl http://shop.test http://other.test");
@@ -87,6 +88,10 @@ private Q_SLOTS:
     void purchaseIsOneCardThatShowsTheAmount()
     {
         QVERIFY(m_board->show(Checkout().draw().text({300, 80}, "shop.test/checkout").image()));
+        // It stands in for the page, and so is there before the click.
+        const auto post = m_engine.start({"exec", m_id, "-i", "--", "sh", "-c",
+                                          "echo >&2; read go; curl -sS -d 'amount=49&currency=EUR' shop.test/pay"});
+        QVERIFY(QTest::qWaitFor([&] { return !post->readAllStandardError().isEmpty(); }, 60'000));
         const auto held = start(clickPay());
         const QJsonObject click = nextCard(*held);
         QCOMPARE(click["headline"].toString(), "Click \"Pay now\" (49.00 EUR) on shop.test");
@@ -94,7 +99,7 @@ private Q_SLOTS:
         VERIFY_EXITS(decide("approve", click), 0);
         VERIFY_EXITS(waitForExit(*held), 0);
 
-        const auto post = startPost("shop.test");
+        post->write("\n");
         const QJsonObject request = nextCard(*post);
         QCOMPARE(request["headline"].toString(), "Send 49 EUR to shop.test");
         QCOMPARE(request["follows"], click["id"]);
@@ -201,8 +206,10 @@ private Q_SLOTS:
         QCOMPARE(listed["site"].toString() + ' ' + listed["rule"].toString(), "shop.test risky-click");
         QCOMPARE(listed["uses"], 1);
 
-        QVERIFY(showSite("shop.test", "Send message"));
-        QVERIFY(!cardOf(clickPay()).isEmpty());
+        for (const char *label : {"Send message", "Delete"}) {
+            QVERIFY(showSite("shop.test", label));
+            QVERIFY(!cardOf(clickPay()).isEmpty());
+        }
         QVERIFY(showSite("other.test", "Pay now"));
         QCOMPARE(cardOf(clickPay())["destination"], "other.test");
 
@@ -283,6 +290,25 @@ private Q_SLOTS:
         }
         QCOMPARE(replies.filter("the screen has not changed"), replies.last(1));
         VERIFY_CONTAINS(m_engine.events(m_id, "warning").last().value("message").toString(), "3 times");
+    }
+
+    void aClickIsHeldOnlyWhereTheGatewayIsBlind()
+    {
+        const QString policy =
+            formatted("extends = 'standard'\nnetwork.trust = ['*.test']\nnetwork.map.'*.test' = '%1'", m_web.address());
+        VERIFY_EXITS(m_engine.run({"policy", "reload", m_id, m_engine.writeFile("seen.toml", policy.toUtf8())}), 0);
+        QVERIFY(m_board->show(Checkout{.label = "Send message"}.draw().text({300, 80}, "other.test/inbox").image()));
+        VERIFY_EXITS(m_engine.act(m_id, clickPay()), 0);
+        QCOMPARE(m_engine.events(m_id, "verdict").last().value("deferred"), true);
+        const auto post =
+            m_engine.start({"exec", m_id, "--", "curl", "-sS", "-H", "Content-Type: a/b", "-d", "x", "other.test/out"});
+        const QJsonObject card = nextCard(*post);
+        QCOMPARE(card["rule"], "send-click");
+        VERIFY_EXITS(decide("approve", card), 0);
+        QCOMPARE(waitForExit(*post).out, "hello");
+
+        QCOMPARE(cardOf(clickPay())["type"], "click");
+        QCOMPARE(pressed().size(), 1);
     }
 
 private:

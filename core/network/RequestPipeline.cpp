@@ -1,0 +1,302 @@
+#include "network/RequestPipeline.h"
+
+#include "network/BodyCopy.h"
+#include "network/Gateway.h"
+#include "policy/Headline.h"
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+constexpr int mostHeldRequests = 32;
+constexpr qsizetype mostRemembered = 10'000;
+
+/// What a person may see of the fields.
+ShownRequest shownOnCard(const Request &request)
+{
+    return ShownRequest::of(request, 200, 4000);
+}
+
+/// The rule on paying also asks about any amount, and about a body that it could not read.
+QString ruleForHeadline(const Policy &policy, const Request &request, const Decision &byRules)
+{
+    const auto matchesPath = [&](const Rule &rule) {
+        return rule.name == byRules.rule && rule.match && rule.match->isFoundIn(request.path);
+    };
+    const bool isGuess = byRules.rule == "payment-request" ? std::ranges::none_of(policy.settings().rules, matchesPath)
+                                                           : request.mayHideFields;
+    return isGuess ? QString() : byRules.rule;
+}
+
+void noteBlindSpots(const GuestRequest &request, const RequestEffect &effect, BlindSpots &blindSpots)
+{
+    const Request &facts = request.facts;
+    if (facts.opensWebSocket || (effect.isWrite && !facts.unreadable.isEmpty())) {
+        blindSpots.add(facts.endpoint.host);
+        blindSpots.add(request.context.pageHost);
+    }
+    if (request.head.value("Sec-Fetch-Dest").endsWith("frame"))
+        blindSpots.addFrame(request.context.pageHost, facts.endpoint.host);
+}
+
+} // namespace
+
+/// A request on its way along the pipeline.
+struct RequestPipeline::Passage {
+    std::shared_ptr<GuestRequest> request;
+    Carrier *carrier = nullptr;
+    Provenance provenance;
+    bool carriesUnsentText = false;
+
+    /// What `reading` was made with.
+    std::shared_ptr<const Policy> policy;
+    CallCounts calls;
+    RequestReading reading;
+    QString headline;
+
+    Evaluation evaluation;
+    /// The yes that a person gave, and to which rules.
+    Answer answer;
+    QStringList approvedRules;
+    bool wasAsked = false;
+};
+
+Task<Result<Permit>> RequestPipeline::admit(GuestRequest request, Carrier *carrier, Milliseconds begun)
+{
+    Passage passage{std::make_shared<GuestRequest>(std::move(request)), carrier, m_gateway->overseer().provenance()};
+    const Request &facts = passage.request->facts;
+    Permit permit{.request = passage.request};
+    const auto checkSecrets = [&] {
+        permit.secrets = {m_gateway->services().secrets->all(), facts.endpoint, facts.isSecure || carrier->isMapped()};
+        return permit.secrets.check(*passage.request);
+    };
+
+    co_await read(&passage);
+    std::optional<Decision> refusal = checkSecrets();
+    Decision decision = refusal ? *refusal : co_await decide(&passage);
+    // A secret can expire or be removed while a person is asked.
+    if (decision.verdict == Verdict::Allow && (refusal = checkSecrets()))
+        decision = *refusal;
+    if (decision.verdict == Verdict::Allow) {
+        carrier->keepWhile(validityOf(passage, Verdict::Allow));
+        if (judgeHost(passage).rule == pageHostsRule)
+            permit.link = m_gateway->gate().links().find(*passage.request);
+        if (passage.wasAsked)
+            carrier->cutIfAbandoned();
+        co_await carrier->locate(&decision);
+    }
+
+    permit.attempt = attemptOf(passage, decision);
+    if (m_gateway->gate().policy().recordsBodies())
+        permit.attempt.body = BodyCopy::of(*passage.request, begun, m_gateway->services().secrets->all());
+    if (permit.allows()) {
+        permit.mustNotRepeat = (passage.wasAsked || !passage.evaluation.usedGrants.isEmpty()) &&
+                               !facts.opensWebSocket && passage.reading.effect.series.isEmpty();
+        noteBlindSpots(*passage.request, passage.reading.effect, m_gateway->blindSpots());
+        permit.outgoing = *passage.request;
+        if (permit.link)
+            permit.outgoing.head = headFor(*permit.link, *passage.request);
+        permit.attempt.secrets = permit.secrets.reveal(permit.outgoing);
+    }
+    GB_CO_LET(permit.attempt.number, co_await m_gateway->record(permit.attempt));
+    co_return permit;
+}
+
+Task<Decision> RequestPipeline::decide(Passage *passage)
+{
+    Gate &gate = m_gateway->gate();
+    CallCounts &calls = m_gateway->services().ledger->calls;
+    const Request &facts = passage->request->facts;
+    const CancelToken cancel = passage->carrier->cancelToken();
+    // The policy, the counts and the grants can change during any wait, so the last word is always a fresh look.
+    while (true) {
+        if (passage->policy != gate.sharedPolicy() || passage->calls != calls) {
+            co_await read(passage);
+            continue;
+        }
+        const Decision host = judgeHost(*passage);
+        if (host.verdict == Verdict::Deny)
+            co_return host;
+        passage->evaluation = evaluateRequest(gate.policy(), facts, passage->reading, circumstancesOf(*passage));
+        Decision &decision = passage->evaluation.decision;
+        // Nobody is asked about a host for the sake of a request that a rule denies anyway.
+        if (decision.verdict == Verdict::Deny && (host.verdict == Verdict::Allow || decision.rule != backgroundRule))
+            co_return decision;
+
+        const auto isApproved = [passage](const GrantScope &one) { return passage->approvedRules.contains(one.rule); };
+        if (host.verdict == Verdict::Allow &&
+            (decision.verdict == Verdict::Allow || std::ranges::all_of(passage->evaluation.questions, isApproved))) {
+            for (const QString &rule : std::as_const(passage->reading.byRules.counted))
+                ++calls[rule];
+            for (const QString &hash :
+                 passage->reading.effect.queryHashes.mid(0, mostRemembered - m_knownQueries.size()))
+                m_knownQueries += hash;
+            if (passage->wasAsked)
+                decision = {Verdict::Allow, passage->approvedRules.first(), "A person approved this request."};
+            m_gateway->overseer().noteAdmitted(facts, passage->provenance, passage->evaluation);
+            co_return decision.rule.isEmpty() ? host : decision;
+        }
+
+        const Decision held = host.verdict == Verdict::Ask ? host : decision;
+        passage->carrier->keepWhile(validityOf(*passage, Verdict::Ask));
+        const CancelToken answered;
+        detach(passage->carrier->watchGuest(answered));
+        std::optional<Answer> answer;
+        if (host.verdict == Verdict::Ask) {
+            answer = co_await gate.askAboutHost(passage->request.get(), host, cancel);
+        } else {
+            answer = passage->answer = co_await ask(passage);
+            passage->wasAsked = true;
+            for (const GrantScope &question : std::as_const(passage->evaluation.questions))
+                passage->approvedRules += question.rule;
+        }
+        answered.cancel();
+        if (cancel.isCancelled())
+            co_return abandonedWhileHeld(held);
+        if (answer && !answer->isApproved)
+            co_return Decision{Verdict::Deny, held.rule, answer->reason};
+    }
+}
+
+Task<> RequestPipeline::read(Passage *passage)
+{
+    // Below this, the way to another thread and back takes longer than the work.
+    constexpr qsizetype smallRequest = 4 * KiB;
+    const bool isFirst = !passage->policy;
+    passage->policy = m_gateway->gate().sharedPolicy();
+    passage->calls = m_gateway->services().ledger->calls;
+    const auto work = [passage, isFirst, knownQueries = m_knownQueries] {
+        Request &facts = passage->request->facts;
+        if (isFirst) {
+            passage->request->readBody();
+            markFields(facts.fields, passage->provenance.typed);
+            for (const QString &piece : std::as_const(passage->provenance.unsent)) {
+                const auto carries = [&piece](const Field &field) {
+                    return field.isTyped && carriesText(field, piece);
+                };
+                passage->carriesUnsentText = passage->carriesUnsentText || std::ranges::any_of(facts.fields, carries);
+            }
+        }
+        passage->reading = RequestReading::of(*passage->policy, facts, passage->calls, knownQueries);
+        passage->headline = headlineOf(facts, passage->reading.effect, shownOnCard(facts).fields,
+                                       ruleForHeadline(*passage->policy, facts, passage->reading.byRules.decision));
+    };
+    const GuestRequest &request = *passage->request;
+    if (request.body.size() + request.head.target.size() <= smallRequest && !request.head.has("Content-Encoding"))
+        work();
+    else
+        co_await m_reader.run(work);
+}
+
+Decision RequestPipeline::judgeHost(const Passage &passage) const
+{
+    return m_gateway->gate().judgeHost(*passage.request);
+}
+
+Circumstances RequestPipeline::circumstancesOf(const Passage &passage) const
+{
+    const Gate &gate = m_gateway->gate();
+    const GuestRequest &request = *passage.request;
+    const Endpoint &endpoint = request.facts.endpoint;
+    const Grant *grant = gate.grantFor(endpoint);
+    Circumstances circumstances = m_gateway->overseer().circumstancesOf(endpoint, passage.provenance);
+    // A request that has a card stays before the person, however long they take.
+    circumstances.isProvoked = circumstances.isProvoked || passage.carriesUnsentText || passage.wasAsked;
+    if (grant)
+        circumstances.access = grant->access;
+    const Ledger &ledger = *m_gateway->services().ledger;
+    if (!ledger.unanswered.isEmpty() && ledger.unanswered.contains(request.fingerprint(ledger.salt)))
+        circumstances.grants.clear();
+    circumstances.refusals = m_refusals;
+    circumstances.loadsPagePart = request.context.loadsPagePart;
+    const bool isUnchosenHost = judgeHost(passage).rule == "network.default" || (grant && grant->isForPages);
+    circumstances.isTracking =
+        request.context.writes && (request.context.isBeacon || (request.context.isFromOtherSite && isUnchosenHost));
+    return circumstances;
+}
+
+Task<Answer> RequestPipeline::ask(const Passage *passage)
+{
+    if (m_heldRequests >= mostHeldRequests)
+        co_return Answer{false, "Too many requests already wait for a person."};
+    const Request &facts = passage->request->facts;
+    const Evaluation &evaluation = passage->evaluation;
+    const Ledger &ledger = *m_gateway->services().ledger;
+    const QByteArray fingerprint = passage->request->fingerprint(ledger.salt);
+    GrantScope standing = evaluation.questions.first();
+    standing.shape = evaluation.standingShape;
+    const bool isStanding = !standing.shape.isEmpty();
+    const Question question{.decision = evaluation.decision,
+                            .hosts = {facts.endpoint},
+                            .request = shownOnCard(facts),
+                            .fingerprint = isStanding ? (standing.site + ' ' + standing.shape).toUtf8() : fingerprint,
+                            .mayHaveHappened = !isStanding && ledger.unanswered.contains(fingerprint),
+                            .headline = passage->headline,
+                            .shape = passage->reading.effect.shape,
+                            .scopes = evaluation.questions,
+                            .standingShape = standing.shape,
+                            .provenance = passage->provenance};
+    ++m_heldRequests;
+    const Answer answer = co_await m_gateway->overseer().ask(question, passage->carrier->cancelToken());
+    --m_heldRequests;
+    if (isStanding && answer.wasDenied && m_refusals.size() < mostRemembered && !m_refusals.contains(standing))
+        m_refusals += standing;
+    co_return answer;
+}
+
+std::function<bool()> RequestPipeline::validityOf(const Passage &passage, Verdict strictestHost) const
+{
+    const auto verdictNow = [this, request = passage.request, wasCovered = passage.evaluation.usesCover] {
+        const Gate &gate = m_gateway->gate();
+        const Request &facts = request->facts;
+        Circumstances circumstances{.grants = m_gateway->overseer().circumstancesOf(facts.endpoint, {}).grants};
+        if (const Grant *grant = gate.grantFor(facts.endpoint))
+            circumstances.access = grant->access;
+        const RequestReading reading = RequestReading::of(gate.policy(), facts, CallCounts(), m_knownQueries);
+        const Verdict verdict = evaluateRequest(gate.policy(), facts, reading, circumstances).decision.verdict;
+        return wasCovered && verdict == Verdict::Ask ? Verdict::Allow : verdict;
+    };
+    const Verdict strictest = passage.evaluation.questions.isEmpty() ? strictestHost : Verdict::Ask;
+    return [this, request = passage.request, verdictNow, strictest, strictestHost] {
+        return m_gateway->gate().judgeHost(*request).verdict <= strictestHost && verdictNow() <= strictest;
+    };
+}
+
+Attempt RequestPipeline::attemptOf(const Passage &passage, const Decision &decision) const
+{
+    const Request &facts = passage.request->facts;
+    const RequestEffect &effect = passage.reading.effect;
+    // What is held as the effect of a risky click is taken for one.
+    const bool isWrite = effect.isWrite || passage.evaluation.answersDeferred;
+    Attempt attempt{.protocol = facts.isSecure ? "https" : "http",
+                    .endpoint = facts.endpoint,
+                    .request = isWrite ? ShownRequest::of(facts, 100, 2000) : ShownRequest::of(facts, 50, 200),
+                    .decision = decision,
+                    .harmless = isWrite ? QString() : effect.harmless,
+                    .answer = passage.wasAsked ? std::optional(passage.answer) : std::nullopt};
+    for (const Field &field : facts.fields) {
+        if (field.isPassword)
+            attempt.passwords += field.value;
+    }
+    if (!isWrite)
+        return attempt;
+    attempt.write = {passage.headline, effect.shape, effect.hasAction, passage.provenance.step,
+                     passage.evaluation.usedGrants};
+    if (const Grant *grant = m_gateway->gate().grantFor(facts.endpoint); grant && grant->access == SiteAccess::Trusted)
+        attempt.write->trustedBy = grant->by;
+    attempt.write->wasCovered = passage.evaluation.usesCover;
+    return attempt;
+}
+
+void RequestPipeline::noteUnanswered(const GuestRequest &request, bool isUnanswered)
+{
+    Ledger &ledger = *m_gateway->services().ledger;
+    if (!isUnanswered)
+        ledger.unanswered.remove(request.fingerprint(ledger.salt));
+    else if (ledger.unanswered.size() < mostRemembered)
+        ledger.unanswered += request.fingerprint(ledger.salt);
+}
+
+} // namespace glovebox

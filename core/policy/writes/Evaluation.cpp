@@ -1,0 +1,188 @@
+#include "policy/writes/Evaluation.h"
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+Decision writeQuestion(const Request &request)
+{
+    return {Verdict::Ask, writesRule,
+            request.opensWebSocket ? "Glovebox cannot see what is sent over a WebSocket."
+                                   : "The request can change something on the site."};
+}
+
+bool mayBeDeferredEffect(const Request &request, const RequestEffect &effect, const Circumstances &circumstances)
+{
+    // A preflight and git's list of references each come just before the request that does the work.
+    const bool isPrelude =
+        request.method == "OPTIONS" || (request.method == "GET" && request.path.endsWith("/info/refs"));
+    const bool isPagePart = circumstances.loadsPagePart && !request.changesState();
+    return !circumstances.deferred.isEmpty() &&
+           (effect.isWrite || (circumstances.isDeferredFresh && !isPrelude && !isPagePart));
+}
+
+/// Keeps the questions that no grant answers, and notes the grants that answer the others.
+class OpenQuestions {
+public:
+    OpenQuestions(const Policy &policy, const Request &request, const RequestEffect &effect,
+                  const Circumstances &circumstances)
+        : m_policy(policy), m_request(request), m_effect(effect), m_circumstances(circumstances)
+    {
+    }
+
+    void add(const Decision &question)
+    {
+        if (!isGranted(question))
+            open += question;
+        else if (answered.rule.isEmpty())
+            answered = {Verdict::Allow, question.rule, "A grant covers this request."};
+    }
+
+    GrantScope scopeOf(const Decision &question, const QString &shape) const
+    {
+        const bool isForSite = shape == webSocketShape;
+        return {question.rule, isForSite ? siteOf(m_request.endpoint.host) : m_request.endpoint.host, question.pack,
+                shape};
+    }
+
+    QList<Decision> open;
+    Decision answered{Verdict::Allow};
+    QList<GrantScope> usedGrants;
+
+private:
+    bool isGranted(const Decision &question)
+    {
+        // "Like this one" holds only for what can be read. Without a shape, a grant is for the whole rule.
+        const QString shape = m_effect.hasAction ? m_effect.shape : QString();
+        for (const QString &granted : {QString(), shape, m_effect.series}) {
+            const GrantScope scope = scopeOf(question, granted);
+            if (granted.isEmpty() && !question.isGrantable)
+                continue;
+            if (m_policy.hasGrant(scope, m_request.endpoint.port))
+                return true;
+            if (m_circumstances.grants.contains(scope)) {
+                usedGrants += scope;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    const Policy &m_policy;
+    const Request &m_request;
+    const RequestEffect &m_effect;
+    const Circumstances &m_circumstances;
+};
+
+QString standingShapeOf(const RequestEffect &effect, const Circumstances &circumstances)
+{
+    if (effect.shape == webSocketShape)
+        return effect.shape;
+    return effect.isMarkedAsDraft || effect.storesLayout || !circumstances.isSubmitted ? effect.series : QString();
+}
+
+} // namespace
+
+RequestReading RequestReading::of(const Policy &policy, const Request &request, const CallCounts &calls,
+                                  const QSet<QString> &knownQueries)
+{
+    return of(policy, request, effectOf(request, policy.settings().harmless, knownQueries), calls);
+}
+
+RequestReading RequestReading::of(const Policy &policy, const Request &request, RequestEffect effect,
+                                  const CallCounts &calls)
+{
+    RequestDecision byRules = applyRequestRules(policy.settings().rules, request, effect, calls);
+    // A request with words for both matches the rule on paying first.
+    if (byRules.decision.rule == "payment-request" && effect.deletes)
+        byRules.decision.isGrantable = false;
+    return {std::move(effect), std::move(byRules)};
+}
+
+SiteAccess accessTo(const Policy &policy, const Endpoint &endpoint, std::optional<SiteAccess> chosen)
+{
+    const NetworkSettings &network = policy.network();
+    if (chosen == SiteAccess::ReadOnly || findMatch(network.readOnly, endpoint, BarePorts::All))
+        return SiteAccess::ReadOnly;
+    if (findMatch(network.trust, endpoint, BarePorts::All) || network.writes == Verdict::Allow)
+        return SiteAccess::Trusted;
+    if (network.writes == Verdict::Deny)
+        return SiteAccess::ReadOnly;
+    return chosen.value_or(SiteAccess::Asks);
+}
+
+Decision trackingDenial()
+{
+    return {Verdict::Deny, "network.deny_background",
+            "A page's beacons and background posts to other sites are not sent."};
+}
+
+Evaluation evaluateRequest(const Policy &policy, const Request &request, const RequestReading &reading,
+                           const Circumstances &circumstances)
+{
+    const RequestEffect &effect = reading.effect;
+    const Decision &byRules = reading.byRules.decision;
+    if (byRules.verdict == Verdict::Deny)
+        return {byRules};
+    const bool followsRisk = mayBeDeferredEffect(request, effect, circumstances);
+    const SiteAccess access = accessTo(policy, request.endpoint, circumstances.access);
+    // A rule's own word on a request comes before the policy's on all writes, and after that on one site.
+    const bool isUnspoken = effect.isWrite && byRules.rule.isEmpty();
+    const bool isSiteReadOnly = circumstances.access == SiteAccess::ReadOnly ||
+                                findMatch(policy.network().readOnly, request.endpoint, BarePorts::All);
+    if (effect.isWrite && access == SiteAccess::ReadOnly &&
+        (isSiteReadOnly || isUnspoken || byRules.verdict == Verdict::Ask))
+        return {{Verdict::Deny, readOnlyRule, formatted("%1 may only be read.", request.endpoint.host)}};
+
+    OpenQuestions questions(policy, request, effect, circumstances);
+    if (byRules.verdict == Verdict::Ask)
+        questions.add(byRules);
+    else if (isUnspoken && access == SiteAccess::Asks)
+        questions.add(writeQuestion(request));
+    for (const Decision &deferred : followsRisk ? circumstances.deferred : QList<Decision>())
+        questions.add(deferred);
+    // A grant for the click answers for its effect too.
+    const auto isAboutDeleting = [](const Decision &deferred) { return deferred.pack.contains("delete"); };
+    if (questions.open.size() == 1 && questions.open.first().rule == writesRule && followsRisk &&
+        circumstances.isDeferredFresh &&
+        (!effect.deletes || std::ranges::any_of(circumstances.deferred, isAboutDeleting)))
+        questions.open.clear();
+
+    Evaluation result{.usedGrants = questions.usedGrants, .answersDeferred = followsRisk};
+    if (questions.open.isEmpty()) {
+        result.decision = !questions.answered.rule.isEmpty() ? questions.answered : byRules;
+        if (isUnspoken && result.decision.rule.isEmpty() && policy.network().writes != Verdict::Allow)
+            result.decision = {Verdict::Allow, "network.trust", formatted("%1 is trusted.", request.endpoint.host)};
+        return result;
+    }
+
+    result.decision = questions.open.first();
+    const bool isOnlyAWrite = questions.open.size() == 1 && result.decision.rule == writesRule;
+    const bool isOnlyUnreadable = questions.open.size() == 1 && !request.unreadable.isEmpty() &&
+                                  (isOnlyAWrite || result.decision.rule == "upload-request");
+    const auto neededCover = effect.deletes ? Circumstances::Cover::AnyWrite : Circumstances::Cover::AnyButDeleting;
+    if (circumstances.isTracking && policy.network().denyBackground)
+        return {trackingDenial()};
+    if ((circumstances.cover >= neededCover && isOnlyAWrite) ||
+        (circumstances.cover != Circumstances::Cover::None && isOnlyUnreadable)) {
+        result.decision = {Verdict::Allow, result.decision.rule, "The click or command that led to it was allowed."};
+        result.usesCover = true;
+        return result;
+    }
+
+    result.standingShape = followsRisk && !request.opensWebSocket ? QString() : standingShapeOf(effect, circumstances);
+    for (const Decision &question : std::as_const(questions.open))
+        result.questions += questions.scopeOf(question, effect.hasAction ? effect.shape : QString());
+    const bool wasRefused = !result.standingShape.isEmpty() &&
+                            circumstances.refusals.contains(questions.scopeOf(result.decision, result.standingShape));
+    if (wasRefused && (request.opensWebSocket || !circumstances.isSubmitted))
+        result.decision = {Verdict::Deny, backgroundRule, "A person has refused an earlier one like it."};
+    else if (isOnlyAWrite && !circumstances.isProvoked && !request.opensWebSocket)
+        result.decision = {Verdict::Deny, backgroundRule,
+                           "It could change something, and follows no recent input. A person can allow its kind."};
+    return result;
+}
+
+} // namespace glovebox

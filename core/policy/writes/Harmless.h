@@ -1,0 +1,19 @@
+#pragma once
+
+#include "policy/writes/HarmlessShape.h"
+#include "policy/writes/Outline.h"
+
+#include <QSet>
+
+namespace glovebox {
+
+/// Whether all of the request fits the shape. One part that does not, or that could mean something else, is enough.
+bool fitsShape(const RequestOutline &outline, const HarmlessShape &shape);
+
+/// Whether it is GraphQL and only queries. `knownQueries` are the hashes of documents that were seen to do so.
+bool isGraphQlQuery(const RequestOutline &outline, const QSet<QString> &knownQueries);
+
+/// Whether a request whose method only reads has an action word or a form token.
+bool actsDespiteMethod(const RequestOutline &outline);
+
+} // namespace glovebox

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "policy/Request.h"
+#include "policy/writes/GraphQl.h"
+
+namespace glovebox {
+
+/// A request in the vocabulary's terms: what its path and each of its fields say.
+struct RequestOutline {
+    enum class Role { Data, Action, Section, Token, Neutral, GraphQl };
+
+    struct Part {
+        Role role = Role::Data;
+        /// Plain.
+        QString name;
+        QString value;
+        /// For an action or a section: what it says, as a plain name.
+        QString word;
+        bool isInQuery = false;
+        bool isFile = false;
+    };
+
+    struct GraphQl {
+        QList<GraphQlOperation> operations;
+        /// Of the documents that it carries, in hexadecimal.
+        QStringList ownHashes;
+        /// Those that stand for a document.
+        QStringList namedHashes;
+        QStringList operationNames;
+    };
+
+    /// The path's segments as plain names, without identifiers or an extension.
+    QStringList segments;
+    /// With "*" for each identifier.
+    QString pathPattern;
+    /// Of the last segment, in lower case.
+    QString extension;
+    /// The path says nothing of what is done there.
+    bool isDispatcher = false;
+    /// It goes on after a script's name, and the script may ignore the rest.
+    bool continuesAfterScript = false;
+    QList<Part> parts;
+    std::optional<GraphQl> graphQl;
+
+    static RequestOutline of(const Request &request);
+};
+
+/// The SQL verbs in a text, sorted.
+QStringList sqlVerbsIn(const QString &untrusted);
+/// Whether the text reads as SQL, rather than as words to search for.
+bool isSqlStatement(const QString &untrusted);
+
+} // namespace glovebox

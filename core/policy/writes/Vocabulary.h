@@ -1,0 +1,37 @@
+#pragma once
+
+#include "policy/writes/HarmlessShape.h"
+
+#include <QSet>
+
+namespace glovebox {
+
+/// resources/rules/requests.toml, which says what each list is for.
+struct Vocabulary {
+    QSet<QString> verbs;
+    QSet<QString> verbsWithData;
+    QSet<QString> verbsInForms;
+    QSet<QString> deletingVerbs;
+    NameList dispatchers;
+    NameList things;
+    NameList graphQlPaths;
+    NameList actionFields;
+    NameList sectionFields;
+    NameList programFields;
+    NameList tokenFields;
+    NameList passwordFields;
+    NameList contentFields;
+    NameList neutralFields;
+    NameList revisionFields;
+    NameList autosaveWords;
+    NameList viewPaths;
+    QList<HarmlessShape> harmless;
+
+    /// The verbs of all three lists in a plain name, also where words are run together, as in "deleteuser".
+    QStringList verbsIn(const QString &plain) const;
+};
+
+/// Read on first use.
+const Vocabulary &requestVocabulary();
+
+} // namespace glovebox

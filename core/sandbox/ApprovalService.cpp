@@ -1,0 +1,171 @@
+#include "sandbox/ApprovalService.h"
+
+#include "base/Json.h"
+#include "base/Units.h"
+#include "policy/PolicyWriter.h"
+#include "sandbox/SandboxNetwork.h"
+
+namespace glovebox {
+
+namespace {
+
+/// What the person is shown, but for what its subject's event holds already, or must not: a clipboard's text.
+Event approvalEvent(const Approval &approval, bool isPrivate, qint64 subject)
+{
+    const ApprovalRequest &request = approval.request;
+    Event event{.kind = "approval", .facts = {{"request", approval.id}, {"rule", request.rule}}, .action = subject};
+    if (isPrivate)
+        return event;
+    QJsonObject card = request.toJson();
+    for (const char *name : {"text", "details", "summary", "sandbox"})
+        card.remove(name);
+    event.facts["fingerprint"] = QString(approval.fingerprint);
+    event.texts = {{"headline", card.take("headline").toString()}, {"card", toJson(card)}};
+    event.png = request.png;
+    return event;
+}
+
+Event grantEvent(const QString &kind, const RuleGrant &grant, const Principal &principal)
+{
+    const GrantScope &scope = grant.scope;
+    const QString place = scope.site.isEmpty() ? scope.rule : scope.rule + " at " + scope.site;
+    Event event{
+        .kind = kind,
+        .facts = {{"grant", grant.id}, {"rule", scope.rule}, {"by", principal.name}},
+        .texts = {{"site", scope.site}, {"summary", scope.shape.isEmpty() ? place : place + ": " + scope.shape}}};
+    if (!scope.pack.isEmpty())
+        event.facts["pack"] = scope.pack;
+    return event;
+}
+
+} // namespace
+
+Task<Result<std::shared_ptr<const Approval>>> ApprovalService::request(ApprovalRequest card, qint64 subject,
+                                                                       Waiter waiter)
+{
+    ApprovalQueue &queue = *m_context->approvals;
+    GB_CO_LET(const auto approval, co_await raise(std::move(card), subject));
+    if (waiter.onRaised)
+        waiter.onRaised(approval);
+    co_await approval->changed.waitUntil([&approval] { return !approval->isPending(); }, noTimeout, waiter.cancel);
+
+    if (approval->state == ApprovalState::Approved && !waiter.cancel.isCancelled()) {
+        if (const auto recorded = co_await recordDecision(approval, subject); !recorded)
+            queue.cancel(approval->id, recorded.error().message);
+        else if ((!waiter.whenReady || co_await waiter.whenReady()) && queue.use(approval->id))
+            co_return approval;
+    }
+    queue.cancel(approval->id, waiter.whyCancelled);
+    GB_CO_TRY(co_await recordDecision(approval, subject));
+    co_return failure(ErrorKind::Refused, approval->refusal());
+}
+
+Task<Result<QString>> ApprovalService::decide(std::shared_ptr<const Approval> approval, Ruling ruling,
+                                              Principal principal)
+{
+    const ApprovalRequest &card = approval->request;
+    if (!ruling.fingerprint.isEmpty() && ruling.fingerprint != approval->fingerprint)
+        co_return failure(ErrorKind::Refused, "Request %1 is not the one that was shown. Look at it again.",
+                          approval->id);
+    GB_CO_LET(const QList<GrantScope> scopes, ruling.approves ? scopesToGrant(card, ruling) : QList<GrantScope>());
+    GB_CO_TRY(m_context->approvals->decide(approval->id, ruling.approves, ruling.note, principal.name, ruling.scope,
+                                           ruling.access));
+    // The log keeps its order, so nothing can be done under a grant before it is recorded.
+    auto granted = grant(scopes, ruling.grantTime == 0ms ? Grants::longest : ruling.grantTime, principal);
+    if (ruling.approves && ruling.access == SiteAccess::Trusted && card.type == "request")
+        GB_CO_TRY(co_await m_context->network->trust({card.destination, card.offers.port}, principal.name));
+    co_return co_await granted;
+}
+
+Result<QList<GrantScope>> ApprovalService::scopesToGrant(const ApprovalRequest &card, const Ruling &ruling) const
+{
+    if (ruling.access != SiteAccess::Asks && !card.offers.accesses.contains(ruling.access))
+        return badInput("This request does not offer %1.",
+                        ruling.access == SiteAccess::Trusted ? "trusting a site" : "a site for reading only");
+    if (!ruling.grantsShape && ruling.grantTime == 0ms)
+        return card.offers.standing;
+    const QList<GrantScope> &scopes = ruling.grantsShape ? card.offers.shape : card.offers.timed;
+    if (scopes.isEmpty() && card.offers.accesses == QList{SiteAccess::Trusted})
+        return badInput("This request does not say what it does, so others like it cannot be told apart. Approve it "
+                        "once, or trust the site.");
+    if (scopes.isEmpty())
+        return badInput("This request can only be approved once, and not for a time.");
+    if (card.ruleText != writeRulesNamed(m_context->policy().settings(), card.rule))
+        return badInput("The rule has changed since it asked, so this request can only be approved once.");
+    if (ruling.grantTime != 0ms && (ruling.grantTime < 1s || ruling.grantTime > Grants::longest))
+        return badInput("A grant lasts from 1 s to %1. For longer, save it to a policy.",
+                        describeDuration(Grants::longest));
+    return scopes;
+}
+
+Task<Result<QString>> ApprovalService::grant(QList<GrantScope> scopes, Milliseconds duration, Principal principal)
+{
+    if (scopes.isEmpty())
+        co_return QString();
+    QStringList ids;
+    std::vector<Task<Result<qint64>>> records;
+    for (const GrantScope &scope : std::as_const(scopes)) {
+        const RuleGrant made =
+            m_context->grants->add({.sandbox = m_context->id, .scope = scope, .by = principal.name}, duration);
+        Event event = grantEvent("grant", made, principal);
+        event.facts["ms"] = qint64(duration.count());
+        ids += made.id;
+        records.push_back(m_context->log->append(event));
+    }
+    for (auto &record : records) {
+        if (const auto recorded = co_await record; !recorded) {
+            m_context->grants->removeIf([&ids](const RuleGrant &one) { return ids.contains(one.id); });
+            co_return Failure(recorded.error());
+        }
+    }
+    co_return ids.first();
+}
+
+Task<> ApprovalService::revoke(RuleGrant grant, Principal principal)
+{
+    m_context->grants->revoke(grant.id);
+    if (m_context->network)
+        m_context->network->reviewConnections();
+    std::ignore = co_await m_context->log->append(grantEvent("grant.revoked", grant, principal));
+}
+
+Task<Result<std::shared_ptr<const Approval>>> ApprovalService::raise(ApprovalRequest card, qint64 subject)
+{
+    // A person who has taken over is there to answer.
+    if (m_context->options.unattended && !m_context->control->isPrivate()) {
+        GB_CO_TRY(co_await m_context->log->append(
+            {.kind = "decision", .facts = {{"state", "denied"}, {"by", "unattended"}}, .action = subject}));
+        co_return failure(
+            ErrorKind::Refused,
+            "Not performed: it needs a person's approval (rule \"%1\"), and this sandbox runs unattended. %2",
+            card.rule, card.reason);
+    }
+    if (m_context->control->isHalted())
+        co_return failure(ErrorKind::Refused, "Not performed: a person has stopped everything.");
+    card.sandbox = m_context->id;
+    card.task = m_context->options.task;
+    card.ruleText = writeRulesNamed(m_context->policy().settings(), card.rule);
+    for (const auto &[claimSubject, text] : m_context->claims.asKeyValueRange())
+        card.claims += {claimSubject, text};
+    GB_CO_LET(const auto approval, m_context->approvals->raise(card, m_context->policy().approvalExpiry()));
+    const auto recorded = co_await m_context->log->append(
+        approvalEvent(*approval, card.isPrivate || m_context->control->isPrivate(), subject));
+    if (!recorded) {
+        m_context->approvals->cancel(approval->id, recorded.error().message);
+        co_return Failure(recorded.error());
+    }
+    co_return approval;
+}
+
+Task<Result<>> ApprovalService::recordDecision(std::shared_ptr<const Approval> approval, qint64 subject)
+{
+    GB_CO_TRY(co_await m_context->log->append({.kind = "decision",
+                                               .facts = {{"request", approval->id},
+                                                         {"state", approvalStateName(approval->state)},
+                                                         {"by", approval->decidedBy}},
+                                               .texts = {{"note", approval->note}},
+                                               .action = subject}));
+    co_return {};
+}
+
+} // namespace glovebox
