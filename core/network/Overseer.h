@@ -18,6 +18,7 @@ struct Provenance {
     /// As in Circumstances.
     QList<Decision> deferred;
     bool isDeferredFresh = false;
+    QStringList refusedShapes;
     /// The step at which the latest was put off.
     qint64 deferredStep = 0;
 };

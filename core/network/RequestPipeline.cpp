@@ -119,6 +119,9 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
         const Decision host = judgeHost(*passage);
         if (host.verdict == Verdict::Deny)
             co_return host;
+        // It goes without the guest's cookies, so the site could as well have sent it itself.
+        if (host.rule == pageHostsRule)
+            passage->reading.effect.isWrite = false;
         passage->evaluation = evaluateRequest(gate.policy(), facts, passage->reading, circumstancesOf(*passage));
         Decision &decision = passage->evaluation.decision;
         // Nobody is asked about a host for the sake of a request that a rule denies anyway.
@@ -210,7 +213,7 @@ Circumstances RequestPipeline::circumstancesOf(const Passage &passage) const
     if (!ledger.unanswered.isEmpty() && ledger.unanswered.contains(request.fingerprint(ledger.salt)))
         circumstances.grants.clear();
     circumstances.refusals = m_refusals;
-    circumstances.loadsPagePart = request.context.loadsPagePart;
+    circumstances.loadsPagePart = request.context.loadsPagePart || judgeHost(passage).rule == pageHostsRule;
     const bool isUnchosenHost = judgeHost(passage).rule == "network.default" || (grant && grant->isForPages);
     circumstances.isTracking =
         request.context.writes && (request.context.isBeacon || (request.context.isFromOtherSite && isUnchosenHost));

@@ -91,8 +91,8 @@ Task<> NetworkOverseer::present(std::shared_ptr<Held> held, Question question, C
     // A page may go on, after the request that waited, with another.
     if (held->approval && !held->approval->decidedBy.isEmpty())
         context->trail.touch();
-    if (!outcome)
-        context->trail.noteDeferredAnswered(question.provenance.deferredStep, false);
+    if (!outcome && !question.isAboutHosts())
+        context->trail.noteDeferredRefused(question.provenance.deferredStep, question.shape);
     if (held->approval && !question.isAboutHosts())
         tellAgent(*held->approval, outcome ? "A person approved it, and it was let through."
                                            : outcome.error().message + pageMayShowSuccess);
@@ -171,7 +171,9 @@ Provenance NetworkOverseer::provenance() const
     Provenance provenance = context->trail.provenance();
     // A person's own keys are not followed.
     if (context->control->keepsRequestsPrivate())
-        return {.deferred = provenance.deferred, .deferredStep = provenance.deferredStep};
+        return {.deferred = provenance.deferred,
+                .refusedShapes = provenance.refusedShapes,
+                .deferredStep = provenance.deferredStep};
     return provenance;
 }
 
@@ -185,6 +187,7 @@ Circumstances NetworkOverseer::circumstancesOf(const Endpoint &endpoint, const P
             .isSubmitted = provenance.isSubmitted,
             .deferred = provenance.deferred,
             .isDeferredFresh = provenance.isDeferredFresh,
+            .refusedShapes = provenance.refusedShapes,
             .cover = allowed && allowed->seq == provenance.step ? allowed->cover : Circumstances::Cover::None,
             .grants = context->grants->scopesOf(context->id)};
 }
@@ -197,7 +200,7 @@ void NetworkOverseer::noteAdmitted(const Request &request, const Provenance &pro
     InputTrail &trail = context->trail;
     trail.noteSent(request.fields);
     if (evaluation.answersDeferred)
-        trail.noteDeferredAnswered(provenance.deferredStep, true);
+        trail.noteDeferredAllowed(provenance.deferredStep);
     if (const auto *allowed = evaluation.usesCover ? trail.allowedCauseAt(request.endpoint.host) : nullptr) {
         m_spentCover = allowed->approval;
         trail.spend(allowed);

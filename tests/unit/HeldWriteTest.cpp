@@ -121,6 +121,7 @@ private Q_SLOTS:
 
         // Neither a second try nor waiting gets it past a trusted site.
         rig.now += 1h;
+        VERIFY_CONTAINS(finish(rig.send("POST /notes a=b")), "hello");
         detach(rig.send("POST /mail a=b"));
         QCOMPARE(rig.nextCard().value("rule"), "send-click");
     }
@@ -135,7 +136,8 @@ private Q_SLOTS:
         guest.reset();
         QTRY_COMPARE(rig.nextCard().value("agent_waiting"), false);
         VERIFY_OK(rig.decide({.approves = true}));
-        QTRY_VERIFY(rig.network->takeNews(true).contains("had stopped waiting"));
+        QString news;
+        QTRY_VERIFY((news += rig.network->takeNews(true)).contains("had stopped waiting"));
         VERIFY_CONTAINS(finish(rig.send("POST /notes a=b")), "hello");
         QCOMPARE(rig.server->requests.size(), 1);
     }

@@ -19,8 +19,12 @@ bool mayBeDeferredEffect(const Request &request, const RequestEffect &effect, co
     const bool isPrelude =
         request.method == "OPTIONS" || (request.method == "GET" && request.path.endsWith("/info/refs"));
     const bool isPagePart = circumstances.loadsPagePart && !request.changesState();
-    return !circumstances.deferred.isEmpty() &&
-           (effect.isWrite || (circumstances.isDeferredFresh && !isPrelude && !isPagePart));
+    if (circumstances.deferred.isEmpty())
+        return false;
+    // After a no, the page has to be able to go on.
+    if (!circumstances.refusedShapes.isEmpty())
+        return circumstances.refusedShapes.contains(effect.shape) || (effect.isWrite && circumstances.isDeferredFresh);
+    return effect.isWrite || (circumstances.isDeferredFresh && !isPrelude && !isPagePart);
 }
 
 /// Keeps the questions that no grant answers, and notes the grants that answer the others.

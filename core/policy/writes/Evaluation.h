@@ -33,6 +33,8 @@ struct Circumstances {
     QList<Decision> deferred;
     /// That was just now, so that even what looks harmless may be its effect.
     bool isDeferredFresh = false;
+    /// The shapes that a person has refused as that effect. A second try is held, however late.
+    QStringList refusedShapes;
     Cover cover = Cover::None;
     /// What a person chose on the site's card.
     std::optional<SiteAccess> access;

@@ -47,7 +47,7 @@ void InputTrail::begin(Cause cause)
         m_deferred.removeOne(decision);
         m_deferred += decision;
         m_deferredStep = cause.seq;
-        m_wasDeferredRefused = false;
+        m_refusedShapes.clear();
     }
     ++m_running;
     m_causes.push_back(std::move(cause));
@@ -81,7 +81,8 @@ Provenance InputTrail::provenance() const
             .typed = m_typed,
             .unsent = m_unsent,
             .deferred = m_deferred,
-            .isDeferredFresh = !m_wasDeferredRefused && isFresh(m_deferredStep),
+            .isDeferredFresh = isFresh(m_deferredStep),
+            .refusedShapes = m_refusedShapes,
             .deferredStep = m_deferredStep};
 }
 
@@ -126,13 +127,18 @@ void InputTrail::noteSent(const QList<Field> &fields)
     }
 }
 
-void InputTrail::noteDeferredAnswered(qint64 seq, bool wasAllowed)
+void InputTrail::noteDeferredAllowed(qint64 seq)
 {
-    if (seq != m_deferredStep)
-        return;
-    m_wasDeferredRefused = !wasAllowed;
-    if (wasAllowed)
+    if (seq == m_deferredStep)
         m_deferred.clear();
+}
+
+void InputTrail::noteDeferredRefused(qint64 seq, const QString &shape)
+{
+    constexpr qsizetype mostShapes = 100;
+    if (seq == m_deferredStep && !m_deferred.isEmpty() && !m_refusedShapes.contains(shape) &&
+        m_refusedShapes.size() < mostShapes)
+        m_refusedShapes += shape;
 }
 
 } // namespace glovebox

@@ -57,8 +57,9 @@ public:
     bool takeClockStop(qint64 seq);
 
     void noteSent(const QList<Field> &fields);
-    /// A person has answered for what was put off up to this step. After a no, a second try is held too.
-    void noteDeferredAnswered(qint64 seq, bool wasAllowed);
+    /// A request has been let through as the effect of what was put off up to this step.
+    void noteDeferredAllowed(qint64 seq);
+    void noteDeferredRefused(qint64 seq, const QString &shape);
 
 private:
     bool isFresh(qint64 seq) const;
@@ -74,7 +75,7 @@ private:
     qint64 m_typingStep = 0;
     QList<Decision> m_deferred;
     qint64 m_deferredStep = 0;
-    bool m_wasDeferredRefused = false;
+    QStringList m_refusedShapes;
     qint64 m_clockStoppedFor = 0;
 };
 
