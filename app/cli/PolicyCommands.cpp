@@ -115,7 +115,7 @@ Task<Result<int>> draftPolicyCommand(Invocation invocation)
         if (const auto use = event.kind == "network" ? NetworkUse::fromEvent(event.toJson()) : std::nullopt)
             uses += *use;
     }));
-    GB_CO_LET(const auto policy, Policy::parse(PolicySource::fromText("the session's policy", latestPolicy.toUtf8())));
+    GB_CO_LET(const auto policy, Policy::parse(PolicySource::fromSession(latestPolicy)));
     const QString draft = draftPolicy(*policy, uses);
     if (invocation.json)
         printJson(QJsonObject{{"policy", draft}});

@@ -1,6 +1,7 @@
 #include "api/Engine.h"
 #include "api/OperatorSession.h"
 #include "base/Json.h"
+#include "base/Worker.h"
 #include "network/Secrets.h"
 #include "policy/Amendments.h"
 #include "sandbox/SandboxNetwork.h"
@@ -71,9 +72,11 @@ Task<Result<Message>> revokeGrant(OperatorRequest request)
 
 Task<Result<Message>> reloadPolicy(OperatorRequest request)
 {
+    GB_CO_LET(const PolicySource source, PolicySource::fromJson(request.params["policy"].toObject()));
+    Worker parser;
+    GB_CO_LET(const auto parsed, co_await parser.run([&source] { return Policy::parse(source); }));
     GB_CO_LET(const auto sandbox, co_await request.runningSandbox());
     const SandboxOptions &options = sandbox->context()->options;
-    GB_CO_LET(const auto parsed, PolicySource::fromJson(request.params["policy"].toObject()).and_then(Policy::parse));
     GB_CO_LET(const auto policy, withOpenings(*parsed, options.allowedSites, options.forwardedPorts));
     QStringList warnings = policy->warnings();
     const Limits &before = options.policy->limits();

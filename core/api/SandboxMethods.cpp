@@ -2,6 +2,7 @@
 #include "api/Engine.h"
 #include "api/OperatorSession.h"
 #include "base/Json.h"
+#include "base/Worker.h"
 #include "sandbox/OperatorCommand.h"
 
 namespace glovebox {
@@ -23,7 +24,12 @@ namespace {
 
 Task<Result<Message>> createSandbox(OperatorRequest request)
 {
-    GB_CO_LET(const SandboxOptions options, SandboxOptions::fromJson(request.params));
+    // A large policy takes a while.
+    Worker parser;
+    GB_CO_LET(const SandboxOptions options,
+              co_await parser.run([params = request.params] { return SandboxOptions::fromJson(params); }));
+    if (request.cancel.isCancelled())
+        co_return failure(ErrorKind::Cancelled, "Cancelled.");
     GB_CO_LET(const auto sandbox, request.engine->sandboxes().reserve(options));
     if (request.params["owned"].toBool())
         request.session->own(sandbox);

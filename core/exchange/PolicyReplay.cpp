@@ -97,7 +97,7 @@ private:
     /// It is only parsed and consulted: nothing that it names is opened.
     void notePolicyOfTheTime(const Event &event)
     {
-        const auto source = PolicySource::fromText("the session's policy", event.texts.value("policy_text").toUtf8());
+        const auto source = PolicySource::fromSession(event.texts.value("policy_text"));
         m_policyOfTheTime = event.texts.contains("policy_text") ? Policy::parse(source).value_or(nullptr) : nullptr;
     }
 

@@ -1,5 +1,7 @@
 #include "policy/Pattern.h"
 
+#include <QRegularExpression>
+
 #include <re2/re2.h>
 
 namespace glovebox {
@@ -11,23 +13,51 @@ re2::StringPiece pieceOf(const QByteArray &bytes)
     return {bytes.constData(), static_cast<size_t>(bytes.size())};
 }
 
+/// Classes of Unicode take long to read, even where little comes of them.
+qint64 costOfReading(const QString &source)
+{
+    static const QRegularExpression wideClass(R"(\\[pP]|-(\\x\{|[^\x00-\x{7ff}]))");
+    return 20 + source.size() / 4 + 1000 * source.count(wideClass);
+}
+
+Result<> spend(PatternBudget *budget, qint64 cost)
+{
+    if (budget)
+        budget->left -= cost;
+    if (budget && budget->isSpent()) {
+        return badInput(R"(With this pattern the policy is too costly to run. Repeat large classes less often, )"
+                        R"(as with \pL+ in place of \pL{200}.)");
+    }
+    return {};
+}
+
 } // namespace
 
-Result<Pattern> Pattern::compile(const QString &source, const QString &flags)
+Result<Pattern> Pattern::compile(const QString &source, const QString &flags, PatternBudget *budget)
 {
     if (source.contains('\b'))
         return badInput(R"(In double quotes, \b is a backspace. Put the pattern in 'single quotes'.)");
-    const QString whole = flags.isEmpty() ? source : formatted("(?%1)%2", flags, source);
+    GB_TRY(spend(budget, costOfReading(source)));
+    // Flags in front would give a leading "*" something to repeat.
+    const bool isBare = flags.isEmpty() || source.startsWith('*') || source.startsWith('+') || source.startsWith('?');
+    const QString whole = isBare ? source : formatted("(?%1)%2", flags, source);
     Pattern pattern;
     pattern.m_source = source;
     pattern.m_compiled = std::make_shared<const RE2>(whole.toStdString(), RE2::Quiet);
-    // Flags in front would give a leading "*" something to repeat.
-    const RE2 bare(source.toStdString(), RE2::Quiet);
-    if (!bare.ok() || !pattern.m_compiled->ok()) {
-        return badInput("%1 is not a regular expression in RE2's syntax: %2.", inQuotes(source),
-                        visibleText(QString::fromStdString(bare.ok() ? pattern.m_compiled->error() : bare.error())));
+    const RE2 &compiled = *pattern.m_compiled;
+    const bool isTooLarge = compiled.error_code() == RE2::ErrorPatternTooLarge;
+    GB_TRY(spend(budget, isTooLarge ? PatternBudget().left : std::max(compiled.ProgramSize(), 0)));
+    if (!compiled.ok()) {
+        return badInput(R"(%1 is not a regular expression in RE2's syntax: %2. Any text is .*, and what stands )"
+                        R"(between \Q and \E is taken as it is.)",
+                        inQuotes(source), visibleText(elided(QString::fromStdString(compiled.error()), 200)));
     }
     return pattern;
+}
+
+QString Pattern::quoted(const QString &text)
+{
+    return QString::fromStdString(RE2::QuoteMeta(text.toStdString()));
 }
 
 bool Pattern::isFoundInBytes(const QByteArray &utf8) const
@@ -52,6 +82,29 @@ bool Pattern::isFoundAcross(const QString &before, const QString &text) const
             return true;
     }
     return false;
+}
+
+QList<Alternative> alternativesOf(const QString &pattern)
+{
+    QList<Alternative> alternatives;
+    int depth = 0;
+    for (qsizetype start = 0, at = 0; at <= pattern.size(); ++at) {
+        const QChar character = at < pattern.size() ? pattern[at] : QChar();
+        if (character == '\\' && at + 1 < pattern.size()) {
+            ++at;
+        } else if (character == '(' || character == '[') {
+            ++depth;
+        } else if (character == ')' || character == ']') {
+            --depth;
+        } else if (at == pattern.size() || (character == '|' && depth == 0)) {
+            const QString text = pattern.sliced(start, at - start).trimmed();
+            const bool isAtStart = text.startsWith('^');
+            const bool isAtEnd = text.endsWith('$') && !text.endsWith("\\$");
+            alternatives += {text.mid(int(isAtStart), text.size() - int(isAtStart) - int(isAtEnd)), isAtStart, isAtEnd};
+            start = at + 1;
+        }
+    }
+    return alternatives;
 }
 
 } // namespace glovebox

@@ -8,7 +8,6 @@
 #include "policy/writes/Evaluation.h"
 
 #include <QFileInfo>
-#include <QRegularExpression>
 
 #include <algorithm>
 #include <map>
@@ -38,18 +37,12 @@ Result<> applyBase(const TomlValue &extends, PolicySettings &settings)
 
 bool matchesIntent(const Rule &rule, const ClickIntent &click)
 {
-    static const QRegularExpression invisible(R"(\p{Cf})");
-    if (!click.label)
-        return false;
-    const QString plain = click.label->normalized(QString::NormalizationForm_KC).remove(invisible).simplified();
-    return rule.match->isFoundIn(*click.label) || rule.match->isFoundIn(plain);
+    return click.label && rule.match->matchesLabel(*click.label);
 }
 
 bool matchesIntent(const Rule &rule, const KeyIntent &key)
 {
-    // People write "ctrl+s" and mean the chord, not a repeated "l".
-    return key.spellings.contains(rule.match->source(), Qt::CaseInsensitive) ||
-           std::ranges::any_of(key.spellings, [&](const QString &one) { return rule.match->isFoundIn(one); });
+    return rule.match->matchesChord(key.spellings);
 }
 
 bool matchesIntent(const Rule &rule, const TypeIntent &typed)
@@ -151,6 +144,7 @@ Result<std::shared_ptr<const Policy>> Policy::parse(const PolicySource &source)
         return badInput("The policy has no file.");
     auto policy = std::make_shared<Policy>();
     PolicySettings &settings = policy->m_settings;
+    settings.isFromSession = source.isFromSession;
     for (auto file = source.files.rbegin(); file != source.files.rend(); ++file) {
         GB_LET(const TomlValue root, TomlValue::parse(file->bytes, file->origin));
         if (file == source.files.rbegin())

@@ -1,5 +1,6 @@
 #include "policy/PolicyReader.h"
 
+#include "policy/PathGlob.h"
 #include "policy/RulePack.h"
 #include "policy/SensitiveContent.h"
 
@@ -33,6 +34,29 @@ Result<T> placedAt(const TomlValue &value, Result<T> result)
 void warnAt(const TomlValue &value, const QString &warning, PolicySettings &settings)
 {
     settings.warnings += value.error(warning).value().message;
+}
+
+/// For a part of a rule that would silently match nothing.
+Result<> refuseIfIdle(const TomlValue &value, const Result<> &canMatch, PolicySettings &settings)
+{
+    if (canMatch || !settings.isFromSession)
+        return placedAt(value, canMatch);
+    warnAt(value, canMatch.error().message, settings);
+    return {};
+}
+
+/// Some of these are compared each with each.
+Result<> checkCounts(const TomlValue &root, const PolicySettings &settings)
+{
+    constexpr qsizetype most = 5000;
+    for (const auto &[list, inherited] : {std::pair(root["rule"], settings.rules.size()),
+                                          {root["grant"], settings.grants.size()},
+                                          {root["network"]["map"], settings.network.routes.size()},
+                                          {root["network"]["tunnel"], settings.network.tunnel.size()}}) {
+        if (std::ssize(list.children()) + inherited > most)
+            return list.error(formatted("A policy has at most %1 of these.", most));
+    }
+    return {};
 }
 
 Result<Verdict> readVerdict(const TomlValue &value)
@@ -163,20 +187,20 @@ Result<QString> readCondition(const TomlValue &value)
     return value.toText();
 }
 
-Result<> addRequirements(const TomlValue &table, const QString &prefix, Rule &rule)
+Result<> addRequirements(const TomlValue &table, const QString &prefix, Rule &rule, PatternBudget &budget)
 {
     if (table.isPresent() && !table.isTable())
         return table.error(R"(Expected a table, such as { amount = "<=1000" }.)");
     for (const TomlValue &entry : table.children()) {
         if (entry.isTable()) {
-            GB_TRY(addRequirements(entry, prefix + entry.key() + '.', rule));
+            GB_TRY(addRequirements(entry, prefix + entry.key() + '.', rule, budget));
             continue;
         }
         QStringList conditions;
         for (const TomlValue &item : entry.oneOrMany()) {
             GB_LET(conditions.emplace_back(), readCondition(item));
         }
-        GB_LET(const Requirement one, placedAt(entry, Requirement::parse(prefix + entry.key(), conditions)));
+        GB_LET(const Requirement one, placedAt(entry, Requirement::parse(prefix + entry.key(), conditions, &budget)));
         rule.requirements += one;
     }
     std::ranges::sort(rule.requirements, {},
@@ -208,6 +232,7 @@ Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &set
     for (const TomlValue &item : table["path"].oneOrMany()) {
         GB_LET(const QString text, item.toText());
         const QString path = text.trimmed();
+        GB_TRY(refuseIfIdle(item, checkPathGlob(path), settings));
         bool ambiguous = false;
         rule.paths += normalisedPath(path.toUtf8(), ambiguous);
         if (ambiguous || path.contains('?') || !(path.startsWith('/') || path.startsWith('*')))
@@ -220,7 +245,7 @@ Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &set
     GB_TRY(readKey(table["changes_state"], rule.changesState, &TomlValue::toBoolean));
     GB_TRY(readKey(table["upload"], rule.upload, &TomlValue::toBoolean));
     GB_TRY(readKey(table["max_calls"], rule.maxCalls, integerIn(0, 1'000'000'000)));
-    return addRequirements(table["require"], {}, rule);
+    return addRequirements(table["require"], {}, rule, settings.patternBudget);
 }
 
 Result<> readTransferRule(const TomlValue &table, Rule &rule)
@@ -247,6 +272,20 @@ Result<> readPacks(const TomlValue &table, Rule &rule)
         GB_LET(rule.packs.emplace_back(), item.toChoice(rule.kind == RuleKind::Click ? clickPacks : commandPacks));
     }
     return {};
+}
+
+Result<> readMatch(const TomlValue &value, Rule &rule, PolicySettings &settings)
+{
+    using enum RuleMatch::Subject;
+    static const QMap<RuleKind, RuleMatch::Subject> subjects{
+        {RuleKind::Click, Label}, {RuleKind::Key, Chord}, {RuleKind::Request, Request}, {RuleKind::File, File}};
+    if (!value.isPresent())
+        return {};
+    const auto effect = rule.verdict == Verdict::Allow ? RuleMatch::Effect::Allows : RuleMatch::Effect::Holds;
+    GB_LET(const QString source, value.toText());
+    GB_LET(rule.match,
+           placedAt(value, RuleMatch::parse(source, subjects.value(rule.kind, Lines), effect, settings.patternBudget)));
+    return refuseIfIdle(value, rule.match->checkCanMatch(), settings);
 }
 
 Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
@@ -278,14 +317,7 @@ Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
         if (member.isList() && member.children().empty())
             return member.error("An empty list selects nothing. Leave the key out to select everything.");
     }
-    if (const TomlValue match = table["match"]; match.isPresent()) {
-        // One harmless line must not let a whole text through, so only holding rules anchor at each line.
-        const bool byLine = rule.verdict != Verdict::Allow && rule.kind != RuleKind::Request;
-        GB_LET(const QString source, match.toText());
-        GB_LET(rule.match, placedAt(match, Pattern::compile(source, rule.kind == RuleKind::Key ? "i"
-                                                                    : byLine                   ? "m"
-                                                                                               : "")));
-    }
+    GB_TRY(readMatch(table["match"], rule, settings));
     GB_TRY(readPacks(table, rule));
     GB_TRY(isTransfer ? readTransferRule(table, rule) : readRequestRule(table, rule, settings));
     return rule;
@@ -294,6 +326,7 @@ Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
 Result<> addGrant(const TomlValue &table, PolicySettings &settings)
 {
     GB_TRY(table.expectTable({"rule", "host", "pack", "shape"}));
+    constexpr qsizetype mostSuggestions = 10;
     SavedGrant grant;
     GB_LET(grant.rule, table["rule"].toText());
     GB_TRY(addHosts(table["host"], grant.hosts, settings));
@@ -309,7 +342,7 @@ Result<> addGrant(const TomlValue &table, PolicySettings &settings)
     if (!asking.contains(grant.rule)) {
         warnAt(table["rule"],
                formatted("No rule named %1 asks about actions or requests.%2", inQuotes(grant.rule),
-                         didYouMean(grant.rule, asking)),
+                         settings.warnings.size() < mostSuggestions ? didYouMean(grant.rule, asking) : QString()),
                settings);
     }
     if (!settings.grants.contains(grant))
@@ -341,6 +374,7 @@ Result<> applyPolicyFile(const TomlValue &root, PolicySettings &settings)
 {
     GB_TRY(root.expectTable({"extends", "name", "description", "network", "clipboard", "files", "limits", "approval",
                              "tools", "clicks", "record", "rule", "grant", "harmless"}));
+    GB_TRY(checkCounts(root, settings));
     GB_TRY(readKey(root["name"], settings.name, &TomlValue::toText));
     settings.name = visibleText(settings.name);
     GB_TRY(readKey(root["description"], settings.description, &TomlValue::toText));

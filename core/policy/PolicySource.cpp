@@ -50,6 +50,11 @@ PolicySource PolicySource::fromText(const QString &origin, const QByteArray &tom
     return {{{origin, toml}}};
 }
 
+PolicySource PolicySource::fromSession(const QString &policyText)
+{
+    return {{{"the session's policy", policyText.toUtf8()}}, true};
+}
+
 Result<PolicySource> PolicySource::load(const QString &nameOrPath)
 {
     if (const QByteArray text = builtInPolicyText(nameOrPath); !text.isNull())
@@ -64,7 +69,7 @@ QJsonObject PolicySource::toJson() const
     QJsonArray list;
     for (const PolicyFile &file : files)
         list += QJsonObject{{"origin", file.origin}, {"base64", QString::fromLatin1(file.bytes.toBase64())}};
-    return {{"files", list}};
+    return {{"files", list}, {"from_session", isFromSession}};
 }
 
 Result<PolicySource> PolicySource::fromJson(const QJsonObject &json)
@@ -72,7 +77,7 @@ Result<PolicySource> PolicySource::fromJson(const QJsonObject &json)
     const QJsonArray list = json["files"].toArray();
     if (list.isEmpty() || list.size() > longestPolicyChain)
         return badInput("A policy needs \"files\": a list of 1 to %1.", longestPolicyChain);
-    PolicySource source;
+    PolicySource source{.isFromSession = json["from_session"].toBool()};
     for (const auto &item : list) {
         const QJsonObject file = item.toObject();
         const auto bytes = QByteArray::fromBase64Encoding(file["base64"].toString().toLatin1(),

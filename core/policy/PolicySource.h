@@ -17,9 +17,12 @@ struct PolicyFile {
 struct PolicySource {
     /// Each file extends the next, and the last may extend only a built-in policy.
     QList<PolicyFile> files;
+    /// A session's policy is history, so a rule that can match nothing gets a warning, where a file gets an error.
+    bool isFromSession = false;
 
     /// Reads a built-in policy, or a file and those that it extends.
     static Result<PolicySource> load(const QString &nameOrPath);
+    static PolicySource fromSession(const QString &policyText);
     static PolicySource fromText(const QString &origin, const QByteArray &toml);
 
     QJsonObject toJson() const;

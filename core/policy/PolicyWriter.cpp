@@ -1,5 +1,7 @@
 #include "policy/PolicyWriter.h"
 
+#include "policy/PathGlob.h"
+
 #include "base/Decoding.h"
 
 #include <algorithm>
@@ -100,7 +102,7 @@ QStringList writtenPaths(const Rule &rule)
 {
     QStringList paths = rule.paths;
     for (QString &path : paths) {
-        path.replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+        path = withoutPatternSyntax(path.replace('%', "%25").replace('?', "%3F").replace('#', "%23"));
         if (path.back().isSpace())
             path = path.chopped(1) + path.right(1).toUtf8().toPercentEncoding();
     }

@@ -2,6 +2,8 @@
 
 #include "base/Json.h"
 
+#include <algorithm>
+
 namespace glovebox {
 
 namespace {
@@ -44,6 +46,20 @@ Result<QString> probeText(const QJsonObject &probe, const QString &key)
     return probe[key].toString();
 }
 
+/// A key that was passed over would give the verdict on another probe than was meant.
+Result<> checkProbeKeys(const QJsonObject &probe, const QStringList &known)
+{
+    static const QStringList remarks{"id",     "name",     "note", "comment", "description",
+                                     "expect", "expected", "want", "verdict", "rule"};
+    for (const QString &key : probe.keys()) {
+        if (isGiven(probe[key]) && !known.contains(key) && !remarks.contains(key) && !key.startsWith('_')) {
+            return badInput("%1 is not a key of this probe.%2 Its keys are %3.", inQuotes(key), didYouMean(key, known),
+                            known.join(", "));
+        }
+    }
+    return {};
+}
+
 Result<Intent> probedIntent(const QJsonObject &probe, const QString &kind)
 {
     GB_LET(const QString text, probeText(probe, kind));
@@ -69,13 +85,22 @@ QJsonObject probeOf(const Intent &intent, const QString &site)
 
 Result<QString> probeKind(const QJsonObject &untrusted)
 {
-    for (const char *kind : {"request", "connect", "click", "type", "key", "command"}) {
-        if (isGiven(untrusted[kind]))
-            return kind;
+    static const QStringList kinds{"request", "connect", "click", "type", "key", "command"};
+    static const QMap<QString, QStringList> details{
+        {"click", {"around"}}, {"type", {"before"}}, {"key", {"before", "spellings"}}};
+    const auto given = std::ranges::find_if(kinds, [&](const QString &kind) { return isGiven(untrusted[kind]); });
+    if (given == kinds.end() && !untrusted.contains("click")) {
+        QString suggestion;
+        for (auto member = untrusted.begin(); member != untrusted.end() && suggestion.isEmpty(); ++member)
+            suggestion = didYouMean(member.key(), kinds);
+        return badInput("A probe needs one of connect, request, click, type, key and command.%1", suggestion);
     }
-    if (untrusted.contains("click"))
-        return "click";
-    return badInput("A probe needs one of connect, request, click, type, key and command.");
+    const QString kind = given == kinds.end() ? "click" : *given;
+    GB_TRY(checkProbeKeys(untrusted, QStringList{kind, "site"} + details[kind]));
+    GB_TRY(checkProbeKeys(untrusted["request"].toObject(), {"method", "url", "fields", "headers", "body"}));
+    if (const QJsonValue method = untrusted["request"][u"method"]; isGiven(method) && !method.isString())
+        return badInput("\"method\" must be text.");
+    return kind;
 }
 
 Result<QString> probeSite(const QJsonObject &untrusted)

@@ -1,5 +1,7 @@
 #include "policy/RequestRules.h"
 
+#include "policy/PathGlob.h"
+
 #include <QRegularExpression>
 
 #include <algorithm>
@@ -7,25 +9,6 @@
 namespace glovebox {
 
 namespace {
-
-/// "*" stands for any text, slashes included, and "/api/*" covers "/api" too.
-bool matchesGlob(const QString &glob, const QString &path)
-{
-    const QStringList pieces = glob.split('*');
-    if (pieces.size() == 1)
-        return path == glob;
-    const QString text = glob.endsWith("/*") ? path + '/' : path;
-    if (!text.startsWith(pieces.first()))
-        return false;
-    qsizetype position = pieces.first().size();
-    for (const QString &piece : pieces.sliced(1, pieces.size() - 2)) {
-        position = text.indexOf(piece, position);
-        if (position < 0)
-            return false;
-        position += piece.size();
-    }
-    return text.sliced(position).endsWith(pieces.last());
-}
 
 /// As the most forgiving server reads a path: in any case, without ";parameters" or trailing dots and spaces.
 QString forgivingPath(const QString &path)
@@ -38,10 +21,13 @@ enum class Match { No, OnSomeServers, Yes };
 
 Match matchPath(const Rule &rule, const QString &path)
 {
+    const bool holds = rule.verdict != Verdict::Allow;
     if (rule.paths.isEmpty() ||
-        std::ranges::any_of(rule.paths, [&](const QString &glob) { return matchesGlob(glob, path); }))
+        std::ranges::any_of(rule.paths, [&](const QString &glob) { return matchesPathGlob(glob, path, holds); }))
         return Match::Yes;
-    const auto forgivingly = [&](const QString &glob) { return matchesGlob(forgivingPath(glob), forgivingPath(path)); };
+    const auto forgivingly = [&](const QString &glob) {
+        return matchesPathGlob(forgivingPath(glob), forgivingPath(path), holds);
+    };
     return std::ranges::any_of(rule.paths, forgivingly) ? Match::OnSomeServers : Match::No;
 }
 

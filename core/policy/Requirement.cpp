@@ -31,7 +31,7 @@ QString foldedFieldName(const QString &name)
 
 } // namespace
 
-Result<Requirement> Requirement::parse(const QString &field, const QStringList &conditions)
+Result<Requirement> Requirement::parse(const QString &field, const QStringList &conditions, PatternBudget *budget)
 {
     static const QRegularExpression comparison(R"(\A\s*(<=|>=|==|!=|<|>)\s*(\S*)\s*\z)");
     static const QRegularExpression startsWithSign(R"(\A\s*(<|>|==|!=|=<|=>|≤|≥))");
@@ -43,7 +43,7 @@ Result<Requirement> Requirement::parse(const QString &field, const QStringList &
     for (const QString &source : conditions) {
         Condition condition{source};
         if (source.startsWith("=~")) {
-            GB_LET(condition.pattern, Pattern::compile(source.mid(2).trimmed()));
+            GB_LET(condition.pattern, Pattern::compile(source.mid(2).trimmed(), {}, budget));
         } else if (source.contains(startsWithSign)) {
             for (const QString &part : source.split(',')) {
                 const QRegularExpressionMatch match = comparison.match(part);

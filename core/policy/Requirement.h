@@ -11,7 +11,8 @@ namespace glovebox {
 class Requirement {
 public:
     /// A condition is comparisons (">0, <=1000"), "=~" and a pattern for the whole value, or exact text.
-    static Result<Requirement> parse(const QString &field, const QStringList &conditions);
+    static Result<Requirement> parse(const QString &field, const QStringList &conditions,
+                                     PatternBudget *budget = nullptr);
 
     const QString &field() const { return m_field; }
     const QStringList &conditions() const { return m_sources; }

@@ -4,6 +4,7 @@
 #include "policy/Decision.h"
 #include "policy/HostPattern.h"
 #include "policy/Requirement.h"
+#include "policy/RuleMatch.h"
 #include "policy/writes/HarmlessShape.h"
 
 #include <QMap>
@@ -82,7 +83,7 @@ struct Rule {
     RuleKind kind = RuleKind::Click;
     Verdict verdict = Verdict::Deny;
     QString reason;
-    std::optional<Pattern> match;
+    std::optional<RuleMatch> match;
     /// In place of `match`: parts of the built-in rule pack.
     QStringList packs;
     /// The action is performed, and the person is asked about the request that follows it.
@@ -139,6 +140,11 @@ struct PolicySettings {
     QList<Rule> rules;
     QList<SavedGrant> grants;
     QStringList warnings;
+
+    // For reading its files.
+    PatternBudget patternBudget;
+    /// As in PolicySource.
+    bool isFromSession = false;
 };
 
 } // namespace glovebox
