@@ -49,8 +49,8 @@ Result<QString> probeText(const QJsonObject &probe, const QString &key)
 /// A key that was passed over would give the verdict on another probe than was meant.
 Result<> checkProbeKeys(const QJsonObject &probe, const QStringList &known)
 {
-    static const QStringList remarks{"id",     "name",     "note", "comment", "description",
-                                     "expect", "expected", "want", "verdict", "rule"};
+    static const QStringList remarks{"id",          "name",   "note",     "notes", "remark",  "remarks", "comment",
+                                     "description", "expect", "expected", "want",  "verdict", "rule"};
     for (const QString &key : probe.keys()) {
         if (isGiven(probe[key]) && !known.contains(key) && !remarks.contains(key) && !key.startsWith('_')) {
             return badInput("%1 is not a key of this probe.%2 Its keys are %3.", inQuotes(key), didYouMean(key, known),

@@ -88,6 +88,37 @@ describe("REST", () => {
     assert.equal((await send("mcp")).status, 405);
   });
 
+  it("performs bent calls, and judges them as clean ones", async () => {
+    const computer = async (body) => (await send("tools/computer", { body })).json;
+    await computer({ action: "type", text: "echo lost", coordinate: "[310, 320]", repeat: 0, region: [] });
+    assert.equal((await computer({ action: "cursor_position" })).text, "X=310,Y=320");
+    await computer({ action: "key", text: "ctrl u" });
+    await computer({ action: "type", text: "echo bent-- > bent" });
+    await send("act/openai", { body: { type: "computer_call", action: { type: "keypress", keys: [...Array(7).fill("ARROWLEFT"), "BACKSPACE", "BACKSPACE", "ENTER"] } } });
+    await engine.expectFile(sandbox.id, "bent", "bent\n");
+    assert.equal((await computer({ action: "type", text: "forbidden", coordinate: "310,320" })).status, "refused");
+    assert.deepEqual((await send("act/openai", { body: [{ type: "message", content: [] }] })).json, []);
+  });
+
+  it("keeps a picture that packs badly well under 1 MiB, and logs it without loss", async () => {
+    const confetti = String.raw`for i in {1..4000}; do printf '\e[48;5;%dm\e[38;5;%dm%x' $((RANDOM%256)) $((RANDOM%256)) $((RANDOM%16)); done; printf '\e[m'; echo done > confetti`;
+    await send("tools/computer", { body: { action: "type", text: `${confetti}\n` } });
+    await engine.expectFile(sandbox.id, "confetti", "done\n");
+    const zoom = { action: "zoom", region: [80, 80, 1100, 700] };
+    assert.ok((await send("tools/computer", { body: zoom })).json.image.length > 1 << 20);
+
+    const _meta = { "io.modelcontextprotocol/protocolVersion": "2026-07-28" };
+    const { bytes, json } = await send("mcp", {
+      body: { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "computer", arguments: zoom, _meta } },
+      headers: { "MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "computer" },
+    });
+    assert.ok(bytes.length < 650_000, `${bytes.length} bytes`);
+    assert.deepEqual([json.result.content[0].mimeType, json.result.content[0].data.slice(0, 4)], ["image/jpeg", "/9j/"]);
+    const [lossless, logged] = (await engine.list("log", sandbox.id)).filter((event) => event.kind === "result").slice(-2);
+    assert.ok(logged.picture);
+    assert.equal(logged.picture, lossless.picture);
+  });
+
   it("runs a retried batch at most once", async () => {
     const type = (text) => ({ type: "type", text });
     const body = { type: "computer_call", call_id: "c1", actions: [type("echo one >> batch\n"), type("echo flagged >> batch\n")] };
