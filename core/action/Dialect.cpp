@@ -25,9 +25,10 @@ bool isProse(const QJsonValue &item)
         "text",        "thinking",    "redacted_thinking", "server_tool_use", "web_search_tool_result", "message",
         "reasoning",   "output_text", "refusal",           "web_search_call", "file_search_call",       "thought",
         "model_output"};
-    if (item[u"type"].isUndefined())
-        return item[u"text"].isString() || item[u"thoughtSignature"].isString() ||
-               item[u"thought_signature"].isString();
+    static const QStringList partKeys{"text", "thought", "thoughtSignature", "thought_signature"};
+    if (const QJsonObject part = item.toObject(); !part.contains("type"))
+        return std::ranges::all_of(
+            part.keys(), [&part](const QString &key) { return partKeys.contains(key) || part[key].isNull(); });
     // A whole message may hold calls, which must not be lost.
     const QJsonArray content = item[u"content"].toArray();
     const auto isToolUse = [](const QJsonValue &block) { return block[u"type"] == "tool_use"; };
@@ -76,9 +77,8 @@ Result<Turn> Turn::parse(const Dialect &dialect, const QJsonValue &untrusted, co
         if (const auto likely = dialectWithCallIn(items))
             return badInput("Found no tool call in the %1 dialect. This looks like the %2 dialect.", dialect.name,
                             likely->name);
-        if (!std::all_of(items.begin(), items.end(), isProse))
+        if (!turn.m_isList || !std::all_of(items.begin(), items.end(), isProse))
             return badInput("Found no tool call. Send the model's content blocks, output items or parts, unchanged.");
-        turn.m_isList = true;
     }
     if (turn.m_items.size() > mostActionsInCall)
         return badInput("A turn has at most %1 tool calls.", mostActionsInCall);

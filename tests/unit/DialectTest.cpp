@@ -120,6 +120,7 @@ private Q_SLOTS:
         row("{'type': 'computer_call', 'status': 'incomplete', 'action': {'type': 'wait'}}", "only a completed call");
         row(gemini("click", "'x': 1000, 'y': 0"), "from 0 to 999");
         row(gemini("open_app", ""), "Unknown function");
+        row("[{'text': 'a', 'repeat': 2}]", "Found no tool call");
         row("[{'type': 'click', 'x': 1, 'y': 1}]", "Found no tool call");
         row("{'type': 'message', 'content': [{'type': 'tool_use', 'name': 'bash'}]}", "Found no tool call");
     }
