@@ -119,7 +119,7 @@ Result<QString> Fields::choice(const QString &name, const QStringList &choices, 
     if (!isFilled(name) && fallback)
         return *fallback;
     GB_LET(const QString value, text(name));
-    if (const QString plain = value.trimmed().toLower(); choices.contains(plain))
+    if (QString plain = value.trimmed().toLower(); choices.contains(plain))
         return plain;
     return badInput("Unknown %1 %2.%3 The choices are %4.", name, inQuotes(value), didYouMean(value, choices),
                     choices.join(", "));

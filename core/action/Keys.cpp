@@ -288,7 +288,7 @@ Result<QList<Chord>> parseKeyPresses(const QStringList &names, LetterCase letter
 
 Result<QList<Chord>> parseKeyPresses(const QString &text, LetterCase letterCase)
 {
-    const auto single = parseKeyPresses(QStringList{text}, letterCase);
+    auto single = parseKeyPresses(QStringList{text}, letterCase);
     static const QRegularExpression loosePlus(R"((?<=\w) \+ (?=\S))");
     const QStringList words = text.simplified().replace(loosePlus, "+").split(' ');
     if (single || words.size() == 1 || words.size() > longestSequence)

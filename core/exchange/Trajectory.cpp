@@ -146,7 +146,7 @@ Result<QByteArray> Trajectory::pngOf(const QString &picture, QCache<QString, QBy
     const auto image = m_bundle.picture(picture).and_then(&BundledPicture::decode);
     if (!image)
         return within(inQuotes(picture), image.error());
-    const QByteArray png = encodePng(*image, image->rect(), image->size());
+    QByteArray png = encodePng(*image, image->rect(), image->size());
     known.insert(picture, new QByteArray(png), png.size());
     return png;
 }

@@ -172,7 +172,7 @@ std::vector<Change> takeToasts(TextReader &reader, const QImage &before, const Q
         if (std::ranges::none_of(spared, touches) && isToast(reader, before, after, change))
             toasts += change.bounds;
     }
-    const auto taken = std::ranges::stable_partition(changes, [&toasts](const Change &change) {
+    const auto taken = std::ranges::partition(changes, [&toasts](const Change &change) {
         return std::ranges::none_of(toasts, [&change](const QRect &toast) { return toast.contains(change.bounds); });
     });
     std::vector<Change> ofToasts(taken.begin(), taken.end());

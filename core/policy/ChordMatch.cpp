@@ -26,6 +26,10 @@ QSet<QString> keysDownIn(const Chord &chord)
             names += "shift";
             name = symbol >= 0 ? QString(unshifted[symbol]) : "Tab";
         }
+        if (name.size() == 1 && name.front().isUpper()) {
+            names += "shift";
+            name = name.toLower();
+        }
         names += name;
     }
     return names;
@@ -34,7 +38,7 @@ QSet<QString> keysDownIn(const Chord &chord)
 /// Agents' keys are judged one at a time, each with the modifiers that are down.
 Result<Chord> chordInRule(const QString &text)
 {
-    GB_LET(const Chord chord, parseChord(text, LetterCase::Ignored));
+    GB_LET(Chord chord, parseChord(text, LetterCase::Ignored));
     if (chord.size() - std::ranges::count_if(chord, isModifier) > 1)
         return badInput("%1 names several keys besides its modifiers.", inQuotes(text));
     return chord;
@@ -56,7 +60,7 @@ bool isPartOfAKeyName(const QString &text)
 }
 
 /// With our names for the modifiers, and a plus sign where the author meant one.
-QString patternInOurSpelling(QString pattern)
+QString patternInOurSpelling(const QString &pattern)
 {
     static const QRegularExpression word(R"((?<![\\\w])[A-Za-z_]{3,})");
     QString renamed;
@@ -93,13 +97,17 @@ QStringList withModifiersInAnyOrder(const QStringList &spellings)
 Result<ChordMatch> ChordMatch::parse(const QString &source, bool holds, PatternBudget &budget)
 {
     ChordMatch match;
-    const auto asWritten = Pattern::compile(source, "i", &budget);
-    if (asWritten)
-        match.m_asWritten = *asWritten;
     const QList<Alternative> alternatives = chordInRule(source) ? QList<Alternative>{{source}} : alternativesOf(source);
+    constexpr qint64 costOfLookingUp = 50;
+    budget.left -= costOfLookingUp * alternatives.size();
+    // A chord such as "ctrl+[" is no pattern.
+    if (const auto asWritten = Pattern::compile(source, "i", &budget))
+        match.m_asWritten = *asWritten;
+    else if (budget.isSpent())
+        return Failure(asWritten.error());
     for (const Alternative &alternative : alternatives)
         GB_TRY(match.addAlternative(alternative, holds, budget));
-    return budget.isSpent() && !asWritten ? Failure(asWritten.error()) : Result<ChordMatch>(match);
+    return match;
 }
 
 Result<> ChordMatch::addAlternative(const Alternative &alternative, bool holds, PatternBudget &budget)
@@ -131,7 +139,7 @@ bool ChordMatch::matches(const QStringList &spellings) const
     const auto isFound = [this](const QString &spelling) { return m_asWritten->isFoundIn(spelling); };
     if (m_asWritten && std::ranges::any_of(spellings, isFound))
         return true;
-    const QSet<QString> down = keysDownIn(parseChord(spellings.value(0), LetterCase::Ignored).value_or(Chord()));
+    const QSet<QString> down = keysDownIn(parseChord(spellings.value(0)).value_or(Chord()));
     if (m_chords.contains(down) || std::ranges::any_of(m_parts, [&](const auto &part) { return down.contains(part); }))
         return true;
     const QStringList reordered = m_patterns.isEmpty() ? QStringList() : withModifiersInAnyOrder(spellings);

@@ -63,6 +63,7 @@ private Q_SLOTS:
         row("key", "Control+s", {"ctrl+s"}, {"ctrl+shift+s", "s"});
         row("key", "shift+ctrl+t", {"ctrl+shift+t"}, {"ctrl+t"});
         row("key", "Ctrl + Alt + Del", {"ctrl+alt+Delete", "ctrl+alt+KP_Delete"}, {"Delete"});
+        row("key", "Shift+A", {"shift+a", "A"}, {"a"});
         row("key", "Ctrl-W", {"ctrl+w"}, {"w"});
         row("key", "ctrl+w | alt+F4", {"ctrl+w", "alt+F4"}, {"F4"});
         row("key", R"(^Control\+q$)", {"ctrl+q"}, {"ctrl+alt+q"});
