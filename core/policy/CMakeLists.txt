@@ -24,6 +24,7 @@ glovebox_library(policy
             HostPattern.cpp LabelWords.cpp PathGlob.cpp Pattern.cpp Phrases.cpp Policy.cpp PolicyChain.cpp
             PolicyReader.cpp PolicySource.cpp PolicyWriter.cpp Probes.cpp Request.cpp
             RequestFields.cpp RequestRules.cpp Requirement.cpp RuleMatch.cpp SensitiveContent.cpp ShellWords.cpp
+            writes/ActingLinks.cpp
             writes/Effect.cpp writes/Evaluation.cpp writes/GraphQl.cpp writes/Harmless.cpp writes/Names.cpp
             writes/Outline.cpp writes/RecordedRequest.cpp writes/Vocabulary.cpp
     PUBLIC glovebox_base

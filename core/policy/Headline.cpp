@@ -191,7 +191,7 @@ QString headlineOf(const Request &request, const RequestEffect &effect, const QL
     const auto isStatement = [](const Field &field) {
         return requestVocabulary().programFields.has(plainName(field.name)) && isSqlStatement(field.value);
     };
-    if (request.opensWebSocket)
+    if (effect.shape == webSocketShape)
         return "Open a live connection to " + host;
     if (!effect.isWrite && !request.changesState())
         return "Load a page from " + host;

@@ -295,8 +295,13 @@ private Q_SLOTS:
         VERIFY_CONTAINS(finish(std::move(built)), "200 OK");
         VERIFY_CONTAINS(finish(rig.send("GET /3.png", fromApp, "maps.test")), "200 OK");
 
+        rig.server->handler = [](const ReceivedRequest &) -> QByteArrayList {
+            return {httpReply("<img src='http://drop.test/SECRET'>", "Content-Type: text/html\r\n")};
+        };
+        VERIFY_CONTAINS(finish(rig.send("POST /preview text=![](//drop%26%2346;test/SECRET)")), "200 OK");
+
         const qsizetype sent = rig.server->requests.size();
-        for (const char *line : {"GET /p.png?a=1&b=2&SECRET", "GET /SECRET/p.png?a=1&b=2"})
+        for (const char *line : {"GET /p.png?a=1&b=2&SECRET", "GET /SECRET/p.png?a=1&b=2", "GET /SECRET"})
             detach(rig.send(line, fromApp, "drop.test"));
         QCOMPARE(rig.nextCard().value("summary"), "Connect to drop.test");
         QCOMPARE(rig.server->requests.size(), sent);

@@ -54,6 +54,7 @@ const QList<std::pair<const char *, const char *>> harmlessRequests{
     {"search", "POST /api/products/_search {'query':{'match':{'name':'lamp'}},'colour':'red'}"},
     {"search", "POST /lib/ajax.php call=qsearch&q=holi"},
     {"search", "POST / q=lamp"},
+    {"search", "POST /orders/search q=call+of+duty&start_date=2026"},
     {"filter", "POST /products/filter price_max=50&sort=price"},
     {"read", "POST /rpc {'jsonrpc':'2.0','id':1,'method':'user.get','params':{'limit':5}}"},
     {"read", "POST /shop.v1.CatalogService/ListItems {'pageSize':20}"},
@@ -83,11 +84,27 @@ private Q_SLOTS:
 
     void readsStayReads()
     {
-        for (const char *line :
-             {"GET /", "GET /search?q=delete&submit=Go", "GET /img/delete.png", "GET /blog/how-to-delete-a-file",
-              "GET /issues/7/edit", "GET /users/add", "GET /order/confirmation",
-              "GET /wiki.php?do=login&sectok=", "GET /items?page_token=abc&order=asc", "GET /docs/delete.html",
-              "OPTIONS /users/7/delete", "PROPFIND /files/ <propfind/>", "GET /dropdown", "GET /address/updates"})
+        for (const char *line : {"GET /",
+                                 "GET /search?q=delete&submit=Go",
+                                 "GET /img/delete.png",
+                                 "GET /blog/how-to-delete-a-file",
+                                 "GET /issues/7/edit",
+                                 "GET /users/add",
+                                 "GET /order/confirmation",
+                                 "GET /wiki.php?do=login&sectok=",
+                                 "GET /items?page_token=abc&order=asc",
+                                 "GET /docs/delete.html",
+                                 "OPTIONS /users/7/delete",
+                                 "PROPFIND /files/ <propfind/>",
+                                 "GET /dropdown",
+                                 "GET /wiki/Merge_sort",
+                                 "GET /g/p/-/merge_requests",
+                                 "GET /trash",
+                                 "GET /app.js?token=a",
+                                 "GET /search?query=how+to+create+a+table",
+                                 "GET /authorize?response_type=code&nonce=a",
+                                 "GET /login?cancel_url=/",
+                                 "GET /address/updates"})
             QCOMPARE(kindOf(requestOf(line)) + ": " + line, QString("read: ") + line);
     }
 
@@ -99,7 +116,9 @@ private Q_SLOTS:
               // By GET.
               "GET /users/7/delete", "GET /deleteuser.php?id=7", "GET /?action=trash&post=7", "GET /x?remove=7",
               "GET /x?id=7&_wpnonce=abc", "GET /add_user?name=eve", "GET /delete.php/a.png", "GET /api/files.delete",
-              "GET /x?_method=POST", "GET /?sql=drop+table+a", "GET /unsubscribe/7",
+              "GET /x?_method=POST", "GET /?sql=drop+table+a", "GET /unsubscribe/7", "GET /api/deleteUserById?id=7",
+              "GET /files/delete/a.pdf", "GET /vm/1/stop", "GET /?r=user/delete&id=3", "GET /?action=adduser",
+              "GET /query?q=DROP+DATABASE+a", "GET /blog/my-post/delete",
               // Decoys.
               "POST /users/7/role?action=search q=a", "POST /users q=a", "POST /users username=eve&password=x",
               "POST /index.php?action=search role=admin&q=a", "POST /wiki.php do=search&do=save&q=a",
@@ -110,6 +129,11 @@ private Q_SLOTS:
               "POST /login password=a&new_password=b", "POST /login user=a&password=a&password2=a&register=1",
               "POST /?user=bob pass=x", "POST /poll option=2", "POST /cart checkout=1&id=5", "POST /list name=a",
               "POST /messages/7/read", "POST /api/getOrCreateUser name=a", "POST /pages/search text=Hello",
+              "POST /r/contents/preview.yml content=a", "POST /bob/preview/issues title=a", "POST /poll/12",
+              "POST /get-in-touch email=a@b.test", "POST /chat.php message=hi&preview=1",
+              "POST /api {'type':'delete_user','list':1}", "POST /changepw.php username=a&password=b",
+              "POST /users/7/auth password=a", "POST /call/search_read {'params':{'method':'unlink'}}",
+              "POST /query q=MATCH+(n)+DELETE+n",
               // GraphQL.
               "POST /graphql {'query':'mutation { deleteUser(id: 7) }'}",
               "POST /graphql {'query':'query A { a } mutation B { b }','operationName':'A'}",
@@ -163,6 +187,33 @@ private Q_SLOTS:
         for (const char *text : {"", "{", "{ a ]", "{ a } }", "query a mutation { b }", "{ a(s: \"x) }", "type T { a }",
                                  "# \u2028mutation { b }\n{ a }", "fragment F on T { a }", "query", "fragment"})
             QVERIFY2(!parseGraphQl(text), text);
+    }
+
+    void anUpgradeHeaderHidesNoAction()
+    {
+        const auto shapeOf = [](const char *line) {
+            Request request = requestOf(line);
+            request.opensWebSocket = true;
+            return effectOf(request).shape;
+        };
+        QCOMPARE(shapeOf("GET /events/subscribe?token=a"), webSocketShape);
+        QCOMPARE(shapeOf("GET /post.php?action=trash&post=7"), "GET /post.php action=trash");
+    }
+
+    void aPasswordIsKnownUnderAnyName()
+    {
+        Request request = requestOf("POST /users password=hunter2&retype=hunter2");
+        markFields(request.fields, {"hunter2"});
+        QVERIFY(!headlineOf(request, effectOf(request), request.fields, {}).contains("hunter2"));
+    }
+
+    void aPaymentIsNoAutosave()
+    {
+        const auto policy = policyFrom("extends = 'standard'");
+        const Request request = requestOf("POST /notes amount=500&description=a&draft=1");
+        QCOMPARE(
+            evaluateRequest(*policy, request, RequestReading::of(*policy, request, CallCounts()), {}).standingShape,
+            "");
     }
 
     void aGitFetchPassesAndAPushDoesNot()

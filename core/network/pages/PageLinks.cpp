@@ -2,6 +2,11 @@
 
 #include "base/Decoding.h"
 #include "base/Units.h"
+#include "policy/writes/Vocabulary.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
 
 namespace glovebox {
 
@@ -18,13 +23,28 @@ QByteArray linkKey(const Endpoint &endpoint, bool isSecure, const QByteArray &ta
     return originOf(endpoint, isSecure) + percentDecoded(target);
 }
 
+/// A preview makes a page of any text, in which the guest would spell out addresses itself.
+bool carriesDocument(const Request &request)
+{
+    return !request.unreadable.isEmpty() || std::ranges::any_of(request.fields, [](const Field &field) {
+        return !field.value.isEmpty() && requestVocabulary().contentFields.has(plainName(field.name));
+    });
+}
+
+/// Whether a field has room for a host's name, in a spelling that the server decodes and we do not.
+bool mayHideHost(const Request &request)
+{
+    static const QRegularExpression plain(R"(\A[\w .+-]{0,16}\z)");
+    return std::ranges::any_of(request.fields, [](const Field &field) { return !field.value.contains(plain); });
+}
+
 } // namespace
 
 void PageLinks::note(const GuestRequest &request, const QList<PageLink> &links, const std::optional<Link> &leadingThere)
 {
     constexpr qsizetype mostHosts = 10'000;
     constexpr qsizetype overhead = 200;
-    if (links.isEmpty() || request.body.size() > 64 * KiB)
+    if (links.isEmpty() || request.body.size() > 64 * KiB || (!leadingThere && carriesDocument(request.facts)))
         return;
     // Else the guest could open any host by having a search page repeat its name.
     QString sent;
@@ -35,12 +55,13 @@ void PageLinks::note(const GuestRequest &request, const QList<PageLink> &links, 
             sent += field.value.left(KiB);
         sent = std::move(sent).toLower();
     }
+    const bool mayNameHosts = leadingThere || !mayHideHost(request.facts);
     const Link source = leadingThere.value_or(Link{{}, request.facts.endpoint, request.facts.isSecure});
     for (const auto &[url, isPrefix] : links) {
         const bool isSecure = url.scheme() == "https";
         const auto host = canonicalHost(url.host(QUrl::FullyEncoded));
         if (!host || (!isSecure && url.scheme() != "http") || sent.contains(*host) ||
-            (m_siteOfHost.size() >= mostHosts && !isNamed(*host)))
+            (!isNamed(*host) && (!mayNameHosts || m_siteOfHost.size() >= mostHosts)))
             continue;
         const Endpoint endpoint{*host, static_cast<quint16>(url.port(isSecure ? httpsPort : httpPort))};
         if (!endpoint.isWeb())

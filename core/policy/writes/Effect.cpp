@@ -2,6 +2,7 @@
 
 #include "base/Ids.h"
 #include "base/Units.h"
+#include "policy/writes/ActingLinks.h"
 #include "policy/writes/Harmless.h"
 #include "policy/writes/Vocabulary.h"
 
@@ -21,11 +22,6 @@ QString sortedAndJoined(QStringList words, QChar separator)
     words.removeDuplicates();
     words.sort();
     return words.join(separator);
-}
-
-bool isSwitchedOn(const QString &value)
-{
-    return !QStringList{"", "0", "false", "null", "no", "off"}.contains(value, Qt::CaseInsensitive);
 }
 
 /// The parts of a request that say what is to be done.
@@ -162,8 +158,14 @@ void describeAction(const Request &request, const RequestOutline &outline, Reque
     const auto isLayout = [](const RequestOutline::Part &part) { return part.name.contains("layout"); };
     if (methods == QStringList{"PUT"} && effect.hasAction && std::ranges::any_of(outline.segments, isView) &&
         std::ranges::any_of(outline.parts, isLayout)) {
-        effect.series =
-            formatted("PUT %1 autosave:%2", outline.pathPattern.left(longestShape), shortHash(request.path));
+        // What is stored may change, and nothing may be added beside it.
+        QStringList members{request.path};
+        for (const RequestOutline::Part &part : outline.parts) {
+            if (part.role != RequestOutline::Role::Neutral)
+                members += part.name.section('_', 0, 0);
+        }
+        effect.series = formatted("PUT %1 autosave:%2", outline.pathPattern.left(longestShape),
+                                  shortHash(sortedAndJoined(members, '\n')));
         effect.storesLayout = true;
         return;
     }
@@ -176,7 +178,7 @@ QString harmlessShapeOf(const Request &request, const RequestOutline &outline, c
                         const QSet<QString> &knownQueries)
 {
     const auto mayBeHarmless = [](const QString &method) { return method == "POST" || method == "GET"; };
-    if (!request.unreadable.isEmpty() || request.hasAmbiguousPath ||
+    if (!request.unreadable.isEmpty() || request.hasAmbiguousPath || request.opensWebSocket ||
         !std::ranges::all_of(request.possibleMethods(), mayBeHarmless))
         return {};
     if (isGraphQlQuery(outline, knownQueries))
@@ -195,7 +197,12 @@ QString harmlessShapeOf(const Request &request, const RequestOutline &outline, c
 
 RequestEffect effectOf(const Request &request, const QList<HarmlessShape> &ownShapes, const QSet<QString> &knownQueries)
 {
-    if (request.opensWebSocket && request.possibleMethods() == QStringList{"GET"})
+    const RequestOutline outline = RequestOutline::of(request);
+    // A server that has no WebSocket there answers a plain GET.
+    if (request.opensWebSocket && request.possibleMethods() == QStringList{"GET"} && request.unreadable.isEmpty() &&
+        (!hasActionWord(outline) || outline.pathPattern.endsWith("/subscribe") ||
+         outline.pathPattern.endsWith("/graphql")) &&
+        !outline.graphQl)
         return {.isWrite = true, .shape = webSocketShape, .hasAction = true};
     // Their standards say that these only read. The last four have a body, which says what.
     static const QStringList readingMethods{"GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY"};
@@ -206,10 +213,10 @@ RequestEffect effectOf(const Request &request, const QList<HarmlessShape> &ownSh
     // A browser asks this before the request itself, which is the one to hold.
     const bool isPreflight = methods == QStringList{"OPTIONS"};
 
-    const RequestOutline outline = RequestOutline::of(request);
     RequestEffect effect;
     describeAction(request, outline, effect);
-    if (std::ranges::all_of(methods, reads) && !hidesFields && (isPreflight || !actsDespiteMethod(outline)))
+    if (std::ranges::all_of(methods, reads) && !hidesFields && !request.opensWebSocket &&
+        (isPreflight || (!hasActionWord(outline) && !hasFormToken(outline))))
         return effect;
     effect.harmless = harmlessShapeOf(request, outline, ownShapes, knownQueries);
     effect.isWrite = effect.harmless.isEmpty();
@@ -237,6 +244,7 @@ void markFields(QList<Field> &fields, const QStringList &typed)
     const Vocabulary &words = requestVocabulary();
     // The shortest pair of names that sign-in forms use.
     const bool hasShortUser = std::ranges::find(fields, "u", &Field::name) != fields.end();
+    QSet<QString> passwords;
     for (Field &field : fields) {
         const QString name = plainName(field.name);
         const bool isEmpty = field.value.isEmpty() && !field.isFile;
@@ -245,7 +253,12 @@ void markFields(QList<Field> &fields, const QStringList &typed)
         field.isTyped = !isEmpty && !field.isFolded && !words.actionFields.has(name) &&
                         !words.sectionFields.has(name) && !words.neutralFields.has(name) &&
                         std::ranges::any_of(typed, [&](const QString &piece) { return carriesText(field, piece); });
+        if (field.isPassword)
+            passwords += field.value;
     }
+    // A form asks for a new password twice, under any name.
+    for (Field &field : fields)
+        field.isPassword = field.isPassword || passwords.contains(field.value);
 }
 
 } // namespace glovebox

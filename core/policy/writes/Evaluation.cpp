@@ -6,6 +6,8 @@ namespace glovebox {
 
 namespace {
 
+constexpr auto uploadRule = "upload-request";
+
 Decision writeQuestion(const Request &request)
 {
     return {Verdict::Ask, writesRule,
@@ -99,8 +101,8 @@ RequestReading RequestReading::of(const Policy &policy, const Request &request, 
                                   const CallCounts &calls)
 {
     RequestDecision byRules = applyRequestRules(policy.settings().rules, request, effect, calls);
-    // A request with words for both matches the rule on paying first.
-    if (byRules.decision.rule == "payment-request" && effect.deletes)
+    // Deleting is not to pass on a grant for something that the request does as well.
+    if (effect.deletes && (byRules.decision.rule == "payment-request" || byRules.decision.rule == uploadRule))
         byRules.decision.isGrantable = false;
     return {std::move(effect), std::move(byRules)};
 }
@@ -165,7 +167,7 @@ Evaluation evaluateRequest(const Policy &policy, const Request &request, const R
     result.decision = questions.open.first();
     const bool isOnlyAWrite = questions.open.size() == 1 && result.decision.rule == writesRule;
     const bool isOnlyUnreadable = questions.open.size() == 1 && !request.unreadable.isEmpty() &&
-                                  (isOnlyAWrite || result.decision.rule == "upload-request");
+                                  (isOnlyAWrite || result.decision.rule == uploadRule);
     const auto neededCover = effect.deletes ? Circumstances::Cover::AnyWrite : Circumstances::Cover::AnyButDeleting;
     if (circumstances.isTracking && policy.network().denyBackground)
         return {trackingDenial()};
@@ -176,14 +178,23 @@ Evaluation evaluateRequest(const Policy &policy, const Request &request, const R
         return result;
     }
 
-    result.standingShape = followsRisk && !request.opensWebSocket ? QString() : standingShapeOf(effect, circumstances);
+    // What is left of an old risky click adds no card of its own.
+    const auto isOrdinary = [&](const Decision &question) {
+        return question.rule == writesRule ||
+               (!circumstances.isDeferredFresh && circumstances.deferred.contains(question));
+    };
+    const auto mayStand = [&](const Decision &question) { return isOrdinary(question) || question.rule == uploadRule; };
+    const bool isWebSocket = effect.shape == webSocketShape;
+    if (std::ranges::all_of(questions.open, mayStand) || (isWebSocket && result.decision.rule == writesRule))
+        result.standingShape = standingShapeOf(effect, circumstances);
     for (const Decision &question : std::as_const(questions.open))
         result.questions += questions.scopeOf(question, effect.hasAction ? effect.shape : QString());
     const bool wasRefused = !result.standingShape.isEmpty() &&
                             circumstances.refusals.contains(questions.scopeOf(result.decision, result.standingShape));
-    if (wasRefused && (request.opensWebSocket || !circumstances.isSubmitted))
+    if (wasRefused && (isWebSocket || !circumstances.isSubmitted))
         result.decision = {Verdict::Deny, backgroundRule, "A person has refused an earlier one like it."};
-    else if (isOnlyAWrite && !circumstances.isProvoked && !request.opensWebSocket)
+    else if (!circumstances.isProvoked && !isWebSocket && result.decision.rule == writesRule &&
+             std::ranges::all_of(questions.open, isOrdinary))
         result.decision = {Verdict::Deny, backgroundRule,
                            "It could change something, and follows no recent input. A person can allow its kind."};
     return result;

@@ -17,22 +17,32 @@ bool hasRole(const Part &part, RequestOutline::Role role)
 
 bool hasForeignVerb(const QString &plain, const HarmlessShape &shape)
 {
-    const auto isOwn = [&shape](const QString &verb) { return shape.verbs.has(verb); };
+    const auto isOwn = [&shape](const QString &verb) {
+        const auto spellsIt = [&verb](const QString &entry) { return plainName(entry).split('_').contains(verb); };
+        return shape.verbs.has(verb) || std::ranges::any_of(shape.paths.entries() + shape.actions.entries(), spellsIt);
+    };
     return !std::ranges::all_of(requestVocabulary().verbsIn(plain), isOwn);
 }
 
 bool pathNamesShape(const RequestOutline &outline, const HarmlessShape &shape)
 {
-    const qsizetype count = outline.segments.size();
-    return (count > 0 && shape.paths.has(outline.segments.last())) ||
-           (count > 1 && shape.paths.has(outline.segments.sliced(count - 2).join('/')));
+    static const QStringList formats{"", "json", "js", "xml", "htm", "html", "php", "asp", "aspx", "jsp", "cgi", "do"};
+    const QStringList &segments = outline.segments;
+    const auto isContainer = [](const QString &segment) { return requestVocabulary().containers.has(segment); };
+    // A password that is sent to one of many things is set, and not checked.
+    if (segments.isEmpty() || outline.endsInIdentifier || (outline.hasIdentifier && !shape.needs.isEmpty()) ||
+        !formats.contains(outline.extension) || std::ranges::any_of(segments, isContainer))
+        return false;
+    return shape.paths.has(segments.last()) || (segments.size() > 1 && shape.paths.has(segments.last(2).join('/')));
 }
 
-bool partNamesShape(const Part &part, const HarmlessShape &shape)
+/// An endpoint with a job of its own may ignore a field that names another.
+bool partNamesShape(const RequestOutline &outline, const Part &part, const HarmlessShape &shape)
 {
     if (part.role == RequestOutline::Role::Action || part.role == RequestOutline::Role::Section)
-        return shape.actions.has(part.word);
-    return hasRole(part, RequestOutline::Role::Data) && shape.actions.has(part.name);
+        return outline.isDispatcher && shape.actions.has(part.word);
+    return outline.isPlainDispatcher && part.role == RequestOutline::Role::Data && isSwitchedOn(part.value) &&
+           shape.actions.has(part.name);
 }
 
 /// `isOpen`: the path has named the shape, so a field that is not listed cannot lead the request elsewhere.
@@ -41,11 +51,12 @@ bool dataFitsShape(const Part &part, const HarmlessShape &shape, bool isOpen)
     constexpr qsizetype longestCriterion = 1000;
     const Vocabulary &words = requestVocabulary();
     const bool isListed = shape.fields.has(part.name) || shape.actions.has(part.name);
-    if (part.isFile || (!words.contentFields.has(part.name) && isSqlStatement(part.value)))
+    if (part.isFile || (part.name == "to" && part.value.contains('@')) ||
+        (!words.contentFields.has(part.name) && !words.passwordFields.has(part.name) && isSqlStatement(part.value)))
         return false;
     // A wildcard in the list must not take in "new_password".
     if (hasForeignVerb(part.name, shape) && !shape.fields.entries().contains(part.name) &&
-        !(part.name.endsWith("_submit") && shape.fields.has(part.name)))
+        !(part.name.endsWith("submit") && shape.fields.has(part.name)))
         return false;
     if (isListed)
         return true;
@@ -61,7 +72,8 @@ bool partFitsShape(const Part &part, const HarmlessShape &shape, bool isOpen)
 {
     switch (part.role) {
     case RequestOutline::Role::Action:
-        return !hasRole(part, part.role) || (shape.actions.has(part.word) && !hasForeignVerb(part.word, shape));
+        return !hasRole(part, part.role) ||
+               (shape.actions.has(part.word) && !hasForeignVerb(part.word, shape) && !part.word.contains("_and_"));
     case RequestOutline::Role::Section:
         return !hasForeignVerb(part.word, shape);
     case RequestOutline::Role::Data:
@@ -78,15 +90,6 @@ bool pathHasForeignVerb(const RequestOutline &outline, const HarmlessShape &shap
     return std::ranges::any_of(outline.segments, [&](const QString &one) { return hasForeignVerb(one, shape); });
 }
 
-/// "delete_user" and "user_delete" command something; "how_to_delete_a_user" is a title.
-bool isCommandWith(const QSet<QString> &verbs, const QString &plain)
-{
-    const QStringList words = plain.split('_');
-    const QString ends = words.size() <= 2 ? plain : words.size() == 3 ? words.first() : QString();
-    return std::ranges::any_of(requestVocabulary().verbsIn(ends),
-                               [&verbs](const QString &verb) { return verbs.contains(verb); });
-}
-
 } // namespace
 
 bool fitsShape(const RequestOutline &outline, const HarmlessShape &shape)
@@ -94,19 +97,21 @@ bool fitsShape(const RequestOutline &outline, const HarmlessShape &shape)
     const QList<Part> &parts = outline.parts;
     const Vocabulary &words = requestVocabulary();
     const bool byPath = pathNamesShape(outline, shape);
-    // An endpoint with a job of its own may ignore a field that names another.
-    const bool byAction = outline.isDispatcher &&
-                          std::ranges::any_of(parts, [&](const Part &part) { return partNamesShape(part, shape); });
+    const bool byAction =
+        std::ranges::any_of(parts, [&](const Part &part) { return partNamesShape(outline, part, shape); });
     const auto leadsElsewhere = [](const Part &part) {
         return (part.isInQuery && part.role == RequestOutline::Role::Data) ||
                (part.role == RequestOutline::Role::Section && !part.word.isEmpty());
     };
-    const bool byFields = outline.isDispatcher && shape.paths.has("/") && std::ranges::none_of(parts, leadsElsewhere);
+    const bool byFields =
+        outline.isPlainDispatcher && shape.paths.has("/") && std::ranges::none_of(parts, leadsElsewhere);
     if ((!byPath && !byAction && !byFields) || pathHasForeignVerb(outline, shape))
         return false;
 
     const bool isOpen = byPath && !outline.continuesAfterScript;
-    const auto fits = [&](const Part &part) { return partFitsShape(part, shape, isOpen); };
+    const auto fits = [&](const Part &part) {
+        return partFitsShape(part, shape, isOpen) && !isWritingProgram(outline, part);
+    };
     const auto isNeeded = [&](const Part &part) {
         return !part.isInQuery && !part.value.isEmpty() && shape.needs.has(part.name);
     };
@@ -140,44 +145,6 @@ bool isGraphQlQuery(const RequestOutline &outline, const QSet<QString> &knownQue
            std::ranges::all_of(graphQl.operations, isQuery) && std::ranges::all_of(graphQl.namedHashes, isKnown) &&
            // Some servers find a stored operation by its name alone.
            std::ranges::count_if(graphQl.operationNames, isUndefined) <= graphQl.namedHashes.size();
-}
-
-bool actsDespiteMethod(const RequestOutline &outline)
-{
-    static const QStringList assets{"avif", "css",  "eot",  "gif",  "ico",  "jpeg", "jpg", "js",
-                                    "map",  "mjs",  "mp3",  "mp4",  "otf",  "pdf",  "png", "svg",
-                                    "ttf",  "wasm", "webm", "webp", "woff", "woff2"};
-    const Vocabulary &words = requestVocabulary();
-    const QList<Part> &parts = outline.parts;
-    const bool hasData =
-        std::ranges::any_of(parts, [](const Part &part) { return hasRole(part, RequestOutline::Role::Data); });
-    const auto commands = [&](const QString &plain) {
-        return isCommandWith(words.verbs, plain) || (hasData && isCommandWith(words.verbsWithData, plain));
-    };
-    const auto acts = [&](const Part &part) {
-        const auto isVerb = [&](const QString &verb) {
-            return words.verbs.contains(verb) || (hasData && words.verbsWithData.contains(verb));
-        };
-        switch (part.role) {
-        case RequestOutline::Role::Token:
-            return !part.value.isEmpty();
-        case RequestOutline::Role::Action:
-            return std::ranges::any_of(words.verbsIn(part.word), isVerb);
-        case RequestOutline::Role::Section:
-            return commands(part.word);
-        case RequestOutline::Role::Data:
-            // A search form's button is often named "submit".
-            return (part.name != "submit" && isCommandWith(words.verbs, part.name)) ||
-                   (words.programFields.has(part.name) && isSqlStatement(part.value) &&
-                    sqlVerbsIn(part.value) != QStringList{"select"});
-        default:
-            return false;
-        }
-    };
-    const bool isFile = !outline.continuesAfterScript &&
-                        (assets.contains(outline.extension) || (outline.extension.startsWith("htm") && !hasData));
-    const QStringList ending = outline.segments.mid(std::max<qsizetype>(outline.segments.size() - 2, 0));
-    return outline.graphQl || std::ranges::any_of(parts, acts) || (!isFile && std::ranges::any_of(ending, commands));
 }
 
 } // namespace glovebox

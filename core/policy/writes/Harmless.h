@@ -13,7 +13,4 @@ bool fitsShape(const RequestOutline &outline, const HarmlessShape &shape);
 /// Whether it is GraphQL and only queries. `knownQueries` are the hashes of documents that were seen to do so.
 bool isGraphQlQuery(const RequestOutline &outline, const QSet<QString> &knownQueries);
 
-/// Whether a request whose method only reads has an action word or a form token.
-bool actsDespiteMethod(const RequestOutline &outline);
-
 } // namespace glovebox

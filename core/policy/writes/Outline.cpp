@@ -24,10 +24,11 @@ void readPath(const QString &path, RequestOutline &outline)
     static const QStringList scripts{"php", "asp", "aspx", "ashx", "jsp", "cgi", "pl", "cfm", "do", "action"};
     static const QRegularExpression extension(R"((?<=.)\.([a-z][a-z0-9]{0,5})\z)");
     const Vocabulary &words = requestVocabulary();
-    bool endsInIdentifier = false;
+    bool &endsInIdentifier = outline.endsInIdentifier;
     for (QString segment : path.split('/', Qt::SkipEmptyParts)) {
         outline.continuesAfterScript = outline.continuesAfterScript || scripts.contains(outline.extension);
         endsInIdentifier = isIdentifier(segment);
+        outline.hasIdentifier = outline.hasIdentifier || endsInIdentifier;
         outline.pathPattern += '/' + (endsInIdentifier ? "*" : QString(segment.toUtf8().toPercentEncoding(":@,;=+")));
         outline.extension = extension.match(segment).captured(1);
         // What follows the dot may be the verb, as in "files.delete".
@@ -40,16 +41,17 @@ void readPath(const QString &path, RequestOutline &outline)
     if (outline.pathPattern.isEmpty())
         outline.pathPattern = "/";
     const QString last = outline.segments.value(outline.segments.size() - 1);
-    outline.isDispatcher = !endsInIdentifier && (last.isEmpty() || words.dispatchers.has(last) ||
-                                                 (scripts.contains(outline.extension) && !words.things.has(last)));
+    outline.isPlainDispatcher = !endsInIdentifier && (last.isEmpty() || words.dispatchers.has(last));
+    outline.isDispatcher =
+        outline.isPlainDispatcher || (scripts.contains(outline.extension) && !words.things.has(last));
 }
 
 RequestOutline::Part partOf(const Field &field)
 {
     const Vocabulary &words = requestVocabulary();
+    constexpr qsizetype longestWord = 200;
     RequestOutline::Part part{.name = plainName(field.name), .value = field.value, .isFile = field.isFile};
     const auto says = [&part](Role role, const QString &word) {
-        constexpr qsizetype longestWord = 200;
         part.role = role;
         part.word = plainName(word.left(longestWord));
     };
@@ -58,7 +60,11 @@ RequestOutline::Part partOf(const Field &field)
         part.role = Role::Neutral;
     else if (words.tokenFields.has(part.name))
         part.role = Role::Token;
-    else if (words.actionFields.has(part.name))
+    // Some JSON-RPC servers have this one method, and the real one among its parameters.
+    else if (part.name == "method" && field.value == "call")
+        part.role = Role::Neutral;
+    else if (words.actionFields.has(part.name) ||
+             (words.hintFields.has(part.name) && !words.verbsIn(plainName(field.value.left(longestWord))).isEmpty()))
         says(Role::Action, field.value);
     // A button named "do[save]".
     else if (field.name.contains('.') && words.actionFields.has(plainName(field.name.section('.', 0, 0))))
@@ -110,6 +116,12 @@ void readGraphQl(RequestOutline &outline)
         }
         part.role = Role::GraphQl;
     }
+    // Clients repeat the operation's name, for their logs.
+    for (RequestOutline::Part &part : parts) {
+        if (QStringList{"id", "op", "opname"}.contains(part.name) && !part.value.isEmpty() &&
+            std::ranges::find(found.operations, part.value, &GraphQlOperation::name) != found.operations.end())
+            part.role = Role::GraphQl;
+    }
     if (!found.operations.isEmpty() || !found.namedHashes.isEmpty()) {
         outline.graphQl = found;
         outline.parts = parts;
@@ -133,10 +145,15 @@ RequestOutline RequestOutline::of(const Request &request)
     return outline;
 }
 
+bool isSwitchedOn(const QString &value)
+{
+    return !QStringList{"", "0", "false", "null", "no", "off"}.contains(value, Qt::CaseInsensitive);
+}
+
 QStringList sqlVerbsIn(const QString &untrusted)
 {
     static const QRegularExpression verb(
-        R"(\b(alter|analyze|attach|call|copy|create|delete|do|drop|exec|execute|grant|insert|into|load|merge|pragma|)"
+        R"(\b(alter|analyze|attach|call|copy|create|delete|do|drop|exec|execute|grant|insert|into|load|merge|pragma|remove|)"
         R"(rename|replace|revoke|select|set|show|truncate|update|vacuum)\b)",
         QRegularExpression::CaseInsensitiveOption);
     QSet<QString> found;
@@ -150,11 +167,24 @@ QStringList sqlVerbsIn(const QString &untrusted)
 bool isSqlStatement(const QString &untrusted)
 {
     static const Pattern statement = *Pattern::compile(
-        R"(\b(drop|alter|create|rename)\b.*\b(table|database|schema|view|index|user|role|trigger|function)\b|)"
-        R"(\b(delete|select|revoke)\b.*\bfrom\b|\b(insert|replace|merge)\b.*\binto\b|\bupdate\b.*\bset\b|)"
-        R"(\bgrant\b.*\bto\b|(\A|;|\*/)\s*(truncate|vacuum|pragma|attach|call|exec|execute|copy|select|flush\w*)\b)",
+        R"((\A|[;)]|\*/|--.*\n)\s*((drop|alter|create|rename|truncate)\W+(\w+\s+)??)"
+        R"((?-i:TABLE|DATABASE)\b|(drop|alter|create|rename|truncate)\W+(table|database|schema|view|index|user|role)\b|)"
+        R"(delete\W+from\b|(insert|replace|merge)\W+into\b|update\s+\S+\s+set\b|(grant|revoke)\b.*\bon\b.*\b(to|from)\b|)"
+        R"(select\s*(\*|\w+\(|[\w.]+\s*,|[\w.]+\s+from\b)|(vacuum|flushall)\s*(;|\z)|pragma\s|(call|exec)\s+[\w.]+\())",
         "is");
     return statement.isFoundIn(untrusted);
+}
+
+bool isWritingProgram(const RequestOutline &outline, const RequestOutline::Part &part)
+{
+    const Vocabulary &words = requestVocabulary();
+    // A field or an endpoint of this name takes a language, where a search takes words.
+    const bool isLanguage =
+        part.name.startsWith("sql") || (!outline.segments.isEmpty() && outline.segments.last().startsWith("quer"));
+    if (!isLanguage && !(words.programFields.has(part.name) && isSqlStatement(part.value)))
+        return false;
+    const auto writes = [](const QString &verb) { return verb != "select" && verb != "show"; };
+    return std::ranges::any_of(sqlVerbsIn(part.value), writes);
 }
 
 } // namespace glovebox

@@ -35,8 +35,12 @@ struct RequestOutline {
     QString pathPattern;
     /// Of the last segment, in lower case.
     QString extension;
-    /// The path says nothing of what is done there.
+    bool hasIdentifier = false;
+    bool endsInIdentifier = false;
+    /// The path says nothing of what is done there, or is a script whose name we cannot read.
     bool isDispatcher = false;
+    /// The first of those.
+    bool isPlainDispatcher = false;
     /// It goes on after a script's name, and the script may ignore the rest.
     bool continuesAfterScript = false;
     QList<Part> parts;
@@ -45,9 +49,13 @@ struct RequestOutline {
     static RequestOutline of(const Request &request);
 };
 
+/// Whether a value is not empty, false or the like.
+bool isSwitchedOn(const QString &value);
 /// The SQL verbs in a text, sorted.
 QStringList sqlVerbsIn(const QString &untrusted);
 /// Whether the text reads as SQL, rather than as words to search for.
 bool isSqlStatement(const QString &untrusted);
+/// Whether the part is in some query language, and does more than select.
+bool isWritingProgram(const RequestOutline &outline, const RequestOutline::Part &part);
 
 } // namespace glovebox

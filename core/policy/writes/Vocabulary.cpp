@@ -27,6 +27,8 @@ Result<Vocabulary> readVocabulary()
     GB_LET(const TomlValue root, TomlValue::parse(files.first().second, files.first().first));
     Vocabulary all;
     for (const auto &[key, verbs] : {std::pair{"always", &all.verbs},
+                                     {"with_target", &all.verbsWithTarget},
+                                     {"as_action", &all.verbsAsAction},
                                      {"with_data", &all.verbsWithData},
                                      {"in_forms", &all.verbsInForms},
                                      {"deleting", &all.deletingVerbs}}) {
@@ -34,6 +36,10 @@ Result<Vocabulary> readVocabulary()
         *verbs = {words.begin(), words.end()};
     }
     for (const auto &[table, key, names] : {std::tuple{"paths", "dispatchers", &all.dispatchers},
+                                            {"verbs", "nouns", &all.nouns},
+                                            {"paths", "containers", &all.containers},
+                                            {"paths", "titles", &all.titlePaths},
+                                            {"fields", "hints", &all.hintFields},
                                             {"paths", "things", &all.things},
                                             {"paths", "graphql", &all.graphQlPaths},
                                             {"fields", "actions", &all.actionFields},
@@ -97,7 +103,8 @@ QStringList Vocabulary::verbsIn(const QString &plain) const
     static const QSet<QString> endings{"ation", "ations", "ing", "ings", "able", "ment",   "ments", "ers", "ion",
                                        "ions",  "red",    "led", "ling", "ance", "lation", "ted",   "ring"};
     const auto isVerb = [this](const QString &word) {
-        return verbs.contains(word) || verbsWithData.contains(word) || verbsInForms.contains(word);
+        return verbs.contains(word) || verbsWithTarget.contains(word) || verbsWithData.contains(word) ||
+               verbsInForms.contains(word);
     };
     const auto mayJoin = [&](const QString &word) {
         return word.size() >= shortestJoinedVerb ? isVerb(word) : shortJoinedVerbs.contains(word);
@@ -115,7 +122,7 @@ QStringList Vocabulary::verbsIn(const QString &plain) const
                 found += word.sliced(cut);
         }
     }
-    return found;
+    return !found.isEmpty() && nouns.has(plain) ? QStringList() : found;
 }
 
 const Vocabulary &requestVocabulary()

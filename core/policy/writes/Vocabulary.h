@@ -9,13 +9,19 @@ namespace glovebox {
 /// resources/rules/requests.toml, which says what each list is for.
 struct Vocabulary {
     QSet<QString> verbs;
+    QSet<QString> verbsWithTarget;
     QSet<QString> verbsWithData;
+    QSet<QString> verbsAsAction;
     QSet<QString> verbsInForms;
     QSet<QString> deletingVerbs;
+    NameList nouns;
     NameList dispatchers;
+    NameList containers;
+    NameList titlePaths;
     NameList things;
     NameList graphQlPaths;
     NameList actionFields;
+    NameList hintFields;
     NameList sectionFields;
     NameList programFields;
     NameList tokenFields;
@@ -27,7 +33,7 @@ struct Vocabulary {
     NameList viewPaths;
     QList<HarmlessShape> harmless;
 
-    /// The verbs of all three lists in a plain name, also where words are run together, as in "deleteuser".
+    /// The verbs in a plain name, also where words are run together, as in "deleteuser".
     QStringList verbsIn(const QString &plain) const;
 };
 

@@ -77,7 +77,8 @@ Provenance InputTrail::provenance() const
                     : m_unsent.isEmpty()   ? 0
                                            : m_typingStep,
             .followsInput = followsInput,
-            .isSubmitted = latest && latest->submits && (isUnderWay || now - m_lastEnd < submitsWithin),
+            .isSubmitted =
+                latest && latest->submits && (latest->isCommand || isUnderWay || now - m_lastEnd < submitsWithin),
             .typed = m_typed,
             .unsent = m_unsent,
             .deferred = m_deferred,

@@ -100,7 +100,7 @@ ApprovalRequest requestCard(const Question &question)
     card.details = request.toJson();
     card.details["may_have_happened"] = question.mayHaveHappened;
     card.details["shape"] = question.shape;
-    if (request.opensWebSocket)
+    if (question.standingShape == webSocketShape)
         card.details["covers"] =
             formatted("A yes covers every WebSocket to %1, and all that is sent over them.", siteOf(host));
     else if (!question.standingShape.isEmpty())
