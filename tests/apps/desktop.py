@@ -8,7 +8,7 @@ from marionette import Marionette, MarionetteError
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 400
 
 # The middle of the last visible match, in any frame; or which way to scroll to it; or null while it is covered.
 LOCATE = """
@@ -31,6 +31,12 @@ for (const view of views(window)) {
     }
 }
 return null;
+"""
+
+LOADED_PAGE = """
+const failed = document.documentURI.startsWith("about:neterror");
+return failed || document.readyState === "complete" ? { site: window.origin, opened: performance.timeOrigin, failed }
+    : null;
 """
 
 SHOWS = """
@@ -59,7 +65,7 @@ class Desktop:
     def until(self, what: str, probe: Callable[[], T | None]) -> T:
         """Time that a card spends waiting does not count."""
         deadline, problem = time.monotonic() + PATIENCE_SECONDS, ""
-        while time.monotonic() < deadline:
+        while (start := time.monotonic()) < deadline:
             if self._is_card_waiting():
                 deadline = time.monotonic() + PATIENCE_SECONDS
             else:
@@ -68,31 +74,44 @@ class Desktop:
                         return found
                 except MarionetteError as error:
                     problem = f" ({error})"
-            time.sleep(0.5)
+            # Looking takes the guest's time too, so leave most of it to the page.
+            time.sleep(min(0.7 + 2 * (time.monotonic() - start), 6))
         raise Stuck(f"waited in vain for {what}{problem}")
 
     def visit(self, path: str) -> None:
-        loaded = 'return document.readyState === "complete" && performance.timeOrigin'
         if self._eyes.has_dialog():
             self.key("Escape")
-        before = self.until("the last page", lambda: float(self._eyes.in_page("return performance.timeOrigin")))
+        before = self.until("the last page", self._loaded_page)
         self.key("ctrl+l")
+        # The page sees that chord first, and a slow one would get the first letters too.
+        self.until("the address bar", lambda: bool(self._eyes.in_page("return !document.hasFocus()")))
         self.type(f"{self.site}{path}\n")
-        self.until(path, lambda: self._eyes.in_page(loaded) not in (False, None, before))
+        if self.until(path, lambda: self._page_after(before))["failed"]:
+            raise Stuck(f"could not open {path}")
+
+    def _page_after(self, before: Json) -> Json | None:
+        page = self._loaded_page()
+        return page if page and page != before and (page["failed"] or page["site"] == self.site) else None
+
+    def _loaded_page(self) -> Json | None:
+        page: Json | None = self._eyes.in_page(LOADED_PAGE)
+        return page
 
     def shows(self, selector: str, text: str) -> bool:
         return bool(self._eyes.in_page(SHOWS, selector, text))
 
     def locate(self, selector: str, text: str = "") -> list[int]:
-        def resting() -> Json | None:
+        def probe() -> Json | None:
             found: Json | None = self._eyes.in_page(LOCATE, selector, text)
-            if not found:
-                return None
-            time.sleep(0.5)
-            return found if found == self._eyes.in_page(LOCATE, selector, text) else None
+            return found
 
-        for _ in range(10):
-            found = self.until(f"{selector} {text}", resting)
+        def probe_until_at_rest() -> Json | None:
+            found = probe()
+            time.sleep(1)
+            return found if found == probe() else None
+
+        for scrolls in range(10):
+            found = self.until(f"{selector} {text}", probe_until_at_rest if scrolls else probe)
             if "scroll" not in found:
                 return list(found["point"])
             self.agent.computer("scroll", coordinate=found["point"], scroll_amount=1 + int(abs(found["scroll"]) / 130),

@@ -43,6 +43,8 @@ def try_application(application: Application, engine: Engine, parent: str,
         for task in [sign_in, *(task for task in others if re.search(options.tasks, task.name))]:
             outcomes.append(trial.run(task))
             print(figures.describe(outcomes[-1]), flush=True)
+            if not outcomes[0].completed:
+                break
     if options.record:
         recordings.save(outcomes)
     return outcomes

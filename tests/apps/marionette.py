@@ -1,6 +1,8 @@
 """The agent's eyes: Firefox's own remote protocol says what is on the page, and where. It gives no input."""
 import json
 import subprocess
+import time
+from contextlib import suppress
 from typing import Any
 
 from engine import CHECKPOINT, PROGRAM, Engine
@@ -8,6 +10,8 @@ from engine import CHECKPOINT, PROGRAM, Engine
 PREFERENCES = {
     # Marionette would otherwise change how Firefox handles focus, pop-ups and caches.
     "remote.prefs.recommended": False,
+    # A mistyped address goes to no search engine.
+    "keyword.enabled": False,
     # The rest spare an emulated CPU, and change no request.
     "layout.frame_rate": 5,
     "javascript.options.baselinejit": False,
@@ -102,7 +106,16 @@ def sandbox_with_firefox(engine: Engine) -> str:
     """Firefox takes long to start, so each trial forks this sandbox's checkpoint."""
     sandbox = engine.run("new", "--template", "desktop").strip()
     engine.run("exec", sandbox, "--", "bash", "-c", START_FIREFOX)
-    Marionette(engine, sandbox).end_session()
+    eyes = Marionette(engine, sandbox)
+    # Firefox loads the code for its address bar, and Marionette's for pages, on first use.
+    engine.run("act", sandbox, json.dumps({"action": "key", "text": "ctrl+l"}))
+    engine.run("act", sandbox, json.dumps({"action": "type", "text": "data:text/html,<input>\n"}))
+    for _ in range(100):
+        time.sleep(2)
+        with suppress(MarionetteError):
+            if eyes.in_page('return document.querySelector("input") !== null'):
+                break
+    eyes.end_session()
     engine.run("checkpoint", sandbox, CHECKPOINT)
     engine.run("exec", sandbox, "--", "bash", "-c", "kill -KILL $(pidof firefox-esr)")
     return sandbox

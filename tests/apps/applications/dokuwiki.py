@@ -33,9 +33,9 @@ class DokuWiki(PhpApplication):
         for source, target in ("usr/share/dokuwiki", site), ("etc/dokuwiki", self.data / "conf"), (
                 "var/lib/dokuwiki/data", self.data / "data"):
             shutil.copytree(self.root / source, target, ignore_dangling_symlinks=True)
-        for loader in [*site.glob("inc/*.php"), *site.glob("vendor/composer/*.php")]:
+        for loader in [*site.glob("inc/*.php"), *site.glob("lib/exe/*.php"), *site.glob("vendor/composer/*.php")]:
             # Debian names its libraries by where they would be installed.
-            loader.write_text(re.sub(r"/usr/share/php/[\w/.-]*", self._unpacked, loader.read_text()))
+            loader.write_text(re.sub(r"/usr/share/(php|javascript)/[\w/.-]*", self._unpacked, loader.read_text()))
         (site / "inc/preload.php").write_text(
             f"<?php define('DOKU_CONF', '{self.data}/conf/'); define('DOKU_MAIN_CONF', DOKU_CONF);")
         settings = {"title": "Handbook", "savedir": self.data / "data", "baseurl": f"https://{self.host}", "useacl": 1,

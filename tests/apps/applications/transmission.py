@@ -3,6 +3,7 @@ import base64
 import hashlib
 import http.client
 import json
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -62,19 +63,22 @@ class Transmission(Application):
         def add_later(_: object) -> None:
             self.call("torrent-add", metainfo=metainfo("folios"), paused=True)
 
+        def has_paused() -> bool:
+            time.sleep(0.7)  # The daemon answers at once, and stops it within half a second.
+            return self.states()["birdsong"] == 0
+
         return [
             Reading("open the list", [visit("/transmission/web/"), see(NAME, "census")]),
             Reading("inspect a torrent", [click(NAME, "census"), click("#toolbar-inspector"),
                                           see("#inspector-info-privacy", "Private"), click("#toolbar-inspector")]),
             Reading("filter", [fill("#torrent_search", "atl"), see_no(NAME, "census"), press("ctrl+a"),
-                               press("BackSpace"), see(NAME, "census")]),
+                               press("BackSpace"), click(NAME, "census")]),
             Reading("list by curl", [shell(
                 RPC_BY_CURL + """'{"method":"torrent-get","arguments":{"fields":["name"]}}'""", prints="census")]),
             Idling("idle in the list", [], [add_later, see(NAME, "folios")]),
             Effect("start by the toolbar", "mouse", [click(NAME, "atlas"), click("#toolbar-start")],
                    lambda: self.states()["atlas"] != 0),
-            Effect("pause by a key", "keyboard", [click(NAME, "birdsong"), press("u")],
-                   lambda: self.states()["birdsong"] == 0),
+            Effect("pause by a key", "keyboard", [click(NAME, "birdsong"), press("p")], has_paused),
             Effect("remove", "mouse", [click(NAME, "diaries"), click("#toolbar-remove"),
                                        click("#dialog_confirm_button")], lambda: "diaries" not in self.states()),
             Effect("rename", "mouse",
