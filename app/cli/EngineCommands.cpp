@@ -1,3 +1,5 @@
+#include "BackgroundProcesses.h"
+#include "Collector.h"
 #include "Output.h"
 #include "Serve.h"
 #include "base/Clock.h"
@@ -14,15 +16,21 @@ bool isNotRunning(const Result<std::shared_ptr<RpcClient>> &engine)
 Task<Result<int>> stopCommand(Invocation invocation)
 {
     const auto engine = co_await invocation.connect(IfStopped::Fail);
-    if (!isNotRunning(engine)) {
+    if (!isNotRunning(engine))
         GB_CO_TRY(engine);
+    co_await endScreenReaders();
+    if (engine) {
         // The lock tells whether it worked; the engine may exit before its answer is out.
-        std::ignore = co_await (*engine)->call("engine.stop");
+        const auto stopped = co_await (*engine)->call("engine.stop");
+        if (!stopped && stopped.error().kind == ErrorKind::Refused)
+            co_return Failure(stopped.error());
     }
     for (const Milliseconds deadline = uptime() + 60s; isHomeLocked(invocation.home); co_await sleepFor(20ms)) {
         if (uptime() > deadline)
             co_return failure("The engine has not stopped. See %1.", invocation.home.engineLog());
     }
+    co_await waitForCollectors();
+    co_await offerHeldDownloads(invocation.home);
     if (invocation.json)
         printJson(QJsonObject{{"running", false}});
     else if (!engine)

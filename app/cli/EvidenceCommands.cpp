@@ -26,7 +26,14 @@ Result<QString> keyGivenAs(const QString &text)
     auto key = parsePublicKey(text);
     if (!key && QFileInfo(text).isFile())
         key = readFile(text, 4 * KiB).and_then(decodeText).and_then(parsePublicKey);
-    return key ? key : within("--key " + inQuotes(text), key.error());
+    return key ? key : within("The key " + inQuotes(text), key.error());
+}
+
+Task<Result<int>> trustSignerCommand(Invocation invocation)
+{
+    GB_CO_LET(const QString key, keyGivenAs(invocation.value("KEY")));
+    GB_CO_TRY(trustSigner(invocation.home, invocation.value("NAME"), key));
+    co_return ExitDone;
 }
 
 QString describeSigner(const Home &home, const QString &key)
@@ -83,7 +90,8 @@ Task<Result<int>> verifyCommand(Invocation invocation)
     }
     GB_CO_LET(const QString signerName, nameOfSigner(invocation.home, found.head.signer));
     const bool hasOtherSigner = !wanted.isEmpty() && found.head.signer != wanted;
-    const bool passes = found.isSound() && !hasOtherSigner;
+    const bool isStranger = wanted.isEmpty() && signerName.isEmpty();
+    const bool passes = found.isSound() && !hasOtherSigner && !isStranger;
     if (invocation.json) {
         QJsonArray redactions;
         for (const QJsonObject &redaction : std::as_const(found.redactions))
@@ -106,6 +114,10 @@ Task<Result<int>> verifyCommand(Invocation invocation)
     } else {
         if (hasOtherSigner)
             printLine("Wrong signer: it is not signed by " + wanted + '.');
+        if (found.isSound() && isStranger) {
+            printLine("Unknown signer: anyone could have made this file. Get the sender's key by another way, and give "
+                      "it with --key, or keep it with `glovebox key trust NAME KEY`.");
+        }
         for (const QString &line : describeVerification(invocation.home, found))
             printLine(line);
     }
@@ -119,10 +131,17 @@ Commands evidenceCommands()
     const Option session = Option::argument("SESSION", "A session's id, or a session file");
     return {
         {"verify",
-         "Check that a session is as it was signed",
-         {session, Option::value("--key", "KEY", "Fail unless this key signed it; or a file that holds the key")},
+         "Check that a session is as a known key signed it",
+         {session, Option::value("--key", "KEY", "Trust this key and no other; or a file that holds the key")},
          verifyCommand},
-        {"key", "Print the public key that signs this installation's sessions", {}, keyCommand},
+        {.name = "key",
+         .help = "Print the public key that signs this installation's sessions",
+         .run = keyCommand,
+         .subcommands = {{"trust",
+                          "Let sessions that another installation signed verify",
+                          {Option::argument("NAME", "What to call that installation"),
+                           Option::argument("KEY", "What `glovebox key` prints there, or a file that holds it")},
+                          trustSignerCommand}}},
         redactCommand(),
     };
 }

@@ -1,78 +1,25 @@
 #include "AgentEndpoint.h"
+#include "ChildCommand.h"
+#include "HeldDownloads.h"
 #include "NewSandbox.h"
 #include "Output.h"
+#include "TerminalQuestion.h"
 #include "base/InertJson.h"
 #include "base/Units.h"
 #include "client/RemoteSession.h"
+#include "confine/Keeper.h"
+#include "policy/PolicySource.h"
 #include "record/SessionReader.h"
 
+#include <QDir>
 #include <QProcess>
-#include <QSocketNotifier>
 #include <QStandardPaths>
-
-#include <sys/prctl.h>
-
-#include <array>
-#include <csignal>
-#include <fcntl.h>
-#include <unistd.h>
 
 namespace glovebox {
 
 namespace {
 
-constexpr int exitBySignal = 128;
-constexpr int exitCannotRun = 126;
 constexpr int exitNotFound = 127;
-constexpr std::array passedSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-
-/// While it exists, the signals that would end this process go to a child instead, so that we can clean up after it.
-class SignalRelay {
-public:
-    explicit SignalRelay(QProcess &child) : m_child(child)
-    {
-        struct sigaction action{};
-        action.sa_flags = SA_SIGINFO | SA_RESTART;
-        action.sa_sigaction = [](int number, siginfo_t *origin, void *) {
-            // The terminal signals the whole process group, but tells only its session's leader of a hang-up.
-            if (origin->si_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid()))
-                std::ignore = write(ends()[1], &number, sizeof number);
-        };
-        for (size_t index = 0; index < passedSignals.size(); ++index) {
-            sigaction(passedSignals[index], nullptr, &m_before[index]);
-            if (m_before[index].sa_handler != SIG_IGN)
-                sigaction(passedSignals[index], &action, nullptr);
-        }
-        QObject::connect(&m_notifier, &QSocketNotifier::activated, &m_notifier, [this] {
-            if (int number = 0; read(ends()[0], &number, sizeof number) > 0 && m_child.processId() > 0)
-                kill(static_cast<pid_t>(m_child.processId()), number);
-        });
-    }
-
-    ~SignalRelay()
-    {
-        for (size_t index = 0; index < passedSignals.size(); ++index)
-            sigaction(passedSignals[index], &m_before[index], nullptr);
-    }
-
-    SignalRelay(const SignalRelay &) = delete;
-    SignalRelay &operator=(const SignalRelay &) = delete;
-
-private:
-    static const std::array<int, 2> &ends()
-    {
-        static const std::array<int, 2> descriptors = [] {
-            std::array<int, 2> made{-1, -1};
-            std::ignore = pipe2(made.data(), O_CLOEXEC | O_NONBLOCK);
-            return made;
-        }();
-        return descriptors;
-    }
-
-    QProcess &m_child;
-    QSocketNotifier m_notifier{ends()[0], QSocketNotifier::Read};
-    std::array<struct sigaction, passedSignals.size()> m_before{};
-};
 
 /// If the program cannot be run, says why and gives the exit status.
 std::optional<int> refuseProgram(const QString &program)
@@ -89,28 +36,37 @@ std::optional<int> refuseProgram(const QString &program)
     return std::nullopt;
 }
 
-/// The exit status, as a shell gives it.
-Task<int> runWithSandbox(QStringList command, QJsonObject endpoint)
+/// `params` are those of the command's sandbox.
+Result<View> viewOfCommand(const Invocation &invocation, const QJsonObject &params)
 {
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    for (const QString key : {"url", "mcp_url", "token", "sandbox"})
-        environment.insert("GLOVEBOX_" + key.toUpper(), endpoint[key].toString());
-    const Notifier changed;
-    QProcess child;
-    child.setProcessEnvironment(environment);
-    child.setProcessChannelMode(QProcess::ForwardedChannels);
-    child.setInputChannelMode(QProcess::ForwardedInputChannel);
-    // If we are killed, the engine ends the sandbox, and this ends the command.
-    child.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });
-    QObject::connect(&child, &QProcess::stateChanged, &child, [changed] { changed.notify(); });
-    const SignalRelay relay(child);
-    child.start(command.first(), command.sliced(1));
-    co_await changed.waitUntil([&child] { return child.state() == QProcess::NotRunning; });
-    if (child.error() == QProcess::FailedToStart) {
-        printError(formatted("Cannot start %1: %2", inQuotes(command.first()), child.errorString()));
-        co_return exitCannotRun;
+    const auto absolute = [](const QString &path) { return QDir::current().filePath(path); };
+    GB_LET(View view, View::forAgent(invocation.home));
+    for (const QString &path : invocation.given["--share"]) {
+        if (!QFileInfo::exists(path))
+            return badInput("--share: there is no %1.", inQuotes(path));
+        view.writable += absolute(path);
     }
-    co_return child.exitCode() + (child.exitStatus() == QProcess::CrashExit ? exitBySignal : 0);
+    // Downloads are written there with the operator's rights, so it must not come to lead elsewhere.
+    if (invocation.has("--output"))
+        view.pinned += absolute(invocation.value("--output"));
+    for (const auto &file : params["policy"][u"files"].toArray()) {
+        if (const QString origin = file[u"origin"].toString(); builtInPolicyText(origin).isNull())
+            view.readOnly += absolute(origin);
+    }
+    for (const QString &word : QProcess::splitCommand(invocation.value("--judge"))) {
+        if (QFileInfo(word).isAbsolute() && QFileInfo(word).isFile())
+            view.readOnly += word;
+    }
+    return view;
+}
+
+/// Only what exists can be hidden, and the command must not be the one to make these.
+void makeStateFolders(const Home &home)
+{
+    for (const QString &folder : {home.config, home.data, home.cache, home.runtime}) {
+        if (!folder.startsWith(home.data + '/'))
+            QDir().mkpath(folder);
+    }
 }
 
 Task<Result<QJsonObject>> summaryOfRun(Invocation invocation, QString id)
@@ -153,6 +109,11 @@ Task<Result<int>> runCommand(Invocation invocation)
     // Before a VM boots for nothing.
     if (const std::optional<int> status = refuseProgram(invocation.trailing.first()))
         co_return *status;
+    std::optional<View> view;
+    if (!invocation.has("--unconfined")) {
+        GB_CO_LET(view, viewOfCommand(invocation, params));
+        GB_CO_TRY(co_await tryConfinement(*view));
+    }
     params["owned"] = true;
     GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
     GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
@@ -161,9 +122,18 @@ Task<Result<int>> runCommand(Invocation invocation)
     GB_CO_LET(AgentEndpoint endpoint, co_await openAgentEndpoint(engine, invocation, id));
     endpoint.json["sandbox"] = id;
 
-    const int status = co_await runWithSandbox(invocation.trailing, endpoint.json);
-    const auto onUpdate = [](const Message &update) { printNote(update.json["message"].toString()); };
-    std::ignore = co_await engine->call("sandbox.remove", {{"id", id}}, {.onUpdate = onUpdate});
+    makeStateFolders(invocation.home);
+    const int status = co_await runChild({invocation, endpoint.json, view});
+    {
+        TerminalQuestion question(engine);
+        const auto onUpdate = [&](const Message &update) {
+            if (!question.askAboutDownloadsOf(id))
+                printNote(update.json["message"].toString());
+        };
+        std::ignore = co_await engine->call("sandbox.remove", {{"id", id}}, {.onUpdate = onUpdate});
+    }
+    if (!invocation.json && HeldDownloads(invocation.home, id).exists())
+        printNote(formatted("Downloads that are missing from --output are held: see `glovebox downloads %1`.", id));
     printRunSummary(invocation, co_await summaryOfRun(invocation, id), id, status);
     co_return status;
 }
@@ -172,9 +142,15 @@ Task<Result<int>> runCommand(Invocation invocation)
 
 Commands runCommands()
 {
+    std::vector<Option> options = newSandboxOptions();
+    options.push_back({Option::Kind::Values, "--share",
+                       "Let the command write to this file or folder, or connect to this socket; can be repeated",
+                       "PATH"});
+    options.push_back(
+        Option::flag("--unconfined", "Run it with all of your powers, approving its own requests included"));
     return {{.name = "run",
              .help = "Run a program on this machine with a sandbox of its own: run -- COMMAND...",
-             .options = newSandboxOptions(),
+             .options = options,
              .run = runCommand,
              .takesTrailing = true}};
 }

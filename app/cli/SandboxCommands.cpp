@@ -1,6 +1,7 @@
 #include "InputReader.h"
 #include "NewSandbox.h"
 #include "Output.h"
+#include "TerminalQuestion.h"
 #include "WritesCommand.h"
 #include "base/Files.h"
 #include "base/Json.h"
@@ -47,9 +48,11 @@ Task<Result<int>> removeCommand(Invocation invocation)
     int status = ExitDone;
     for (const QString &id : invocation.given.value("ID")) {
         bool collects = false;
-        const auto onUpdate = [&collects](const Message &update) {
+        TerminalQuestion question(engine);
+        const auto onUpdate = [&](const Message &update) {
             collects = true;
-            printNote(update.json["message"].toString());
+            if (!question.askAboutDownloadsOf(id))
+                printNote(update.json["message"].toString());
         };
         if (const auto removed = co_await engine->call("sandbox.remove", {{"id", id}}, {.onUpdate = onUpdate});
             !removed) {

@@ -2,6 +2,7 @@
 
 #include "base/Files.h"
 #include "base/Units.h"
+#include "image/DiskBuild.h"
 #include "record/SessionStore.h"
 #include "vm/Hypervisor.h"
 
@@ -84,8 +85,11 @@ Result<int> supervise(const Home &home, const std::function<int()> &engine, cons
     removeMachineFiles(home.machines());
     // A search may be reading a session just now. An engine that ended in order has waited for that itself.
     SessionStore(home).mergeLeftovers(std::chrono::seconds(WIFSIGNALED(status) ? 3 : 0));
-    if (WIFSIGNALED(status))
+    if (WIFSIGNALED(status)) {
+        sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+        clearAbandonedBuild(home);
         return failure("The engine died of signal %1. Its VMs have been ended.", WTERMSIG(status));
+    }
     return WEXITSTATUS(status);
 }
 

@@ -1,6 +1,8 @@
-#include "Command.h"
+#include "Collector.h"
+#include "HeldDownloads.h"
 #include "InputReader.h"
 #include "Output.h"
+#include "TerminalQuestion.h"
 #include "base/Files.h"
 #include "base/Ids.h"
 #include "base/Json.h"
@@ -28,7 +30,8 @@ std::optional<GuestPlace> guestPlaceIn(const QString &argument)
 Task<Result<FileTransfers>> transfersWith(Invocation invocation, QString sandbox)
 {
     GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", sandbox));
-    co_return FileTransfers{.engine = engine, .sandbox = sandbox, .onHeld = printNote};
+    const auto question = std::make_shared<TerminalQuestion>(engine);
+    co_return FileTransfers{engine, sandbox, {}, std::bind_front(&TerminalQuestion::askAboutTransfer, question)};
 }
 
 int reportCopy(const Invocation &invocation, QJsonObject result, const QStringList &leftOut)
@@ -88,12 +91,14 @@ Task<Result<int>> copyCommand(Invocation invocation)
 template <bool Writes>
 Task<Result<int>> clipboardCommand(Invocation invocation)
 {
-    RpcOptions options{.onUpdate = [](const Message &update) { printNote(update.json["message"].toString()); }};
+    RpcOptions options;
     if (Writes) {
         InputReader input;
         GB_CO_LET(options.blob, co_await input.readAll(largestClipboardTransfer));
     }
     GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", invocation.value("ID")));
+    TerminalQuestion question(engine);
+    options.onUpdate = [&question](const Message &update) { question.askAboutTransfer(update.json); };
     GB_CO_LET(const Message text, co_await engine->call(Writes ? "clipboard.write" : "clipboard.read",
                                                         {{"id", invocation.value("ID")}}, options));
     if (invocation.json && !Writes)
@@ -103,13 +108,59 @@ Task<Result<int>> clipboardCommand(Invocation invocation)
     co_return ExitDone;
 }
 
+void printDownloads(const QJsonArray &files, bool json)
+{
+    const auto row = [](const QJsonObject &file) -> QStringList {
+        return {describeSize(file["size"].toInteger()), file["name"].toString()};
+    };
+    Table{{"SIZE", "NAME"}, row, "No downloads."}.print(files, json);
+}
+
+Task<bool> isRunning(Invocation invocation, QString sandbox)
+{
+    const auto engine = co_await invocation.connect(IfStopped::Fail);
+    co_return engine && (co_await (*engine)->call("sandbox.describe", {{"id", sandbox}})).has_value();
+}
+
+/// No engine knows the sandbox any more, so this command is itself the person's yes.
+Result<int> actOnHeldDownloads(const Invocation &invocation, const HeldDownloads &held)
+{
+    if (invocation.has("--discard")) {
+        held.remove();
+        return ExitDone;
+    }
+    GB_LET(const HeldDownloads::Copy copy, held.read());
+    if (invocation.has("--output")) {
+        GB_LET(const int status, storeInFolder(invocation, copy.tree, invocation.value("--output")));
+        held.remove();
+        return status;
+    }
+    QJsonArray files;
+    for (const FileEntry &entry : copy.tree.entries) {
+        if (!entry.isFolder)
+            files.append(QJsonObject{{"name", entry.path}, {"size", entry.content.size()}, {"held", true}});
+    }
+    printDownloads(files, invocation.json);
+    return ExitDone;
+}
+
 Task<Result<int>> downloadsCommand(Invocation invocation)
 {
     if (invocation.has("--at-end") && !invocation.has("--output"))
         co_return badInput("--at-end needs --output.");
-    GB_CO_LET(const FileTransfers transfers, co_await transfersWith(invocation, invocation.value("ID")));
+    if (invocation.has("--discard") && invocation.has("--output"))
+        co_return badInput("Give either --output or --discard.");
+    const QString id = invocation.value("ID");
+    if (const HeldDownloads held(invocation.home, id); held.exists() && !invocation.has("--at-end")) {
+        if (!co_await isRunning(invocation, id))
+            co_return actOnHeldDownloads(invocation, held);
+    }
+    if (invocation.has("--discard"))
+        co_return failure(ErrorKind::NotFound, "No sandbox %1 has ended and left downloads held.", inQuotes(id));
+    GB_CO_LET(const FileTransfers transfers, co_await transfersWith(invocation, id));
     if (invocation.has("--at-end")) {
-        GB_CO_LET(const QString ending, co_await collectAtEnd(transfers, invocation.value("--output")));
+        GB_CO_LET(const QString ending,
+                  co_await collectAtEnd(transfers.engine, invocation.home, id, invocation.value("--output")));
         printNote(ending);
         co_return ExitDone;
     }
@@ -118,10 +169,7 @@ Task<Result<int>> downloadsCommand(Invocation invocation)
         co_return storeInFolder(invocation, tree, invocation.value("--output"));
     }
     GB_CO_LET(const Message list, co_await transfers.engine->call("downloads.list", {{"id", transfers.sandbox}}));
-    const auto row = [](const QJsonObject &file) -> QStringList {
-        return {describeSize(file["size"].toInteger()), file["name"].toString()};
-    };
-    Table{{"SIZE", "NAME"}, row, "No downloads."}.print(list.json["downloads"].toArray(), invocation.json);
+    printDownloads(list.json["downloads"].toArray(), invocation.json);
     co_return ExitDone;
 }
 
@@ -144,7 +192,8 @@ Commands transferCommands()
         {"downloads",
          "List or collect what is in the guest's Downloads folder",
          {id, Option::value("--output", "DIR", "Collect them into this folder, under the policy"),
-          Option::flag("--at-end", "Wait, and collect them just before the sandbox is destroyed")},
+          Option::flag("--at-end", "Wait, and collect them just before the sandbox is destroyed"),
+          Option::flag("--discard", "Delete those that a sandbox left held when it ended")},
          downloadsCommand},
     };
 }

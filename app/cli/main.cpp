@@ -1,6 +1,7 @@
 #include "Arguments.h"
 #include "OnHost.h"
 #include "Output.h"
+#include "confine/Keeper.h"
 #include "network/PacketStack.h"
 
 using namespace glovebox;
@@ -45,6 +46,8 @@ int main(int argc, char *argv[]) // NOLINT(bugprone-exception-escape): an except
 {
     if (argc == 2 && qstrcmp(argv[1], packetStackCommand) == 0)
         runPacketStack();
+    if (argc > 2 && qstrcmp(argv[1], keeperCommand) == 0)
+        runKeeper(argc - 2, argv + 2);
     const Commands commands = allCommands();
     const auto parsed = parseArguments(commands, {argv + 1, argv + argc});
     if (const int *status = std::get_if<int>(&parsed))

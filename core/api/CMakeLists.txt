@@ -4,7 +4,7 @@ glovebox_library(api MOC
     SOURCES AgentRoutes.cpp ApprovalMethods.cpp ControlMethods.cpp Engine.cpp EngineMethods.cpp HttpParser.cpp HttpServer.cpp
             CheckpointMethods.cpp
             McpOverHttp.cpp McpSession.cpp NetworkMethods.cpp OperatorSession.cpp
-            SandboxMethods.cpp ToolCatalogue.cpp TransferMethods.cpp WatchMethods.cpp
+            SafetyCopies.cpp SandboxMethods.cpp ToolCatalogue.cpp TransferMethods.cpp WatchMethods.cpp
     PUBLIC glovebox_sandbox
     PRIVATE Boost::headers)
 qt_add_resources(glovebox_api api PREFIX /api BASE "${PROJECT_SOURCE_DIR}/resources/api"

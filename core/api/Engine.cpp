@@ -2,6 +2,7 @@
 
 #include "api/OperatorSession.h"
 #include "base/Account.h"
+#include "launch/SetupProxy.h"
 #include "rpc/UnixSocket.h"
 
 #include <QFile>
@@ -12,6 +13,7 @@ namespace glovebox {
 
 Engine::Engine(Home home) : m_home(std::move(home)), m_sandboxes(m_home), m_agentRoutes(&m_sandboxes)
 {
+    m_sandboxes.images().setSetupNetwork(std::bind_front(openSetupProxy, &m_sandboxes.network()));
     m_idleTimer.setSingleShot(true);
     connect(&m_idleTimer, &QTimer::timeout, this, [this] { detach(stop()); });
     connect(&m_sandboxes, &SandboxManager::changed, this, &Engine::noteActivity);
@@ -33,19 +35,29 @@ Task<> Engine::stop()
 {
     if (std::exchange(m_listener, nullptr))
         QFile::remove(m_home.operatorSocket());
+    Task<> buildsEnded = m_sandboxes.images().shutDown();
     co_await m_sandboxes.shutDown();
+    co_await buildsEnded;
     // Time for the last answers to reach their clients.
     QTimer::singleShot(100ms, this, &Engine::stopped);
+}
+
+bool Engine::hasMcpClientAmong(const QStringList &processes) const
+{
+    return std::ranges::any_of(m_sessions, [&processes](const auto &session) {
+        return !session->mcpClient().isEmpty() && processes.contains(session->mcpClient());
+    });
 }
 
 void Engine::acceptOperators()
 {
     while (std::unique_ptr<QLocalSocket> socket{m_listener->nextPendingConnection()}) {
-        const auto user = peerUser(*socket);
-        if (!user || (*user != geteuid() && *user != 0))
+        const auto peer = peerOf(*socket);
+        if (!peer || (peer->user != geteuid() && peer->user != 0))
             continue;
-        const std::shared_ptr<OperatorSession> session(new OperatorSession(this, std::move(socket), accountName(*user)),
-                                                       [](OperatorSession *ended) { ended->deleteLater(); });
+        const std::shared_ptr<OperatorSession> session(
+            new OperatorSession(this, std::move(socket), accountName(peer->user), peer->process),
+            [](OperatorSession *ended) { ended->deleteLater(); });
         m_sessions.push_back(session);
         connect(session.get(), &OperatorSession::ended, this, [this, ended = session.get()] {
             std::erase_if(m_sessions, [ended](const auto &one) { return one.get() == ended; });

@@ -23,6 +23,10 @@ public:
 
     /// Ends every sandbox. stopped() follows.
     Task<> stop();
+    bool isStopping() const { return !m_listener; }
+
+    /// Whether one of these processes is the client of a running `glovebox mcp`.
+    bool hasMcpClientAmong(const QStringList &processes) const;
 
     const Home &home() const { return m_home; }
     SandboxManager &sandboxes() { return m_sandboxes; }

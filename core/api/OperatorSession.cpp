@@ -1,6 +1,7 @@
 #include "api/OperatorSession.h"
 
 #include "api/Engine.h"
+#include "base/Json.h"
 #include "base/Version.h"
 #include "rpc/OperatorProtocol.h"
 
@@ -16,6 +17,14 @@ bool onlyWatchesOrDecides(const QString &method, const QJsonObject &params)
     static const QStringList methods{"engine.status", "sandbox.list",   "sandbox.watch",    "screen.watch",
                                      "approval.list", "approval.watch", "approval.picture", "approval.decide"};
     return methods.contains(method) && !params["take_over"].toBool();
+}
+
+/// Those that answer a request, let through what would have raised one, or undo a person's stop.
+bool takesDecision(const QString &method)
+{
+    static const QStringList methods{"approval.decide", "network.allow",  "network.allow_write",
+                                     "policy.reload",   "control.resume", "control.release"};
+    return methods.contains(method);
 }
 
 } // namespace
@@ -39,10 +48,7 @@ void OperatorRequest::update(const QJsonObject &json, const QByteArray &bytes) c
 
 void OperatorRequest::sayHeld(const Approval &approval) const
 {
-    update(
-        {{"message",
-          formatted("Held by rule \"%1\". Decide in the window, or with `glovebox approve %2` or `glovebox deny %2`.",
-                    approval.request.rule, approval.id)}});
+    update({{"message", formatted("Held by rule \"%1\": it waits for a person.", approval.request.rule)}});
 }
 
 Task<bool> OperatorRequest::drained() const
@@ -50,8 +56,11 @@ Task<bool> OperatorRequest::drained() const
     co_return co_await session->channel().drained(cancel) && !cancel.isCancelled();
 }
 
-OperatorSession::OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString user)
-    : m_engine(engine), m_channel(std::move(socket), largestOperatorMessage), m_user(std::move(user))
+OperatorSession::OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString user, pid_t process)
+    : m_engine(engine),
+      m_channel(std::move(socket), largestOperatorMessage),
+      m_user(std::move(user)),
+      m_lineage(Lineage::of(process))
 {
     for (const OperatorMethods &methods : {approvalMethods(), checkpointMethods(), controlMethods(), engineMethods(),
                                            networkMethods(), sandboxMethods(), transferMethods(), watchMethods()})
@@ -93,12 +102,20 @@ Task<> OperatorSession::answer(QString method, OperatorRequest request)
         result = greet(request.params);
     else if (!m_client)
         result = badInput("The first request must be hello.");
+    else if (takesDecision(method) && comesFromAgent())
+        result = failure(ErrorKind::Refused,
+                         "This command was started by an agent's MCP client, and decisions are a person's. They can "
+                         "decide in the Glovebox window, or in a terminal of their own.");
     else if (const auto handler = m_methods.value(method))
         result = co_await handler(request);
     else
         result = failure(
             "This engine, version %1, does not know %2. Stop it with `glovebox stop` when its sandboxes are done.",
             productVersion(), inQuotes(method));
+
+    // `glovebox run` attaches for a command that cannot reach this socket.
+    if (result && method == "mcp.attach" && !request.params["confined"].toBool())
+        m_mcpClient = m_lineage.starter;
 
     m_running.erase(request.id);
     if (result)
@@ -114,8 +131,16 @@ Result<Message> OperatorSession::greet(const QJsonObject &params)
                        "they are done, end process %2.",
                        productVersion(), QCoreApplication::applicationPid());
     }
+    if (params.contains("ancestors"))
+        m_lineage = {toStringList(params["ancestors"]), params["starter"].toString()};
     m_client = visibleText(elided(params["client"].toString(), 32));
     return Message{{{"version", productVersion()}}};
+}
+
+/// A guard against accidents: a program can leave its ancestors, or lie about them.
+bool OperatorSession::comesFromAgent() const
+{
+    return m_client != "window" && m_client != "approvals" && m_engine->hasMcpClientAmong(m_lineage.ancestors);
 }
 
 void OperatorSession::end()

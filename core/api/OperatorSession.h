@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/McpSession.h"
+#include "base/Lineage.h"
 #include "rpc/MessageChannel.h"
 
 #include <map>
@@ -26,7 +27,7 @@ struct OperatorRequest {
     Task<Result<std::shared_ptr<Sandbox>>> runningSandbox() const;
 
     void update(const QJsonObject &json, const QByteArray &bytes = {}) const;
-    /// Tells the client how to decide on the request that holds this one up.
+    /// Says that a request holds this one up, but not which, nor how to decide it: the client may be an agent.
     void sayHeld(const Approval &approval) const;
     /// Waits until the client has taken all updates. False once the request is cancelled.
     Task<bool> drained() const;
@@ -52,11 +53,14 @@ class OperatorSession : public QObject, public std::enable_shared_from_this<Oper
     Q_OBJECT
 
 public:
-    OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString user);
+    OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString user, pid_t process);
 
     MessageChannel &channel() { return m_channel; }
     /// As in "alice (window)", for the log.
     QString operatorName() const;
+
+    /// The process that this one relays MCP for, as in Lineage; empty if there is none.
+    QString mcpClient() const { return m_mcpClient; }
 
     /// Ends the sandbox when this session ends.
     void own(const std::shared_ptr<Sandbox> &sandbox) { m_owned.push_back(sandbox); }
@@ -74,11 +78,14 @@ private:
     void receive(const Message &message);
     Task<> answer(QString method, OperatorRequest request);
     Result<Message> greet(const QJsonObject &params);
+    bool comesFromAgent() const;
     void end();
 
     Engine *m_engine;
     MessageChannel m_channel;
     QString m_user;
+    Lineage m_lineage;
+    QString m_mcpClient;
     std::optional<QString> m_client;
     OperatorMethods m_methods;
     std::map<qint64, CancelToken> m_running;

@@ -1,6 +1,6 @@
 #include "api/Engine.h"
 #include "api/OperatorSession.h"
-#include "rpc/OperatorProtocol.h"
+#include "api/SafetyCopies.h"
 #include "sandbox/OperatorTransfer.h"
 
 namespace glovebox {
@@ -9,7 +9,10 @@ namespace {
 
 Task<Result<Cargo>> carry(const OperatorRequest &request, const std::shared_ptr<Sandbox> &sandbox, Cargo cargo)
 {
-    const auto onHeld = [request](const Approval &approval) { request.sayHeld(approval); };
+    const auto onHeld = [request](const Approval &approval) {
+        request.update({{"message", formatted("Held by rule \"%1\": it waits for a person.", approval.request.rule)},
+                        {"request", approval.id}});
+    };
     return runOperatorTransfer(sandbox->context(),
                                {std::move(cargo), request.session->operatorName(), request.cancel, onHeld});
 }
@@ -18,14 +21,6 @@ Task<Result<Cargo>> carryNow(OperatorRequest request, Cargo cargo)
 {
     GB_CO_LET(const auto sandbox, co_await request.runningSandbox());
     co_return co_await carry(request, sandbox, cargo);
-}
-
-Task<> sendTree(OperatorRequest request, FileTree tree)
-{
-    const QByteArray packed = tree.pack();
-    for (qsizetype offset = 0; offset < packed.size() && co_await request.drained(); offset += largestFilePart)
-        request.update({{"remaining", std::max<qsizetype>(packed.size() - offset - largestFilePart, 0)}},
-                       packed.mid(offset, largestFilePart));
 }
 
 Task<Result<Message>> writeClipboard(OperatorRequest request)
@@ -80,11 +75,6 @@ Task<Result<Message>> writeFiles(OperatorRequest request)
                        {"left_out", QJsonArray::fromStringList(delivered.tree.leftOut)}}};
 }
 
-Cargo downloadsCargo()
-{
-    return {Transfer::Kind::File, Direction::FromGuest, guestDownloads, FolderPart::Contents};
-}
-
 Task<Result<Message>> readFiles(OperatorRequest request)
 {
     const Cargo named{Transfer::Kind::File, Direction::FromGuest, absoluteGuestPath(request.text("path"))};
@@ -108,9 +98,15 @@ Task<Result<Message>> listDownloads(OperatorRequest request)
 }
 
 /// Returns a sentence for the sandbox's ending.
-Task<QString> handOverDownloads(OperatorRequest request, std::shared_ptr<Sandbox> sandbox)
+Task<QString> handOverDownloads(OperatorRequest request, std::shared_ptr<Sandbox> sandbox,
+                                std::shared_ptr<SafetyCopies> copies)
 {
+    if (copies)
+        co_await copies->finish();
     const auto cargo = co_await carry(request, sandbox, downloadsCargo());
+    // A stop withdraws the question, which is no answer to it.
+    if (copies && !cargo && cargo.error().kind == ErrorKind::Refused && !request.engine->isStopping())
+        copies->withdraw();
     if (!cargo)
         co_return "Its downloads were not collected. " + cargo.error().message;
     co_await sendTree(request, cargo->tree);
@@ -128,10 +124,16 @@ Task<Result<Message>> collectAtEnd(OperatorRequest request)
     const Notifier changed;
     const QObject subscription;
     QObject::connect(sandbox.get(), &Sandbox::changed, &subscription, [changed] { changed.notify(); });
+    const auto copies =
+        request.params["safety_copies"].toBool() ? std::make_shared<SafetyCopies>(request, sandbox) : nullptr;
     GB_CO_TRY(sandbox->setLastErrand(
-        [request, weak = std::weak_ptr(sandbox)] { return handOverDownloads(request, weak.lock()); }));
+        [request, weak = std::weak_ptr(sandbox), copies] { return handOverDownloads(request, weak.lock(), copies); }));
+    if (copies)
+        detach(copies->watch());
     co_await changed.waitUntil([&sandbox] { return sandbox->state() == Sandbox::State::Ended; }, noTimeout,
                                request.cancel);
+    if (copies)
+        copies->stop();
     GB_CO_TRY(sandbox->setLastErrand({}));
     co_return Message{{{"message", sandbox->ending().message}}};
 }

@@ -1,12 +1,17 @@
 #include "client/EngineConnection.h"
 
 #include "base/Clock.h"
+#include "base/Lineage.h"
 #include "base/Process.h"
 #include "client/SshLink.h"
 #include "rpc/OperatorProtocol.h"
 #include "rpc/UnixSocket.h"
 
 #include <QCoreApplication>
+#include <QFile>
+#include <QJsonArray>
+
+#include <unistd.h>
 
 namespace glovebox {
 
@@ -16,14 +21,21 @@ constexpr Milliseconds patience = 60s;
 
 Task<Result<Message>> sayHello(std::shared_ptr<RpcClient> engine, QString client)
 {
-    co_return co_await engine->call("hello", {{"protocol", operatorProtocolVersion}, {"client", client}},
-                                    {.timeout = patience});
+    // An engine on another machine cannot find this out for itself.
+    const Lineage lineage = Lineage::of(getpid());
+    const QJsonObject params{{"protocol", operatorProtocolVersion},
+                             {"client", client},
+                             {"ancestors", QJsonArray::fromStringList(lineage.ancestors)},
+                             {"starter", lineage.starter}};
+    co_return co_await engine->call("hello", params, {.timeout = patience});
 }
 
 } // namespace
 
 Task<Result<std::unique_ptr<QLocalSocket>>> openOperatorSocket(Home home, IfStopped ifStopped)
 {
+    if (QFile::exists(agentSocketPath))
+        co_return connectToSocket(agentSocketPath);
     const Milliseconds deadline = uptime() + patience;
     auto socket = connectToSocket(home.operatorSocket());
     // A loop, since the engine that holds the lock may be on its way up or on its way out.

@@ -14,26 +14,13 @@ RpcOptions receivingTree(const FileTransfers &transfers, const Completion<QByteA
 {
     const auto onUpdate = [transfers, whole, packed = std::make_shared<QByteArray>()](const Message &update) {
         if (update.json.contains("message") && transfers.onHeld)
-            transfers.onHeld(update.json["message"].toString());
+            transfers.onHeld(update.json);
         if (packed->size() <= 2 * largestFileTransfer)
             *packed += update.blob;
         if (update.json["remaining"] == 0)
             whole.complete(*packed);
     };
     return {.cancel = transfers.cancel, .onUpdate = onUpdate};
-}
-
-Task<> storeWhenReceived(FileTransfers transfers, Completion<QByteArray> whole, QString folder)
-{
-    const std::optional<QByteArray> packed = co_await whole.waitFor(noTimeout, transfers.cancel);
-    if (!packed)
-        co_return;
-    Worker writer;
-    const auto written = co_await writer.run([&] {
-        return FileTree::unpack(*packed).and_then([&](const FileTree &tree) { return writeHostFiles(tree, folder); });
-    });
-    std::ignore = co_await transfers.engine->call("downloads.collected",
-                                                  {{"problem", written ? QString() : written.error().message}});
 }
 
 /// The engine may be another machine's, and must not choose the name of what the user asked for by name.
@@ -80,15 +67,6 @@ Task<Result<FileTree>> fetchFromSandbox(FileTransfers transfers, std::optional<Q
     if (guestPath)
         GB_CO_TRY(checkIsOnly(tree, *guestPath));
     co_return std::move(tree);
-}
-
-Task<Result<QString>> collectAtEnd(FileTransfers transfers, QString folder)
-{
-    const Completion<QByteArray> whole;
-    detach(storeWhenReceived(transfers, whole, folder));
-    GB_CO_LET(const Message ending, co_await transfers.engine->call("downloads.collect", {{"id", transfers.sandbox}},
-                                                                    receivingTree(transfers, whole)));
-    co_return ending.json["message"].toString();
 }
 
 } // namespace glovebox

@@ -10,8 +10,8 @@ struct FileTransfers {
     std::shared_ptr<RpcClient> engine;
     QString sandbox;
     CancelToken cancel;
-    /// Gets a sentence when a transfer is held for a person.
-    std::function<void(const QString &)> onHeld;
+    /// Gets `message` and `request` when a transfer is held for a person.
+    std::function<void(const QJsonObject &)> onHeld;
 };
 
 /// `guestPath` works as cp's destination does; empty means the guest's Downloads folder. Returns files.write's result.
@@ -20,8 +20,5 @@ Task<Result<QJsonObject>> copyIntoSandbox(FileTransfers transfers, Home home, QS
 
 /// A file or folder of the guest; without a path, all of its downloads. writeHostFiles() stores the result.
 Task<Result<FileTree>> fetchFromSandbox(FileTransfers transfers, std::optional<QString> guestPath);
-
-/// Waits until the sandbox is about to be destroyed, and writes its downloads into `folder`. Returns why it ended.
-Task<Result<QString>> collectAtEnd(FileTransfers transfers, QString folder);
 
 } // namespace glovebox

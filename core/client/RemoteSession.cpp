@@ -1,6 +1,7 @@
 #include "client/RemoteSession.h"
 
 #include "base/Ids.h"
+#include "base/Unfinished.h"
 #include "base/Units.h"
 #include "base/Worker.h"
 #include "client/SshLink.h"
@@ -18,12 +19,19 @@ Task<Result<SessionCopy>> fetchSession(SshHost host, QString id)
         co_return badInput("%1 is not the id of a session on %2.", inQuotes(id), host.destination);
     GB_CO_LET(const auto link, co_await SshLink::open(host, {"--session", id}));
     link->compareVersion(link->greeting()["version"].toString());
-    const auto folder = std::make_shared<QTemporaryDir>();
-    QFile file(folder->filePath(id + ".sqlite"));
-    if (!folder->isValid() || !file.open(QIODevice::WriteOnly | QIODevice::Unbuffered))
+    const auto files = std::make_shared<Unfinished>();
+    QTemporaryDir folder;
+    QFile file(folder.filePath(id + ".sqlite"));
+    if (folder.isValid()) {
+        folder.setAutoRemove(false);
+        files->adopt(folder.path());
+        for (const char *suffix : {"", "-wal", "-shm", "-journal"})
+            files->expect(file.fileName() + suffix);
+    }
+    if (!folder.isValid() || !file.open(QIODevice::WriteOnly | QIODevice::Unbuffered))
         co_return failure("Cannot make a temporary file for session %1.", id);
     const qint64 size = link->greeting()["size"].toInteger();
-    if (const qint64 room = std::min(largestSession, QStorageInfo(folder->path()).bytesAvailable()); size > room)
+    if (const qint64 room = std::min(largestSession, QStorageInfo(folder.path()).bytesAvailable()); size > room)
         co_return failure("Session %1 takes %2, and there is room for %3.", id, describeSize(size), describeSize(room));
 
     Worker writer;
@@ -36,7 +44,7 @@ Task<Result<SessionCopy>> fetchSession(SshHost host, QString id)
             co_return failure("Cannot write %1: %2.", file.fileName(), file.errorString());
         missing -= piece.size();
     }
-    co_return SessionCopy{file.fileName(), folder};
+    co_return SessionCopy{file.fileName(), files};
 }
 
 Task<Result<QJsonObject>> fetchSessionSummary(SshHost host, QString id)

@@ -5,15 +5,15 @@
 
 #include <QJsonObject>
 
-class QTemporaryDir;
-
 namespace glovebox {
+
+class Unfinished;
 
 /// A session's file on this machine.
 struct SessionCopy {
     QString path;
     /// Set if it was fetched. The file is deleted with the last holder of this.
-    std::shared_ptr<QTemporaryDir> folder;
+    std::shared_ptr<Unfinished> folder;
 };
 
 /// One of the host's sessions, as far as it has got. Read it with the care due to any imported file.

@@ -1,6 +1,7 @@
 #include "base/Files.h"
 #include "base/Ids.h"
 #include "base/InertJson.h"
+#include "base/Unfinished.h"
 #include "exchange/Export.h"
 #include "exchange/PyAutoGui.h"
 #include "exchange/ToolCalls.h"
@@ -26,11 +27,12 @@ QJsonObject fateOf(const Entry &entry)
     return fate;
 }
 
-Result<QDir> folderForPictures(const QString &path, const QString &subfolder)
+Result<QDir> folderForPictures(const QString &path, const QString &subfolder, Unfinished &files)
 {
     if (path == "-")
         return badInput("A trajectory has its pictures beside it, so it cannot go to standard output.");
     QDir folder = QFileInfo(path).absoluteDir();
+    files.expectFolder(folder.filePath(subfolder));
     if (!folder.mkpath(subfolder))
         return systemFailure("Cannot make the folder " + visibleText(folder.filePath(subfolder)));
     return folder;
@@ -38,7 +40,9 @@ Result<QDir> folderForPictures(const QString &path, const QString &subfolder)
 
 class AtifWriter {
 public:
-    AtifWriter(Story &story, const QDir &folder) : m_story(story), m_folder(folder) {}
+    AtifWriter(Story &story, const QDir &folder, Unfinished &files) : m_story(story), m_folder(folder), m_files(files)
+    {
+    }
 
     Result<QJsonArray> steps()
     {
@@ -79,6 +83,7 @@ private:
         const QByteArray png = encodePng(picture, picture.rect(), picture.size());
         // Named by content, so that several trajectories can share the folder.
         const QString path = "images/" + sha256(png).toHex().left(24) + ".png";
+        m_files.expect(m_folder.filePath(path));
         GB_TRY(writeFile(m_folder.filePath(path), png));
         QJsonArray parts;
         if (!text.isEmpty())
@@ -126,6 +131,7 @@ private:
 
     Story &m_story;
     QDir m_folder;
+    Unfinished &m_files;
     QJsonArray m_steps;
 };
 
@@ -144,8 +150,9 @@ QString osWorldCode(const Entry &entry, const Viewport &viewport, QJsonObject &f
 
 Result<> exportAtif(Story &story, const QString &path)
 {
-    GB_LET(const QDir folder, folderForPictures(path, "images"));
-    GB_LET(const QJsonArray steps, AtifWriter(story, folder).steps());
+    Unfinished files;
+    GB_LET(const QDir folder, folderForPictures(path, "images", files));
+    GB_LET(const QJsonArray steps, AtifWriter(story, folder, files).steps());
     QJsonObject own = story.started().facts;
     own["reason"] = story.ended().facts["reason"];
     const QJsonObject root{
@@ -156,19 +163,25 @@ Result<> exportAtif(Story &story, const QString &path)
         {"steps", steps},
         {"final_metrics", QJsonObject{{"total_steps", steps.size()}}},
         {"extra", QJsonObject{{"glovebox", own}}}};
-    return writeFile(path, toInertJson(root) + '\n');
+    files.expect(path);
+    GB_TRY(writeFile(path, toInertJson(root) + '\n'));
+    files.keep();
+    return {};
 }
 
 Result<> exportOsWorld(Story &story, const QString &path)
 {
-    GB_LET(const QDir folder, folderForPictures(path, "."));
+    Unfinished files;
+    GB_LET(const QDir folder, folderForPictures(path, ".", files));
     const auto save = [&](const QImage &screen, const QString &name) -> Result<QJsonValue> {
         if (screen.isNull())
             return QJsonValue();
         const QSize size = story.knowsScreen() ? story.viewport().screen : screen.size();
+        files.expect(folder.filePath(name));
         GB_TRY(writeFile(folder.filePath(name), encodePng(screen, screen.rect(), size)));
         return name;
     };
+    files.expect(path);
     OutputFile file(path);
     int number = 0;
     for (const Entry &entry : story.entries()) {
@@ -202,7 +215,9 @@ Result<> exportOsWorld(Story &story, const QString &path)
         GB_LET(row["screenshot_file"], save(screen, formatted("step_%1_%2.png", number, stamp)));
         file.write(toInertJson(row) + '\n');
     }
-    return file.finish();
+    GB_TRY(file.finish());
+    files.keep();
+    return {};
 }
 
 } // namespace glovebox

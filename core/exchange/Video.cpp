@@ -1,4 +1,5 @@
 #include "base/Process.h"
+#include "base/Unfinished.h"
 #include "base/Units.h"
 #include "exchange/Export.h"
 
@@ -6,6 +7,10 @@
 #include <QPainter>
 #include <QProcess>
 #include <QTemporaryDir>
+
+#include <csignal>
+
+#include <sys/prctl.h>
 
 #include <cstdio>
 
@@ -39,6 +44,7 @@ public:
         QObject::connect(&m_process, &QProcess::bytesWritten, &m_process, wake);
         QObject::connect(&m_process, &QProcess::stateChanged, &m_process, wake);
         m_process.setStandardOutputFile(QProcess::nullDevice());
+        m_process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
         m_process.start(program, arguments);
     }
 
@@ -145,12 +151,15 @@ Task<Result<>> exportVideo(Story *story, QString path)
     if (!story->knowsScreen() || !story->hasPictures())
         co_return badInput("The session has no pictures to make a video of.");
     const QFileInfo target(path);
+    Unfinished files;
     const QTemporaryDir folder(target.absoluteDir().filePath(".glovebox-XXXXXX"));
     if (!folder.isValid())
         co_return failure("Cannot write %1: %2.", visibleText(path), folder.errorString());
 
     const QSize size = story->viewport().screen;
     const QString unfinished = folder.filePath("video." + target.suffix().toLower());
+    files.adopt(folder.path());
+    files.expect(unfinished);
     const QString pixels = QSysInfo::ByteOrder == QSysInfo::LittleEndian ? "bgr0" : "0rgb";
     QStringList arguments{"-nostdin",
                           "-loglevel",

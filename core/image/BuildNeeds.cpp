@@ -54,6 +54,9 @@ std::vector<MissingBuildNeed> missingBuildNeeds()
                                            {"mke2fs", "e2fsprogs"},
                                            {"newuidmap", "uidmap"},
                                            {"unshare", "util-linux"},
+                                           {"bwrap", "bubblewrap"},
+                                           {"ip", "iproute2"},
+                                           {"socat", "socat"},
                                            {"xz", "xz-utils"}}) {
         if (findProgram(program).isEmpty())
             missing.push_back({program, install(package)});

@@ -72,7 +72,26 @@ Result<> stageTemplate(const Template &source, const QString &folder)
     GB_TRY(stageFolder(folder + "/files"));
     for (const TemplateFile &file : source.files)
         GB_TRY(stageTemplateFile(file, folder + "/files/" + file.path));
+    if (source.builtIn)
+        GB_TRY(stageFile(folder + "/built-in", {}));
+    if (source.setupNeedsNetwork)
+        GB_TRY(stageFile(folder + "/network", {}));
     return source.setupScript.isEmpty() ? Result<>() : stageFile(folder + "/setup.sh", source.setupScript);
+}
+
+/// Subordinate ids write here, so it is open to all, inside a folder that is open to none.
+QString buildFolderOf(const ImageShelf &shelf)
+{
+    return shelf.workFolder() + "/open";
+}
+
+void clearBuildFolder(const QString &folder)
+{
+    // The tree belongs to subordinate ids, so only the script can delete it.
+    for (const char *subfolder : {"/layers", "/templates"})
+        QDir(folder + subfolder).removeRecursively();
+    for (const QFileInfo &file : QDir(folder).entryInfoList(QDir::Files | QDir::System))
+        QFile::remove(file.filePath());
 }
 
 QString likelyCauses(const QString &folder)
@@ -106,9 +125,14 @@ Task<Result<std::shared_ptr<const Image>>> DiskBuild::run(Worker *worker) const
                 std::ignore = flushFile(folder() + part);
             return shelf.add(recipe, folder());
         });
-        clearFolder();
+        clearBuildFolder(folder());
         return image;
     });
+}
+
+QString DiskBuild::folder() const
+{
+    return buildFolderOf(shelf);
 }
 
 QString DiskBuild::newLayerFile(size_t index) const
@@ -119,7 +143,7 @@ QString DiskBuild::newLayerFile(size_t index) const
 Result<size_t> DiskBuild::stage() const
 {
     GB_TRY(stageFolder(folder(), 0777));
-    clearFolder();
+    clearBuildFolder(folder());
     GB_TRY(stageFile(folder() + "/build-disk", builtInFile("build-disk")));
     for (const char *part : {"/disk", "/kernel", "/modules"})
         GB_TRY(stageOutput(folder() + part));
@@ -146,6 +170,10 @@ Result<size_t> DiskBuild::stage() const
 
 Task<Result<>> DiskBuild::runScript(BuildMonitor *monitor) const
 {
+    std::shared_ptr<QObject> proxy;
+    if (setupNetwork && std::ranges::any_of(recipe.templates, &Template::setupNeedsNetwork)) {
+        GB_CO_LET(proxy, setupNetwork(folder() + "/proxy.sock"));
+    }
     QProcess process;
     const Notifier changed;
     BuildProgress reported = monitor->progress();
@@ -191,13 +219,20 @@ void DiskBuild::keepLayers(size_t first, size_t end) const
     }
 }
 
-void DiskBuild::clearFolder() const
+void clearAbandonedBuild(const Home &home)
 {
-    // The tree belongs to subordinate ids, so only the script can delete it.
-    for (const char *subfolder : {"/layers", "/templates"})
-        QDir(folder() + subfolder).removeRecursively();
-    for (const QFileInfo &file : QDir(folder()).entryInfoList(QDir::Files))
-        QFile::remove(file.filePath());
+    const ImageShelf shelf(home.images());
+    const QString folder = buildFolderOf(shelf);
+    if (QDir(folder).isEmpty(QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot))
+        return;
+    const auto lock = FileLock::tryAcquire(shelf.workFolder(), FileLock::Mode::Exclusive);
+    if (!lock)
+        return;
+    QProcess remover;
+    remover.setWorkingDirectory(folder);
+    remover.start(findProgram("mmdebstrap"), {"--unshare-helper", "/bin/rm", "-rf", "tree"});
+    remover.waitForFinished(-1);
+    clearBuildFolder(folder);
 }
 
 } // namespace glovebox

@@ -3,6 +3,7 @@
 #include "base/Worker.h"
 #include "image/FileLock.h"
 #include "image/ImageShelf.h"
+#include "image/ImageStore.h"
 
 namespace glovebox {
 
@@ -16,20 +17,22 @@ struct DiskBuild {
     std::shared_ptr<FileLock> lock;
     ProgressHandler onProgress;
     CancelToken cancel;
+    SetupNetwork setupNetwork;
 
     /// The object and the worker must outlive the task.
     Task<Result<std::shared_ptr<const Image>>> run(Worker *worker) const;
 
 private:
-    /// Subordinate ids write here, so it is open to all, inside a folder that is open to none.
-    QString folder() const { return shelf.workFolder() + "/open"; }
+    QString folder() const;
     QString newLayerFile(size_t index) const;
 
     /// Returns how many layers come from the cache.
     Result<size_t> stage() const;
     Task<Result<>> runScript(BuildMonitor *monitor) const;
     void keepLayers(size_t first, size_t end) const;
-    void clearFolder() const;
 };
+
+/// Removes what a build that was killed has left, unless another has begun since. It blocks.
+void clearAbandonedBuild(const Home &home);
 
 } // namespace glovebox

@@ -94,6 +94,11 @@ struct ImageStore::State : std::enable_shared_from_this<State> {
     Worker savedWorker;
     Worker worker{2};
     std::map<QString, std::shared_ptr<SharedBuild>> builds;
+    SetupNetwork setupNetwork;
+    /// Also those that were cancelled and have yet to end.
+    int runningBuilds = 0;
+    Notifier buildEnded;
+    bool isShutDown = false;
 };
 
 Task<ImageResult> ImageStore::State::obtain(QString name, bool afresh, ProgressHandler onProgress, CancelToken cancel)
@@ -108,7 +113,7 @@ Task<ImageResult> ImageStore::State::obtain(QString name, bool afresh, ProgressH
         if (auto image = co_await worker.run([&] { return shelf.open(recipe); }))
             co_return image;
     }
-    if (cancel.isCancelled())
+    if (cancel.isCancelled() || isShutDown)
         co_return buildCancelled(name);
 
     const QString key = formatted("%1 %2 %3", name, recipe.hash, afresh);
@@ -136,7 +141,10 @@ Task<ImageResult> ImageStore::State::obtain(QString name, bool afresh, ProgressH
 Task<> ImageStore::State::runShared(QString key, Recipe recipe, bool afresh, std::shared_ptr<SharedBuild> shared)
 {
     const auto self = shared_from_this();
+    ++runningBuilds;
     const ImageResult result = co_await build(std::move(recipe), afresh, shared);
+    --runningBuilds;
+    buildEnded.notify();
     if (const auto found = builds.find(key); found != builds.end() && found->second == shared)
         builds.erase(found);
     if (result && shared->latest)
@@ -156,8 +164,8 @@ Task<ImageResult> ImageStore::State::build(Recipe recipe, bool afresh, std::shar
     }
     ImageResult image;
     if (parts.isEmpty()) {
-        const DiskBuild disk{shelf,         recipe, !afresh, held, std::bind_front(&SharedBuild::report, shared),
-                             shared->cancel};
+        const DiskBuild disk{shelf,          recipe,      !afresh, held, std::bind_front(&SharedBuild::report, shared),
+                             shared->cancel, setupNetwork};
         image = co_await disk.run(&worker);
     } else {
         image = co_await worker.run([&] { return shelf.add(recipe, parts); });
@@ -191,6 +199,20 @@ ImageStore::~ImageStore()
 {
     for (const auto &[key, shared] : m_state->builds)
         shared->cancel.cancel();
+}
+
+void ImageStore::setSetupNetwork(SetupNetwork network)
+{
+    m_state->setupNetwork = std::move(network);
+}
+
+Task<> ImageStore::shutDown()
+{
+    const auto state = m_state;
+    state->isShutDown = true;
+    for (const auto &[key, shared] : state->builds)
+        shared->cancel.cancel();
+    co_await state->buildEnded.waitUntil([state] { return state->runningBuilds == 0; });
 }
 
 Task<std::vector<TemplateInfo>> ImageStore::list()

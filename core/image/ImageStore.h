@@ -15,6 +15,9 @@ struct Recipe;
 
 inline constexpr auto defaultTemplateName = "desktop";
 
+/// Opens a proxy for set-up scripts on a Unix socket at this path, for as long as the result lives.
+using SetupNetwork = std::function<Result<std::shared_ptr<QObject>>(const QString &socketPath)>;
+
 /// The templates, and the images built from them. Several processes can share one images folder.
 class ImageStore {
 public:
@@ -23,6 +26,11 @@ public:
     ~ImageStore();
     ImageStore(const ImageStore &) = delete;
     ImageStore &operator=(const ImageStore &) = delete;
+
+    void setSetupNetwork(SetupNetwork network);
+
+    /// Cancels the builds, and any later ones, and waits until they have cleared up.
+    Task<> shutDown();
 
     Task<std::vector<TemplateInfo>> list();
 

@@ -10,6 +10,9 @@ namespace glovebox {
 
 namespace {
 
+/// Any other value has every image built again. Change it when build-disk comes to make different disks.
+constexpr auto diskFormat = "dc80f3b1498cf7ac9c528a7faaa5fba9d3f2ba129df0e58fd676eeede478bf4d";
+
 QString hashOf(const QJsonArray &parts)
 {
     return sha256(toJson(parts)).toHex();
@@ -78,7 +81,7 @@ Result<Recipe> loadRecipe(const Home &home, const QString &name)
     Recipe recipe{.name = name};
     GB_LET(recipe.templates, loadAncestry(home, name));
 
-    QString layerHash = hashOfBytes(builtInFile("build-disk"));
+    QString layerHash = diskFormat;
     QJsonArray contents;
     QStringList start;
     QJsonObject environment;

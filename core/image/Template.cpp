@@ -64,7 +64,8 @@ Result<> readDescription(const QString &path, Template &into)
 {
     GB_LET(const QByteArray content, readFile(path, MiB));
     GB_LET(const TomlValue root, TomlValue::parse(content, path));
-    GB_TRY(root.expectTable({"description", "extends", "packages", "start", "start_from_memory", "environment"}));
+    GB_TRY(root.expectTable(
+        {"description", "extends", "packages", "start", "start_from_memory", "setup_network", "environment"}));
     if (root["description"].isPresent()) {
         GB_LET(into.description, root["description"].toText());
     }
@@ -81,6 +82,9 @@ Result<> readDescription(const QString &path, Template &into)
     }
     if (root["start_from_memory"].isPresent()) {
         GB_LET(into.startsFromMemory, root["start_from_memory"].toBoolean());
+    }
+    if (root["setup_network"].isPresent()) {
+        GB_LET(into.setupNeedsNetwork, root["setup_network"].toBoolean());
     }
     GB_LET(into.packages, readPackages(root["packages"]));
     GB_LET(into.environment, readEnvironment(root["environment"]));

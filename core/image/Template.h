@@ -31,6 +31,7 @@ struct Template {
     QMap<QString, QString> environment;
     std::vector<TemplateFile> files; ///< Sorted, so a folder comes before what it holds.
     QByteArray setupScript;
+    bool setupNeedsNetwork = false;
 };
 
 QStringList builtInTemplateNames();

@@ -4,7 +4,8 @@
 #include "config/TomlValue.h"
 #include "record/SigningKey.h"
 
-#include <QFileInfo>
+#include <QDir>
+#include <QRegularExpression>
 
 namespace glovebox {
 
@@ -45,6 +46,34 @@ Result<QString> nameOfSigner(const Home &home, const QString &publicKey)
     }
     GB_LET(const RecordSettings settings, RecordSettings::load(home));
     return settings.signers.value(publicKey);
+}
+
+Result<> trustSigner(const Home &home, const QString &name, const QString &publicKey)
+{
+    static const QRegularExpression bareKey(R"(\A[A-Za-z0-9_-]{1,64}\z)");
+    static const QRegularExpression header(R"(^[ \t]*\[[ \t]*signers[ \t]*\].*\n)",
+                                           QRegularExpression::MultilineOption);
+    if (!name.contains(bareKey))
+        return badInput("%1 cannot name a signer. Use only letters, digits, \"-\" and \"_\".", inQuotes(name));
+    const QString file = RecordSettings::fileIn(home);
+    GB_LET(const RecordSettings settings, RecordSettings::load(home));
+    if (settings.signers.contains(publicKey))
+        return {};
+    if (settings.signers.values().contains(name))
+        return badInput("%1 has another key for %2. Choose another name, or remove that one.", file, name);
+    GB_LET(QString text, QFileInfo::exists(file) ? readFile(file, MiB).and_then(decodeText) : Result<QString>());
+    if (!text.isEmpty() && !text.endsWith('\n'))
+        text += '\n';
+    const QString line = formatted("%1 = \"%2\"\n", name, publicKey);
+    if (const auto found = header.match(text); found.hasMatch())
+        text.insert(found.capturedEnd(), line);
+    else
+        text += (settings.signers.isEmpty() ? "[signers]\n" : "signers.") + line;
+    if (!TomlValue::parse(text.toUtf8(), file))
+        return failure("The signers in %1 are written in a form that cannot be added to. Add: %2", file,
+                       line.trimmed());
+    QDir().mkpath(home.config);
+    return writeFile(file, text.toUtf8());
 }
 
 } // namespace glovebox

@@ -22,4 +22,7 @@ struct RecordSettings {
 /// "this installation", a name from the settings, or empty for a stranger.
 Result<QString> nameOfSigner(const Home &home, const QString &publicKey);
 
+/// Adds a signer to the settings, and leaves the rest of the file as it is.
+Result<> trustSigner(const Home &home, const QString &name, const QString &publicKey);
+
 } // namespace glovebox

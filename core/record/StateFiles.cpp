@@ -75,6 +75,8 @@ DraftFile::DraftFile(const QString &destination)
     : m_destination(QFileInfo(destination).isFile() ? QFileInfo(destination).canonicalFilePath() : destination),
       m_path(QFileInfo(m_destination).absoluteDir().filePath(".draft-" + randomId()))
 {
+    for (const char *suffix : {"", "-wal", "-shm", "-journal"})
+        m_files.expect(m_path + suffix);
 }
 
 Result<> DraftFile::create() const

@@ -2,6 +2,7 @@
 
 #include "base/Home.h"
 #include "base/Result.h"
+#include "base/Unfinished.h"
 
 namespace glovebox {
 
@@ -21,9 +22,6 @@ void removeDatabase(const QString &path);
 class DraftFile {
 public:
     explicit DraftFile(const QString &destination);
-    ~DraftFile() { removeDatabase(m_path); }
-    DraftFile(const DraftFile &) = delete;
-    DraftFile &operator=(const DraftFile &) = delete;
 
     const QString &path() const { return m_path; }
     /// Empty, with the permissions of the file that it will replace, or else of any file that the user makes.
@@ -34,6 +32,7 @@ public:
 private:
     QString m_destination;
     QString m_path;
+    Unfinished m_files;
 };
 
 /// Removes the drafts of programs that were killed.

@@ -9,5 +9,7 @@ inline constexpr int operatorProtocolVersion = 1;
 inline constexpr qint64 largestOperatorMessage = 64 * MiB;
 /// Files cross the socket in parts of this size.
 inline constexpr qsizetype largestFilePart = 4 * MiB;
+/// Exists only for a command that `glovebox run` confines, in place of the operator socket.
+inline constexpr auto agentSocketPath = "/dev/glovebox.sock";
 
 } // namespace glovebox

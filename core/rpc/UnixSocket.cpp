@@ -72,13 +72,13 @@ std::unique_ptr<QLocalSocket> adoptSocket(int descriptor)
     return socket;
 }
 
-Result<uid_t> peerUser(const QLocalSocket &socket)
+Result<Peer> peerOf(const QLocalSocket &socket)
 {
     ucred peer{};
     socklen_t size = sizeof peer;
     if (getsockopt(static_cast<int>(socket.socketDescriptor()), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
         return systemFailure("Cannot tell who is at the other end of the socket");
-    return peer.uid;
+    return Peer{peer.uid, peer.pid};
 }
 
 } // namespace glovebox

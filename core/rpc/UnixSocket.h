@@ -22,6 +22,11 @@ Result<std::unique_ptr<QLocalServer>> listenOnSocket(const QString &path);
 /// Takes over a connected descriptor.
 std::unique_ptr<QLocalSocket> adoptSocket(int descriptor);
 
-Result<uid_t> peerUser(const QLocalSocket &socket);
+struct Peer {
+    uid_t user = 0;
+    pid_t process = 0;
+};
+
+Result<Peer> peerOf(const QLocalSocket &socket);
 
 } // namespace glovebox

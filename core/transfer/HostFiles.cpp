@@ -1,9 +1,13 @@
 #include "transfer/HostFiles.h"
 
+#include "base/Descriptor.h"
 #include "base/Files.h"
 
 #include <QDir>
 #include <QHash>
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 namespace glovebox {
 
@@ -56,13 +60,31 @@ Result<> addToTree(FileTree &tree, const QFileInfo &source, const QString &path,
     return {};
 }
 
-/// Fails if anything, even a link that leads nowhere, has that name already.
-Result<> createNew(const QString &path, const FileEntry &entry)
+/// Follows no link, since an agent that may write there could swap a folder for one meanwhile.
+Descriptor openFolderBelow(const Descriptor &folder, const QStringList &names)
 {
+    Descriptor next(openat(folder.number(), QFile::encodeName(names.value(0, ".")).constData(),
+                           O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    return names.size() <= 1 || !next.isOpen() ? std::move(next) : openFolderBelow(next, names.sliced(1));
+}
+
+/// `path` lies below `top`. Fails if anything, even a link that leads nowhere, has that name already.
+Result<> createNew(const QString &top, const QString &path, const FileEntry &entry)
+{
+    QStringList names = path.mid(top.size()).split('/', Qt::SkipEmptyParts);
+    const QByteArray name = QFile::encodeName(names.takeLast());
+    const Descriptor parent =
+        openFolderBelow(Descriptor(open(QFile::encodeName(top).constData(), O_PATH | O_DIRECTORY | O_CLOEXEC)), names);
+    if (!parent.isOpen() || (entry.isFolder && mkdirat(parent.number(), name.constData(), ACCESSPERMS) != 0))
+        return systemFailure("Cannot make " + visibleText(path));
     if (entry.isFolder)
-        return QDir().mkdir(path) ? Result<>() : systemFailure("Cannot make " + visibleText(path));
-    QFile file(path);
-    if (!file.open(QIODevice::WriteOnly | QIODevice::NewOnly) || file.write(entry.content) != entry.content.size() ||
+        return {};
+    const Descriptor made(
+        openat(parent.number(), name.constData(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
+    if (!made.isOpen())
+        return systemFailure("Cannot write " + visibleText(path));
+    QFile file;
+    if (!file.open(made.number(), QIODevice::WriteOnly) || file.write(entry.content) != entry.content.size() ||
         !file.flush())
         return failure("Cannot write %1: %2.", visibleText(path), file.errorString());
     return {};
@@ -105,7 +127,7 @@ Result<QStringList> writeHostFiles(const FileTree &untrusted, const QString &fol
         if (!isSafeRelativePath(entry.path) || (!parent.isEmpty() && !madeFolders.contains(parent)))
             return badInput("%1 is not a name that can be transferred.", inQuotes(entry.path));
         const QString path = parent.isEmpty() ? freePath(folder, name) : madeFolders[parent] + '/' + name;
-        GB_TRY(createNew(path, entry));
+        GB_TRY(createNew(QDir(folder).path(), path, entry));
         if (entry.isFolder)
             madeFolders[entry.path] = path;
         if (parent.isEmpty())

@@ -1,6 +1,7 @@
 // The real `glovebox` program in a temporary home that borrows the images of the user's own.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -71,6 +72,17 @@ export class Engine {
 
   async run(...args) {
     return (await execute(program, args, { env: this.env, maxBuffer: 1 << 26 })).stdout;
+  }
+
+  /** As a person does: from a process that does not descend from this one, which may be an MCP client. */
+  async runAsPerson(...args) {
+    // Its input ends once the shell that started it has gone.
+    const script = 'exec 3<&0; (read -r _ <&3; "$@" 2>&1 && echo done) &';
+    const shell = spawn("sh", ["-c", script, "sh", program, ...args], { env: this.env });
+    let printed = "";
+    shell.stdout.on("data", (data) => (printed += data));
+    await once(shell, "close");
+    assert.match(printed, /done\n$/);
   }
 
   async list(...args) {

@@ -77,7 +77,7 @@ describe("MCP", () => {
 
         const progress = [];
         const denied = type(`echo flagged 0 >> ${file}\n`, { onprogress: (update) => progress.push(update.message) });
-        await engine.run("deny", (await engine.nextApproval()).id, "--note", "Not today.");
+        await engine.runAsPerson("deny", (await engine.nextApproval()).id, "--note", "Not today.");
         assert.ok((await denied).isError);
         assert.match(textOf(await denied), /Their note: Not today\./);
         // A call that takes 10 s to be judged reports that first.
@@ -90,7 +90,7 @@ describe("MCP", () => {
         giveUp.abort();
         await abandoned;
         await until(async () => !(await engine.nextApproval()).agent_waiting);
-        await engine.run("approve", request.id);
+        await engine.runAsPerson("approve", request.id);
         await sleep(1000);
         await engine.expectFile(sandbox.id, file, "1\n");
         assert.ok(!(await type(`echo flagged 2 >> ${file}\n`)).isError);
@@ -98,6 +98,22 @@ describe("MCP", () => {
       });
     }
   }
+
+  it("takes no decision from what its client starts, and names no request to it", async () => {
+    const wrapped = new sdk.Stdio({ command: "sh", args: ["-c", '"$@"; true', "sh", program, "mcp", "--sandbox", sandbox.id], env: engine.env });
+    const { client, type } = await connect(sdk, wrapped);
+    const told = [];
+    const held = type("# flagged\n", { onprogress: (update) => told.push(update) });
+    const { id } = await engine.nextApproval();
+    for (const command of [["approve", id], ["deny", id], ["policy", "reload", sandbox.id, "observe"]])
+      await assert.rejects(engine.run(...command), { code: 3, stderr: /MCP client.*window/ });
+    await engine.runAsPerson("deny", id);
+    assert.ok((await held).isError);
+    assert.doesNotMatch(JSON.stringify([told, await held]), new RegExp(`${id}|glovebox approve`));
+
+    await client.close();
+    await engine.run("policy", "reload", sandbox.id, engine.policy);
+  });
 
   it("starts its own VM at the first action, answers pending in time, and ends with its client", async () => {
     const { client, call, type } = await connect(sdk, overStdio(sdk, "--template", "minimal", "--policy", engine.policy, "--label", "own"));
@@ -113,7 +129,7 @@ describe("MCP", () => {
     const pending = await type("echo flagged >> late\n");
     assert.match(textOf(pending), /^Pending, not performed/);
     const { handle } = pending.structuredContent;
-    await engine.run("approve", (await engine.nextApproval()).id);
+    await engine.runAsPerson("approve", (await engine.nextApproval()).id);
     await sleep(1000);
     assert.equal(await engine.inGuest(id, "ls late 2>/dev/null; true"), "");
     for (let i = 0; i < 2; i++) assert.equal((await call("wait_for_approval", { handle })).content[0].type, "image");

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { after, describe, it } from "node:test";
+import { after, before, describe, it } from "node:test";
 
 import { Engine, program, until } from "./engine.mjs";
 
@@ -28,6 +28,10 @@ function start(file, args) {
 const inTerminal = (line) => start("script", ["--quiet", "--return", "--command", `exec ${line}`, "/dev/null"]);
 const written = (name) => until(() => fs.existsSync(path.join(folder, name)));
 
+/** A shell command that puts a file among the downloads of the sandbox of `glovebox run`. */
+const download = (name, text) =>
+  `glovebox act "$GLOVEBOX_SANDBOX" '{"type": "tool_use", "name": "bash", "input": {"command": "printf \\"'"${text}"'\\" > ~/Downloads/${name}"}}' > /dev/null`;
+
 describe("glovebox run", () => {
   const run = (...args) => start(program, ["run", "--template", "minimal", ...args]);
   const allGone = () => until(async () => (await engine.list("list")).length === 0);
@@ -45,7 +49,7 @@ describe("glovebox run", () => {
     const optionsOf = async (command) => (await engine.run(command, "--help")).match(/^ +-\S+/gm);
     const ofNew = await optionsOf("new");
     assert.ok(ofNew.length > 10);
-    assert.deepEqual(await optionsOf("run"), ofNew);
+    assert.deepEqual((await optionsOf("run")).filter((option) => !/--share|--unconfined/.test(option)), ofNew);
   });
 
   it("starts no sandbox for a command that cannot run", async () => {
@@ -58,7 +62,7 @@ describe("glovebox run", () => {
   });
 
   it("leaves the streams to the command, collects downloads, and passes on a failure", async () => {
-    const script = `glovebox exec "$GLOVEBOX_SANDBOX" -i -- sh -c 'cat > ~/Downloads/note.txt'; printf '%s|' "$@"; exit 5`;
+    const script = `${download("note.txt", "$(cat)")}; printf '%s|' "$@"; exit 5`;
     const ran = run("--json", "--policy", "dev", "--output", "out", "--task", "Write", "--", "sh", "-c", script, "sh", "--json", "[a,b]", "");
     ran.child.stdin.end("from the script");
     assert.equal(await ran.ended, 5, ran.err);
@@ -67,6 +71,16 @@ describe("glovebox run", () => {
     const { exit, task, policy, reason } = JSON.parse(ran.err.trim().split("\n").at(-1));
     assert.deepEqual({ exit, task, policy, reason }, { exit: 5, task: "Write", policy: "dev", reason: "removed" });
     assert.deepEqual(await engine.list("list"), []);
+  });
+
+  it("asks in its terminal before the downloads come out", async () => {
+    fs.writeFileSync(path.join(folder, "fetch.sh"), download("asked.txt", "asked"));
+    const terminal = inTerminal("glovebox run --template minimal --output asked -- sh fetch.sh");
+    await until(() => terminal.out.includes("[y/N]"));
+    assert.match(terminal.out, /asked\.txt \(5 B\)/);
+    terminal.child.stdin.write("y\n");
+    assert.equal(await terminal.ended, 0, terminal.out);
+    assert.equal(fs.readFileSync(path.join(folder, "asked/asked.txt"), "utf8"), "asked");
   });
 
   it("reports a command's death by a signal as a shell does", async () => {
@@ -118,6 +132,47 @@ describe("glovebox run", () => {
     assert.equal(await first.ended, 7);
     assert.match(first.err, /The sandbox ended before the command did/);
     assert.ok(!fs.existsSync(path.join(folder, "second.ready")));
+  });
+});
+
+describe("a transfer that the policy holds", () => {
+  let id;
+  before(async () => {
+    [{ id }] = await engine.list("new", "--template", "minimal");
+    fs.writeFileSync(path.join(folder, "note.txt"), "a note");
+  });
+  after(() => engine.run("rm", id));
+
+  async function asked(line) {
+    const terminal = inTerminal(line);
+    await until(() => terminal.out.includes("[y/N]"));
+    return terminal;
+  }
+
+  it("is asked in the terminal of cp, and only a yes lets it through", async () => {
+    for (const [answer, status, files] of [["\n", 3, ""], ["y\n", 0, "note.txt\n"]]) {
+      const terminal = await asked(`glovebox cp note.txt ${id}:`);
+      assert.match(terminal.out, /Copy "note\.txt" \(6 B\) into the sandbox/);
+      terminal.child.stdin.write(answer);
+      assert.equal(await terminal.ended, status, terminal.out);
+      assert.equal(await engine.inGuest(id, "ls Downloads"), files);
+    }
+  });
+
+  it("is asked there while the streams are taken, and the guest's text stays text", async () => {
+    await engine.inGuest(id, "printf 'red\\033[31m' | xclip -selection clipboard");
+    const terminal = await asked(`glovebox clipboard get ${id} < /dev/null > pasted`);
+    assert.ok(terminal.out.includes("red") && !terminal.out.includes("\x1b[31m"), terminal.out);
+    terminal.child.stdin.write("yes\n");
+    assert.equal(await terminal.ended, 0, terminal.out);
+    assert.equal(fs.readFileSync(path.join(folder, "pasted"), "utf8"), "red\x1b[31m");
+  });
+
+  it("can still be decided elsewhere", async () => {
+    const terminal = await asked(`glovebox cp ${id}:Downloads/note.txt back.txt`);
+    await engine.run("approve", (await engine.nextApproval()).id);
+    assert.equal(await terminal.ended, 0, terminal.out);
+    assert.equal(fs.readFileSync(path.join(folder, "back.txt"), "utf8"), "a note");
   });
 });
 

@@ -130,7 +130,11 @@ private Q_SLOTS:
         const QString file = copyOfSample();
         VERIFY_OK(editDatabase(file, "VACUUM; ANALYZE"));
         const Ran stranger = m_engine.run({"verify", file});
-        VERIFY_EXITS(stranger, 0);
+        VERIFY_EXITS(stranger, 1);
+        VERIFY_CONTAINS(stranger.out, "glovebox key trust");
+        const QJsonObject verdict = m_engine.run({"verify", file, "--json"}).json();
+        QCOMPARE(verdict["state"], "intact");
+        QCOMPARE(verdict["ok"], false);
         VERIFY_CONTAINS(stranger.out, "an unknown key");
         const QString theirs = verifySession(file)->head.signer;
         const QString ours = m_engine.run({"key"}).out.trimmed();
@@ -145,6 +149,35 @@ private Q_SLOTS:
         QCOMPARE(m_engine.run({"verify", file, "--json"}).json()["signer_name"], "lab");
         QCOMPARE(QFileInfo(SigningKey::fileIn(m_engine.home())).permissions() & (QFile::ReadGroup | QFile::ReadOther),
                  0);
+    }
+
+    void trustedSignerVerifies_data()
+    {
+        const QByteArray other = "other = '" + SigningKey::generate()->publicKey().toUtf8() + "'";
+        QTest::addColumn<QByteArray>("settings");
+        QTest::newRow("nothing") << QByteArray();
+        QTest::newRow("other settings") << QByteArray("# Mine\r\nmax_total_size = '1GiB'");
+        QTest::newRow("table") << "[signers] # Ours\n" + other;
+        QTest::newRow("dotted") << "signers." + other;
+    }
+
+    void trustedSignerVerifies()
+    {
+        QFETCH(QByteArray, settings);
+        const TestEngine engine;
+        const QString file = copyOfSample();
+        const QString key = verifySession(file)->head.signer;
+        if (!settings.isEmpty())
+            VERIFY_OK(writeFile(engine.home().config + "/sessions.toml", settings));
+        VERIFY_EXITS(engine.run({"verify", file}), 1);
+        VERIFY_EXITS(engine.run({"key", "trust", "a\nb", key}), 2);
+        VERIFY_EXITS(engine.run({"key", "trust", "lab", "ed25519:12"}), 2);
+        VERIFY_EXITS(engine.run({"key", "trust", "lab", key}), 0);
+        VERIFY_EXITS(engine.run({"key", "trust", "lab", SigningKey::generate()->publicKey()}), 2);
+        const Ran verified = engine.run({"verify", file});
+        VERIFY_EXITS(verified, 0);
+        VERIFY_CONTAINS(verified.out, "Signed by lab");
+        QVERIFY(readFile(engine.home().config + "/sessions.toml", MiB)->startsWith(settings.left(6)));
     }
 
     void pinTypedOverThreeCallsIsGone()

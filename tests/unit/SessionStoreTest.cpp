@@ -163,7 +163,7 @@ private Q_SLOTS:
         QCOMPARE(sessions.importFile(first).value(), "same");
         QVERIFY(isPlainName(sessions.importFile(named("../../keys/x")).value()));
         QCOMPARE(sessions.files().size(), 3);
-        VERIFY_EXITS(run({"verify", "same-2"}), 0);
+        QCOMPARE(run({"verify", "same-2", "--json"}).json()["state"], "intact");
         QVERIFY(QFile::copy(fileOf("same"), fileOf("swapped")));
         VERIFY_CONTAINS(run({"verify", "swapped"}).out, "holds session same");
 
@@ -239,7 +239,7 @@ private Q_SLOTS:
         });
         sessions.mergeLeftovers(60s);
         QVERIFY(!QFile::exists(fileOf("a") + "-wal"));
-        VERIFY_EXITS(run({"verify", "a"}), 0);
+        QVERIFY(verifySession(fileOf("a"))->isSound());
     }
 
     void anExportKeepsAPrivateFilePrivate()
@@ -257,7 +257,7 @@ private Q_SLOTS:
         VERIFY_OK(running.append({.kind = "session.started"}));
         const QString file = newFile("to be replaced");
         VERIFY_EXITS(run({"export", "live", file}), 0);
-        const Ran verified = run({"verify", newFile(bytesAt(file))});
+        const Ran verified = run({"verify", newFile(bytesAt(file)), "--key", verifySession(file)->head.signer});
         VERIFY_EXITS(verified, 0);
         VERIFY_CONTAINS(verified.out, "Unfinished");
         VERIFY_CONTAINS(verified.out, "1 events");

@@ -32,7 +32,8 @@ glovebox_test(DemoTest)
 target_compile_definitions(DemoTest PRIVATE GLOVEBOX_PRESSER="$<TARGET_FILE:press-button>")
 add_dependencies(DemoTest press-button)
 glovebox_test(DesktopTest)
-set_tests_properties(DesktopTest PROPERTIES RESOURCE_LOCK images)
+glovebox_test(TemplateBuildTest LINKS glovebox_image glovebox_test_network)
+set_tests_properties(DesktopTest TemplateBuildTest PROPERTIES RESOURCE_LOCK images)
 glovebox_test(ToolsTest)
 
 # Firefox, or a boot, can take minutes on an emulated CPU when the host is busy.

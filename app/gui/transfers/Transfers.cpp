@@ -126,7 +126,7 @@ Task<Result<Transfers::Report>> Transfers::upload(Surroundings surroundings, QSt
                                                   std::function<void()> onHeld)
 {
     GB_CO_LET(const auto connection, co_await surroundings.engine.connectAside(sandbox));
-    const FileTransfers transfers{connection, idOnHost(sandbox), {}, [onHeld](const QString &) { onHeld(); }};
+    const FileTransfers transfers{connection, idOnHost(sandbox), {}, [onHeld](const QJsonObject &) { onHeld(); }};
     GB_CO_LET(const QJsonObject result, co_await copyIntoSandbox(transfers, surroundings.home, paths, {}, false));
     co_return Report{
         formatted(tr("Files copied to %1 in %2: %3."), result["folder"].toString(), sandbox, result["files"].toInt()),
@@ -138,7 +138,7 @@ Task<Result<Transfers::Report>> Transfers::download(EngineLink *engine, QString 
                                                     std::function<void()> onHeld)
 {
     GB_CO_LET(const auto connection, co_await engine->connectAside(sandbox));
-    const FileTransfers transfers{connection, idOnHost(sandbox), {}, [onHeld](const QString &) { onHeld(); }};
+    const FileTransfers transfers{connection, idOnHost(sandbox), {}, [onHeld](const QJsonObject &) { onHeld(); }};
     GB_CO_LET(const FileTree tree, co_await fetchFromSandbox(transfers, guestPath));
     Worker writer;
     GB_CO_LET(const QStringList written, co_await writer.run([&] { return writeHostFiles(tree, folder); }));

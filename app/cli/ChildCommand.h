@@ -1,0 +1,23 @@
+#pragma once
+
+#include "Command.h"
+#include "confine/View.h"
+
+namespace glovebox {
+
+/// The command of `glovebox run`, with this process's streams, terminal and signals.
+struct ChildCommand {
+    Invocation invocation;
+    /// `url`, `mcp_url`, `token` and `sandbox`.
+    QJsonObject endpoint;
+    /// What confines it, if anything does.
+    std::optional<View> view;
+};
+
+/// Fails if this machine cannot confine a command to the view.
+Task<Result<>> tryConfinement(View view);
+
+/// The exit status, as a shell gives it.
+Task<int> runChild(ChildCommand command);
+
+} // namespace glovebox
