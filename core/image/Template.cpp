@@ -9,6 +9,7 @@
 #include <QRegularExpression>
 
 #include <filesystem>
+#include <limits>
 #include <mutex>
 
 // Outside any namespace, as Qt requires. It makes the linker keep the resources.
@@ -24,6 +25,8 @@ namespace glovebox {
 namespace {
 
 constexpr auto baseTemplateName = "minimal";
+const QStringList templateKeys{"description",       "extends",       "packages",   "start",
+                               "start_from_memory", "setup_network", "environment"};
 
 QStringList subfolderNames(const QString &folder)
 {
@@ -46,6 +49,17 @@ Result<QStringList> readPackages(const TomlValue &list)
     return packages;
 }
 
+/// A number with a fraction needs its quotes, since TOML would turn 3.10 into 3.1.
+Result<QString> readVariable(const TomlValue &value)
+{
+    using Whole = std::numeric_limits<qint64>;
+    if (const auto number = value.toInteger(Whole::min(), Whole::max()))
+        return QString::number(*number);
+    if (const auto flag = value.toBoolean())
+        return *flag ? "true" : "false";
+    return value.toText();
+}
+
 Result<QMap<QString, QString>> readEnvironment(const TomlValue &table)
 {
     static const QRegularExpression variableName(R"(\A[A-Za-z_][A-Za-z0-9_]*\z)");
@@ -55,7 +69,9 @@ Result<QMap<QString, QString>> readEnvironment(const TomlValue &table)
     for (const TomlValue &item : table.children()) {
         if (!variableName.match(item.key()).hasMatch())
             return item.error("a variable's name has only letters, digits and \"_\", and starts with no digit.");
-        GB_LET(environment[item.key()], item.toText());
+        if (templateKeys.contains(item.key()))
+            return item.error("below [environment] this would be a variable. Move it above that line.");
+        GB_LET(environment[item.key()], readVariable(item));
     }
     return environment;
 }
@@ -64,8 +80,7 @@ Result<> readDescription(const QString &path, Template &into)
 {
     GB_LET(const QByteArray content, readFile(path, MiB));
     GB_LET(const TomlValue root, TomlValue::parse(content, path));
-    GB_TRY(root.expectTable(
-        {"description", "extends", "packages", "start", "start_from_memory", "setup_network", "environment"}));
+    GB_TRY(root.expectTable(templateKeys));
     if (root["description"].isPresent()) {
         GB_LET(into.description, root["description"].toText());
     }
@@ -73,6 +88,7 @@ Result<> readDescription(const QString &path, Template &into)
         into.extends = baseTemplateName;
     if (root["extends"].isPresent()) {
         GB_LET(into.extends, root["extends"].toText());
+        into.extends = into.extends.trimmed().toLower();
         if (into.extends.isEmpty())
             return root["extends"].error("name a template, or leave this key out to extend \"minimal\".");
     }

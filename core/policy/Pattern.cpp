@@ -17,7 +17,11 @@ re2::StringPiece pieceOf(const QByteArray &bytes)
 qint64 costOfReading(const QString &source)
 {
     static const QRegularExpression wideClass(R"(\\[pP]|-(\\x\{|[^\x00-\x{7ff}]))");
-    return 20 + source.size() / 4 + 1000 * source.count(wideClass);
+    qint64 cost = 20 + source.size() / 4;
+    // QString::count() would check the whole text anew at each match.
+    for (auto found = wideClass.globalMatch(source); found.hasNext(); found.next())
+        cost += 1000;
+    return cost;
 }
 
 Result<> spend(PatternBudget *budget, qint64 cost)

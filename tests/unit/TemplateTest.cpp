@@ -38,6 +38,14 @@ private Q_SLOTS:
         QCOMPARE(mine.diskHash, recipe("desktop")->diskHash);
     }
 
+    void valuesAreReadAsPeopleTypeThem()
+    {
+        m_user->put("mine/template.toml", "extends = 'desktop'\n[environment]\nPORT = '8080'\nDEBUG = 'true'");
+        const QString quoted = recipe("mine").value().hash;
+        m_user->put("mine/template.toml", "extends = 'Desktop '\n[environment]\nPORT = 8080\nDEBUG = true");
+        QCOMPARE(recipe("mine").value().hash, quoted);
+    }
+
     void aChangeRedoesOnlyTheLaterSteps()
     {
         m_user->put("mine/template.toml", "packages = ['jq', 'bc']");
@@ -86,6 +94,9 @@ private Q_SLOTS:
         row("packages = ['xterm-']", "is not the name of a Debian package");
         row("environment = 'A=1'", "expected a table");
         row("environment = { 'A=B' = '1' }", "a variable's name");
+        row("[environment]\nextends = 'desktop'", "template.toml:2: environment.extends: below [environment]");
+        row("[environment]\npackages = ['jq']", "Move it above that line");
+        row("[environment]\nPYTHON = 3.10", "text in quotes");
         row("extends = 'desktp'", "Did you mean \"desktop\"?");
         row("extends = '../mine'", "There is no template");
         row("extends = ''", "name a template");
