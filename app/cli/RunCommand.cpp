@@ -4,6 +4,7 @@
 #include "NewSandbox.h"
 #include "Output.h"
 #include "TerminalQuestion.h"
+#include "WritesCommand.h"
 #include "base/InertJson.h"
 #include "base/Units.h"
 #include "client/RemoteSession.h"
@@ -134,6 +135,8 @@ Task<Result<int>> runCommand(Invocation invocation)
     }
     if (!invocation.json && HeldDownloads(invocation.home, id).exists())
         printNote(formatted("Downloads that are missing from --output are held: see `glovebox downloads %1`.", id));
+    if (!invocation.json)
+        co_await noteWritesOf(invocation, id);
     printRunSummary(invocation, co_await summaryOfRun(invocation, id), id, status);
     co_return status;
 }
