@@ -23,6 +23,7 @@ std::vector<Option> newSandboxOptions()
         {Option::Kind::Values, "--trust", "A site to open, on which only risky changes ask; can be repeated", "SITE"},
         {Option::Kind::Values, "--forward", "Leads this port of the guest's localhost to yours; can be repeated",
          "PORT"},
+        {Option::Kind::Values, "--secret", "A stored secret that it may use; can be repeated", "NAME"},
         Option::value("--output", "DIR",
                       "Collect the guest's downloads here, under the policy, before it is destroyed"),
         Option::value("--task", "TEXT", "What the agent is meant to do, for approval cards and the log"),
@@ -43,6 +44,7 @@ Result<QJsonObject> newSandboxParams(const Invocation &invocation)
     params["read_only"] = QJsonArray::fromStringList(invocation.given["--read-only"]);
     params["trust"] = QJsonArray::fromStringList(invocation.given["--trust"]);
     params["forward"] = QJsonArray::fromStringList(invocation.given["--forward"]);
+    params["secrets"] = QJsonArray::fromStringList(invocation.given["--secret"]);
     params["unattended"] = invocation.has("--unattended");
     for (const char *name : {"template", "task", "screen", "picture", "judge"}) {
         if (const QString option = QString("--") + name; invocation.has(option))

@@ -5,6 +5,7 @@
 #include "base/Files.h"
 #include "base/Units.h"
 #include "record/Redaction.h"
+#include "record/Sealing.h"
 #include "record/SessionStore.h"
 
 #include <QRegularExpression>
@@ -69,7 +70,10 @@ Task<Result<int>> runRedaction(Invocation invocation)
 {
     const QString file = invocation.value("FILE");
     GB_CO_LET(const QString session, SessionStore(invocation.home).locate(invocation.value("SESSION")));
-    GB_CO_LET(const Redaction redaction, redactionIn(invocation, session));
+    GB_CO_LET(Redaction redaction, redactionIn(invocation, session));
+    if (!redaction.texts.isEmpty()) {
+        GB_CO_LET(redaction.keys, keysForSession(session, Vault::of(invocation.home), Prompt::IfLocked));
+    }
     GB_CO_LET(const SigningKey key, SigningKey::of(invocation.home));
     GB_CO_LET(const Redacted done, redactSession(session, file, redaction, key));
     if (invocation.json) {

@@ -42,7 +42,7 @@ Rerun::Rerun(std::shared_ptr<RpcClient> engine, QString sandbox, Story *story, R
 
 Task<Result<int>> Rerun::run()
 {
-    const std::vector<RerunStep> steps = planRerun(*m_story, m_options.withOperatorCommands);
+    const std::vector<RerunStep> steps = planRerun(*m_story, m_options.withOperatorCommands, m_options.keys);
     QJsonObject start{{"step", 0}, {"seq", 1}, {"summary", "The start"}, {"status", "done"}};
     GB_CO_LET(const QImage first, m_story->screenBefore(*steps.at(0).entry));
     GB_CO_TRY(co_await compare(first, m_options.patience, &start));

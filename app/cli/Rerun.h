@@ -15,6 +15,8 @@ struct RerunOptions {
     /// Where to save both screens of the first difference; empty for nowhere.
     QString pictureFolder;
     bool json = false;
+    /// The vault's, for the passwords that were typed.
+    std::optional<KeyPair> keys;
 };
 
 /// Performs a session's actions in a sandbox, compares the screen after each, and prints how it goes.

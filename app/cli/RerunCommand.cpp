@@ -3,8 +3,10 @@
 #include "Rerun.h"
 #include "SessionCommands.h"
 #include "base/Ids.h"
+#include "base/Json.h"
 #include "image/Template.h"
 #include "record/RecordSettings.h"
+#include "record/Sealing.h"
 #include "record/Verification.h"
 #include "sandbox/SandboxOptions.h"
 
@@ -63,7 +65,7 @@ Result<> chooseRerunPolicy(const Invocation &invocation, const Story &story, boo
     return {};
 }
 
-Result<QJsonObject> rerunSandboxParams(Invocation invocation, Story &story)
+Result<QJsonObject> rerunSandboxParams(Invocation invocation, const Story &story, bool isOurs)
 {
     const auto unlessGiven = [&invocation](const QString &option, const QString &value) {
         if (!invocation.has(option))
@@ -72,7 +74,10 @@ Result<QJsonObject> rerunSandboxParams(Invocation invocation, Story &story)
     // The task is shown on approval cards as the operator's word, so the session's own does not carry over.
     unlessGiven("--task", "Rerun of " + QFileInfo(invocation.value("SESSION")).fileName());
     unlessGiven("--label", "rerun");
-    GB_LET(const bool isOurs, wasRecordedHere(invocation, story));
+    for (const Entry &entry : story.entries()) {
+        if (isOurs && entry.is("sandbox.ready") && !invocation.has("--secret"))
+            invocation.given["--secret"] = toStringList(entry.opening.facts["secrets"]);
+    }
     if (const QString name = story.started().facts["template"].toString(); isPlainName(name)) {
         // Else the session's maker would choose which of the user's logins its actions get.
         if (!isOurs && !invocation.has("--template") && !builtInTemplateNames().contains(name)) {
@@ -93,13 +98,18 @@ Result<QJsonObject> rerunSandboxParams(Invocation invocation, Story &story)
 
 Task<Result<int>> rerunCommand(Invocation invocation)
 {
-    GB_CO_LET(const RerunOptions options, rerunOptionsIn(invocation));
+    GB_CO_LET(RerunOptions options, rerunOptionsIn(invocation));
     GB_CO_LET(Story story, openSessionNamedIn(invocation).and_then(Story::read));
-    const std::vector<RerunStep> steps = planRerun(story, options.withOperatorCommands);
+    GB_CO_LET(const bool isOurs, wasRecordedHere(invocation, story));
+    // Anyone can copy a sealed password into a session of their own, which types it somewhere else.
+    if (isOurs) {
+        GB_CO_LET(options.keys, keysForSession(story.reader().path(), Vault::of(invocation.home), Prompt::IfLocked));
+    }
+    const std::vector<RerunStep> steps = planRerun(story, options.withOperatorCommands, options.keys);
     if (std::ranges::none_of(steps, &QString::isEmpty, &RerunStep::skipped))
         co_return badInput("The session has no action that can be run again.%1",
                            steps.empty() ? "" : " The first: " + steps[0].skipped);
-    GB_CO_LET(const QJsonObject params, rerunSandboxParams(invocation, story));
+    GB_CO_LET(const QJsonObject params, rerunSandboxParams(invocation, story, isOurs));
 
     if (const QString parent = story.started().facts["parent"].toString(); !parent.isEmpty())
         printNote(formatted("Warning: the session is a fork of %1, and the rerun starts from a fresh desktop.",
@@ -131,6 +141,8 @@ Commands rerunCommands()
             option.help = option.help.section(" (default", 0, 0) + " (default: the session's)";
         else if (option.names == "--policy")
             option.help = "A built-in policy or a file (default: the session's if it was recorded here, else standard)";
+        else if (option.names == "--secret")
+            option.help += " (default: the session's if it was recorded here)";
         options.push_back(option);
     }
     return {{"rerun", "Perform a session's actions in a fresh sandbox, and report where the screen first differs",

@@ -60,10 +60,16 @@ Task<Result<int>> addSecretCommand(Invocation invocation)
     }
     GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
     GB_CO_LET(const Message secret, co_await engine->call("secret.add", params, {.blob = value}));
-    if (invocation.json)
+    if (invocation.json) {
         printJson(secret.json);
-    else
-        printLine(secret.json["placeholder"].toString());
+        co_return ExitDone;
+    }
+    printLine(secret.json["placeholder"].toString());
+    if (!isCanary) {
+        printNote(formatted("It is encrypted, with the key in %1. Give it to a sandbox with --secret %2.",
+                            secret.json["keyring"].toBool() ? "the desktop's keyring" : "a file, for lack of a keyring",
+                            invocation.value("NAME")));
+    }
     co_return ExitDone;
 }
 

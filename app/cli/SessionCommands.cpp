@@ -6,6 +6,7 @@
 #include "base/Json.h"
 #include "base/Units.h"
 #include "record/ScreenIndexer.h"
+#include "record/Sealing.h"
 #include "record/SessionStore.h"
 
 #include <QDateTime>
@@ -141,12 +142,24 @@ QString eventLine(const Event &event)
 Task<Result<int>> logCommand(Invocation invocation)
 {
     GB_CO_LET(SessionReader reader, openSessionNamedIn(invocation));
-    GB_CO_TRY(reader.forEachEvent([&invocation](const Event &event) {
+    const bool reveals = invocation.has("--reveal");
+    std::optional<KeyPair> keys;
+    if (reveals) {
+        GB_CO_LET(keys, keysForSession(reader.path(), Vault::of(invocation.home), Prompt::IfLocked));
+    }
+    qint64 sealed = 0;
+    GB_CO_TRY(reader.readEvents({}, [&](Event event) -> Result<> {
+        if (reveals)
+            GB_TRY(unsealEvent(event, keys.value_or(KeyPair())));
+        sealed += isSealed(event) ? 1 : 0;
         if (invocation.json)
             printJson(event.toJson());
         else
             printLine(eventLine(event));
+        return {};
     }));
+    if (sealed > 0 && !invocation.json)
+        printNote(formatted("Events with a password: %1. --reveal shows them whole.", sealed));
     co_return ExitDone;
 }
 
@@ -200,7 +213,8 @@ Commands sessionCommands()
               searchIndexCommand()}},
         {"log",
          "Print a session's events",
-         {Option::argument("SESSION", "A session's id, or a session file")},
+         {Option::argument("SESSION", "A session's id, or a session file"),
+          Option::flag("--reveal", "Decrypt the passwords that were typed")},
          logCommand},
         writesCommand(),
     };

@@ -59,8 +59,14 @@ QString lookalikeHint(const QString &line)
 {
     if (std::ranges::any_of(line, [](QChar c) { return c >= u'‘' && c <= u'‟'; }))
         return " The line has curly quotes; use straight ones.";
-    if (std::ranges::any_of(line, [](QChar c) { return c.unicode() > 0x7f && (c.isSpace() || !c.isPrint()); }))
-        return formatted(" The line has an invisible character: %1", inQuotes(line));
+    // The line is not quoted, since it may hold a password.
+    const auto isInvisible = [](QChar c) {
+        return c.unicode() > 0x7f && !c.isSurrogate() && (c.isSpace() || !c.isPrint());
+    };
+    if (const auto *found = std::ranges::find_if(line, isInvisible); found != line.end()) {
+        return formatted(" The line has an invisible character, %1, in column %2.", visibleText(*found),
+                         found - line.begin() + 1);
+    }
     if (line.contains('\\') && line.contains('"'))
         return " Text with backslashes goes in 'single quotes'.";
     return {};

@@ -2,6 +2,8 @@
 
 #include "action/Description.h"
 #include "action/Gestures.h"
+#include "record/PasswordText.h"
+#include "record/Sealing.h"
 
 namespace glovebox {
 
@@ -64,21 +66,36 @@ RerunStep planCommand(const Entry &entry, bool isWanted)
                        {"root", entry.opening.facts["root"].toBool()}}};
 }
 
+RerunStep planWithPassword(const Entry &entry, const std::optional<KeyPair> &keys,
+                           const std::function<RerunStep(const Entry &)> &plan)
+{
+    Entry whole = entry;
+    const bool isRevealed = keys && isSealed(entry.opening) && unsealEvent(whole.opening, *keys);
+    const auto isMarked = [&entry](const char *name) { return entry.text(name).contains(passwordMark); };
+    if (!isRevealed && entry.wasPerformed() && (isMarked("gestures") || isMarked("command")))
+        return {&entry, "It holds a password, which is typed only from a session that was recorded here."};
+    RerunStep step = plan(whole);
+    step.entry = &entry;
+    return step;
+}
+
 } // namespace
 
-std::vector<RerunStep> planRerun(const Story &story, bool withOperatorCommands)
+std::vector<RerunStep> planRerun(const Story &story, bool withOperatorCommands, const std::optional<KeyPair> &keys)
 {
     std::vector<RerunStep> steps;
     HeldInput held;
     // By the recorded name, which can be used twice. A checkpoint is taken only if something goes back to it.
     QHash<QString, size_t> checkpoints;
+    const auto planInput = [&](const Entry &entry) {
+        return entry.is("exec") ? planCommand(entry, withOperatorCommands) : planAction(entry, story.viewport(), held);
+    };
     for (const Entry &entry : story.entries()) {
         if (entry.wasRedacted() && (entry.is("action") || entry.is("exec"))) {
             steps.push_back({&entry, "Part of it was redacted."});
-        } else if (entry.is("action")) {
-            steps.push_back(planAction(entry, story.viewport(), held));
-        } else if (entry.is("exec")) {
-            steps.push_back(planCommand(entry, withOperatorCommands));
+        } else if (entry.is("action") || entry.is("exec")) {
+            steps.push_back(entry.opening.facts["password"].toBool() ? planWithPassword(entry, keys, planInput)
+                                                                     : planInput(entry));
         } else if (entry.is("transfer") && entry.fact("direction") == "to_guest" && entry.wasPerformed()) {
             steps.push_back({&entry, "The log does not hold what the operator put in."});
         } else if (entry.is("control") && entry.fact("state") == "person") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exchange/Story.h"
+#include "vault/Boxes.h"
 
 namespace glovebox {
 
@@ -19,7 +20,9 @@ struct RerunStep {
     QJsonObject params;
 };
 
-/// A step for everything that acted on the guest, or tried to.
-std::vector<RerunStep> planRerun(const Story &story, bool withOperatorCommands);
+/// A step for everything that acted on the guest, or tried to. Those with a password need the vault's `keys`; their
+/// entries stay without it.
+std::vector<RerunStep> planRerun(const Story &story, bool withOperatorCommands,
+                                 const std::optional<KeyPair> &keys = {});
 
 } // namespace glovebox

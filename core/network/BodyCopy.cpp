@@ -83,7 +83,7 @@ std::optional<Body> BodyCopy::finish(const QList<Secret> &secrets)
         return std::nullopt;
     m_body.text = decodedBody(std::exchange(m_bytes, {}), m_body.contentType);
     for (const Secret &secret : secrets) {
-        if (!secret.value.isEmpty())
+        if (secret.isDistinctive())
             m_body.text.replace(QString::fromUtf8(secret.value), QString::fromUtf8(secret.placeholder));
     }
     m_body.text.truncate(largestCopy);

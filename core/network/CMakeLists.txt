@@ -11,6 +11,6 @@ glovebox_library(network
             PacketLink.cpp PacketStack.cpp Packets.cpp Refusal.cpp ReplyFilter.cpp RequestPipeline.cpp
             SecretGuard.cpp Secrets.cpp pages/PageLinks.cpp pages/PageScanner.cpp
             Socket.cpp TlsStream.cpp
-    PUBLIC glovebox_policy
+    PUBLIC glovebox_policy glovebox_vault
     PRIVATE glovebox_config glovebox_rpc Boost::headers OpenSSL::SSL PkgConfig::SECCOMP PkgConfig::SLIRP Qt6::Network
             ZLIB::ZLIB)

@@ -1,10 +1,12 @@
 #include "network/NetworkConfig.h"
 
+#include "base/Decoding.h"
 #include "base/Files.h"
 #include "base/Units.h"
 #include "config/TomlValue.h"
 
 #include <QDir>
+#include <QRegularExpression>
 #include <QUrl>
 
 namespace glovebox {
@@ -20,13 +22,18 @@ Result<NetworkConfig> NetworkConfig::load(const QString &file)
 
     if (const TomlValue proxy = root["proxy"]; proxy.isPresent()) {
         GB_LET(const QString text, proxy.toText());
-        const QUrl url((text.contains("://") ? "" : "http://") + text.trimmed());
+        // People write a password as it is, so it reaches to the last "@", whatever it holds.
+        static const QRegularExpression parts(R"(\A([a-zA-Z][a-zA-Z0-9+.-]*://)?(?:(.*)@)?([^@]*)\z)",
+                                              QRegularExpression::DotMatchesEverythingOption);
+        const QRegularExpressionMatch found = parts.match(text.trimmed());
+        const QUrl url((found.capturedLength(1) > 0 ? found.captured(1) : "http://") + found.captured(3));
         const auto host = canonicalHost(url.host());
-        if (url.scheme() != "http" || !host)
+        if (!url.isValid() || url.scheme() != "http" || !host || url.hasFragment() || url.hasQuery())
             return proxy.error("Expected an HTTP proxy, such as \"http://proxy.example.com:3128\".");
         config.proxy = Endpoint{*host, static_cast<quint16>(url.port(httpPort))};
-        if (!url.userInfo().isEmpty())
-            config.proxyAuthorization = "Basic " + (url.userName() + ':' + url.password()).toUtf8().toBase64();
+        if (const QByteArray account = found.captured(2).toUtf8(); !account.isEmpty())
+            config.proxyAuthorization =
+                "Basic " + percentDecoded(account + (account.contains(':') ? "" : ":")).toBase64();
     }
     for (const TomlValue &item : root["trusted_roots"].oneOrMany()) {
         GB_LET(const QString path, item.toText());

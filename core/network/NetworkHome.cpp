@@ -20,7 +20,7 @@ Result<NetworkServices> NetworkHome::services()
 Result<std::shared_ptr<SecretStore>> NetworkHome::secrets()
 {
     if (!m_secrets) {
-        GB_LET(m_secrets, SecretStore::open(m_home.data + "/keys/secrets.json"));
+        GB_LET(m_secrets, SecretStore::open(m_home.data + "/keys/secrets.json", Keyring::ofThisUser()));
     }
     return m_secrets;
 }

@@ -283,6 +283,8 @@ Attempt RequestPipeline::attemptOf(const Passage &passage, const Decision &decis
         if (field.isPassword)
             attempt.passwords += field.value;
     }
+    if (const auto account = basicCredentials(passage.request->head.value("Authorization")))
+        attempt.passwords.prepend(QString::fromUtf8(*account).section(':', 1));
     if (!isWrite)
         return attempt;
     attempt.write = {passage.headline, effect.shape, effect.hasAction, passage.provenance.step,

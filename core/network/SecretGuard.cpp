@@ -34,26 +34,49 @@ QByteArrayList echoesOf(const QByteArray &value)
             html,
             QByteArray(html).replace('\'', "&#39;"),
             QByteArray(html).replace('\'', "&#x27;"),
+            QByteArray(html).replace('\'', "&apos;"),
             value.toBase64(QByteArray::OmitTrailingEquals)};
 }
+
+QByteArray xmlWithValue(const QByteArray &xml, const Secret &secret)
+{
+    const QByteArray escaped = QString::fromUtf8(secret.value).toHtmlEscaped().toUtf8().replace('\'', "&apos;");
+    const QByteArray literal = QByteArray(secret.value).replace("]]>", "]]]]><![CDATA[>");
+    QByteArray result;
+    bool isCdata = false;
+    for (qsizetype at = 0; at < xml.size(); isCdata = !isCdata) {
+        const qsizetype found = xml.indexOf(isCdata ? "]]>" : "<![CDATA[", at);
+        const qsizetype end = found < 0 ? xml.size() : found;
+        result += xml.sliced(at, end - at).replace(secret.placeholder, isCdata ? literal : escaped);
+        at = end;
+    }
+    return result;
+}
+
+/// With the value as a body of its type spells it.
+QByteArray bodyWithValue(const GuestRequest &request, const Secret &secret)
+{
+    QByteArray body = request.body;
+    if (!request.isWhole || !body.contains(secret.placeholder))
+        return body;
+    const QByteArray type = request.head.value("Content-Type").toLower().split(';').first().trimmed();
+    const QByteArray start = body.trimmed().left(1);
+    // curl labels whatever it sends as a form.
+    if (!request.head.has("Content-Encoding") && (type.endsWith("/xml") || type.endsWith("+xml") || start == "<"))
+        return xmlWithValue(body, secret);
+    if (!request.facts.unreadable.isEmpty())
+        return body;
+    return body.replace(secret.placeholder, type.startsWith("multipart/")  ? secret.value
+                                            : start == "{" || start == "[" ? jsonEscaped(secret.value)
+                                                                           : secret.value.toPercentEncoding());
+}
+
+} // namespace
 
 std::optional<QByteArray> basicCredentials(const QByteArray &header)
 {
     return header.left(6).toLower() == "basic " ? std::optional(QByteArray::fromBase64(header.mid(6))) : std::nullopt;
 }
-
-/// The value as a body of this type spells it.
-std::optional<QByteArray> spelledFor(const GuestRequest &request, const QByteArray &value)
-{
-    if (!request.facts.unreadable.isEmpty())
-        return std::nullopt;
-    if (request.head.value("Content-Type").toLower().startsWith("multipart/"))
-        return value;
-    const QByteArray start = request.body.trimmed().left(1);
-    return start == "{" || start == "[" ? jsonEscaped(value) : value.toPercentEncoding();
-}
-
-} // namespace
 
 void Scrubber::add(const QByteArray &text, const QByteArray &replacement)
 {
@@ -102,11 +125,15 @@ SecretGuard::SecretGuard(QList<Secret> secrets, Endpoint endpoint, bool isProtec
 {
     for (const Secret &secret : std::as_const(m_secrets)) {
         // A value stored on one port of a host can come back on another.
-        if (!findMatch(secret.hosts, m_endpoint, BarePorts::All))
-            continue;
-        for (const QByteArray &echo : echoesOf(secret.value))
-            m_replyScrubber.add(echo, secret.placeholder);
+        if (secret.isDistinctive() && findMatch(secret.hosts, m_endpoint, BarePorts::All))
+            keepOutOfReply(secret);
     }
+}
+
+void SecretGuard::keepOutOfReply(const Secret &secret)
+{
+    for (const QByteArray &echo : echoesOf(secret.value))
+        m_replyScrubber.add(echo, secret.placeholder);
 }
 
 std::optional<Decision> SecretGuard::checkText(const QByteArray &text) const
@@ -118,7 +145,12 @@ std::optional<Decision> SecretGuard::checkText(const QByteArray &text) const
         const QString subject = (secret.hosts.isEmpty() ? "The canary " : "The secret ") + inQuotes(secret.name);
         if (!secret.isFor(m_endpoint))
             return Decision{Verdict::Deny, secretAlarmRule, subject + " was on its way to a host that it is not for."};
-        if (secret.hasExpired())
+        if (!secret.isGiven)
+            refusal = {Verdict::Deny, "secret.not_given",
+                       formatted("%1 was not given to this sandbox. Its operator can start one that has it, with "
+                                 "--secret %2.",
+                                 subject, secret.name)};
+        else if (secret.hasExpired())
             refusal = {Verdict::Deny, "secret.expired", subject + " has expired."};
         else if (!m_isProtected)
             refusal = {Verdict::Deny, "secret.unencrypted", subject + " is sent only over HTTPS."};
@@ -159,22 +191,28 @@ QStringList SecretGuard::reveal(GuestRequest &request)
 {
     QStringList used;
     for (const Secret &secret : std::as_const(m_secrets)) {
-        if (!secret.isFor(m_endpoint) || secret.hasExpired() || !m_isProtected)
+        if (!secret.isGiven || secret.value.isEmpty() || !secret.isFor(m_endpoint) || secret.hasExpired() ||
+            !m_isProtected)
             continue;
         const GuestRequest before = request;
+        request.head.target.replace(secret.placeholder, secret.value.toPercentEncoding());
         for (auto &[name, value] : request.head.headers) {
             if (auto credentials = basicCredentials(value); credentials && credentials->contains(secret.placeholder)) {
                 const QByteArray real = credentials->replace(secret.placeholder, secret.value).toBase64();
                 m_replyScrubber.add(real, value.mid(6));
                 value = "Basic " + real;
+            } else if (name.toLower() == "referer") {
+                value.replace(secret.placeholder, secret.value.toPercentEncoding());
             } else {
                 value.replace(secret.placeholder, secret.value);
             }
         }
-        if (const auto spelled = spelledFor(request, secret.value))
-            request.body.replace(secret.placeholder, *spelled);
-        if (request.body != before.body || request.head.headers != before.head.headers)
+        request.body = bodyWithValue(request, secret);
+        if (request.body != before.body || request.head.headers != before.head.headers ||
+            request.head.target != before.head.target) {
             used += secret.name;
+            keepOutOfReply(secret);
+        }
     }
     return used;
 }

@@ -28,6 +28,9 @@ private:
     QByteArray m_held;
 };
 
+/// "name:password", if the header's value is Basic authentication.
+std::optional<QByteArray> basicCredentials(const QByteArray &header);
+
 inline constexpr auto secretAlarmRule = "secret.misdirected";
 
 /// Applies the secrets to one exchange with one endpoint.
@@ -42,13 +45,15 @@ public:
     /// Detects the placeholders that belong elsewhere.
     Scrubber foreignPlaceholders() const;
 
-    /// Puts the values into headers and into a form, multipart or JSON body. Returns the names of those used.
+    /// Puts the values into the path, the query, the headers, and a form, multipart, JSON or XML body. Returns the
+    /// names of those used.
     QStringList reveal(GuestRequest &request);
     /// Turns this endpoint's values back into placeholders.
     const Scrubber &replyScrubber() const { return m_replyScrubber; }
 
 private:
     std::optional<Decision> checkText(const QByteArray &text) const;
+    void keepOutOfReply(const Secret &secret);
 
     QList<Secret> m_secrets;
     Endpoint m_endpoint;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "base/Async.h"
 #include "policy/HostPattern.h"
+#include "vault/Vault.h"
 
 #include <QDateTime>
 #include <QJsonObject>
@@ -11,35 +13,51 @@ namespace glovebox {
 struct Secret {
     QString name;
     QByteArray placeholder;
+    /// Empty while the store is locked.
     QByteArray value;
     HostList hosts;
     /// Never, if invalid.
     QDateTime expires;
+    /// The same moment as an uptime, which setting the date does not move.
+    Milliseconds deadline = noTimeout;
+    /// To the sandbox that asks.
+    bool isGiven = true;
 
     bool isFor(const Endpoint &endpoint) const;
     bool hasExpired() const;
+    /// Whether the value can be looked for in any text. A PIN would be found everywhere, and replacing it there would
+    /// show what it is.
+    bool isDistinctive() const;
     /// Without the value.
     QJsonObject describe() const;
 };
 
-/// The installation's secrets, in a file that only the engine's account can read.
+/// The installation's secrets, in a file in which their values are encrypted. Copies share them.
 class SecretStore {
 public:
-    static Result<std::shared_ptr<SecretStore>> open(const QString &file);
+    static Result<std::shared_ptr<SecretStore>> open(const QString &file, const Keyring &keyring = Keyring());
 
-    const QList<Secret> &all() const { return m_secrets; }
-    /// Replaces a secret of the same name, and keeps its placeholder.
+    /// The store as a sandbox sees it that was given these.
+    std::shared_ptr<SecretStore> givenOnly(const QStringList &names) const;
+    Result<> checkNames(const QStringList &names) const;
+    /// Decrypts the values, and encrypts any that the file holds in plain text.
+    Task<Result<>> unlock(Prompt prompt) const;
+    /// Fails unless the secrets that were given can be used. The keyring asks nobody if there are none.
+    Task<Result<>> unlockGiven() const;
+    const Vault &vault() const;
+
+    QList<Secret> all() const;
+    /// Replaces a secret of the same name, and keeps its placeholder. Blocks, unless the store is unlocked.
     Result<Secret> add(const QString &name, const QByteArray &value, const QStringList &hosts,
                        const QDateTime &expires);
     Result<Secret> addCanary(const QString &name);
     Result<> remove(const QString &name);
 
 private:
-    Result<Secret> put(Secret secret);
-    Result<> save(const QList<Secret> &secrets);
+    struct Contents;
 
-    QString m_file;
-    QList<Secret> m_secrets;
+    std::shared_ptr<Contents> m_contents;
+    std::optional<QStringList> m_given;
 };
 
 } // namespace glovebox

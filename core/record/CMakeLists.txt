@@ -6,6 +6,6 @@ glovebox_library(record
     SOURCES Chain.cpp Database.cpp Event.cpp Pictures.cpp RecordSettings.cpp Schema.cpp SearchIndex.cpp SessionLog.cpp
             SessionReader.cpp SessionScreens.cpp SessionStore.cpp SessionWriter.cpp SigningKey.cpp StateFiles.cpp
             EventRedactor.cpp Redaction.cpp ScreenIndexer.cpp SecretSpotter.cpp SecretText.cpp Stills.cpp Tiles.cpp
-            SearchText.cpp Verification.cpp
-    PUBLIC glovebox_base Qt6::Gui
+            PasswordText.cpp Sealing.cpp SearchText.cpp Verification.cpp
+    PUBLIC glovebox_base glovebox_vault Qt6::Gui
     PRIVATE glovebox_config glovebox_ocr OpenSSL::Crypto PkgConfig::ZSTD SQLite::SQLite3)

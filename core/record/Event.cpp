@@ -19,6 +19,7 @@ QJsonObject Event::toJson() const
     QJsonObject json = facts;
     for (const auto &[name, text] : texts.asKeyValueRange())
         json[name] = text;
+    json.remove("sealed");
     json["seq"] = seq;
     json["time"] = time;
     json["kind"] = kind;

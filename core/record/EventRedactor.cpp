@@ -1,6 +1,7 @@
 #include "record/EventRedactor.h"
 
 #include "base/Json.h"
+#include "record/Sealing.h"
 
 namespace glovebox {
 
@@ -83,11 +84,16 @@ Result<> EventRedactor::findTyping(SessionReader &reader)
 {
     TypedText corrected;
     TypedText uncorrected;
-    GB_TRY(reader.readEvents({.kind = "action"}, [&](const Event &event) {
+    GB_TRY(reader.readEvents({}, [&](Event event) {
+        if (isSealed(event) && m_redaction.keys) {
+            const QStringList passwords = unsealEvent(event, *m_redaction.keys).value_or(QStringList());
+            withoutSecrets((passwords + event.texts.values()).join('\n'), false);
+        }
         const QString typed = typedBy(event);
         corrected.add(typed, event.seq, true);
         // A keypad on the screen.
-        const QString label = event.facts["type"] == "click" ? event.texts["label"].trimmed() : QString();
+        const QString label =
+            event.kind == "action" && event.facts["type"] == "click" ? event.texts["label"].trimmed() : QString();
         uncorrected.add(label.size() == 1 ? label : typed, event.seq, false);
         return Result<>();
     }));

@@ -105,6 +105,7 @@ private:
             GB_TRY(copyPicture(event));
         // The reader adds it.
         event.facts.remove("outcome");
+        event.texts.remove("sealed");
         m_redacted.events += m_events.apply(event) ? 1 : 0;
         GB_LET(const qint64 seq, m_writer.append(event));
         if (seq != event.seq)

@@ -2,6 +2,7 @@
 
 #include "record/Event.h"
 #include "record/SigningKey.h"
+#include "vault/Boxes.h"
 
 #include <QRect>
 
@@ -21,6 +22,8 @@ struct Redaction {
     /// In the screen's pixels, for the whole session.
     QList<QRect> regions;
     QList<Stretch> stretches;
+    /// The vault's, to find where a text was typed that is sealed as a password.
+    std::optional<KeyPair> keys;
 };
 
 /// How many of each were changed.

@@ -3,6 +3,7 @@
 #include "base/Json.h"
 #include "base/Process.h"
 #include "ocr/TextReader.h"
+#include "record/Sealing.h"
 #include "record/Stills.h"
 
 #include <sys/resource.h>
@@ -41,6 +42,23 @@ ScreenLine wordsOf(const TextLine &line)
         at = start + word.text.size();
     }
     return words;
+}
+
+/// A terminal shows the password in a command.
+void hidePasswords(TextLine &line, const std::vector<PasswordText> &passwords)
+{
+    const QString text = line.text();
+    PasswordText::Places places;
+    for (const PasswordText &password : passwords)
+        std::ranges::copy(password.findInReading(text), std::back_inserter(places));
+    qsizetype at = 0;
+    for (Word &word : line.words) {
+        const qsizetype start = text.indexOf(word.text, at);
+        at = start + word.text.size();
+        const auto touches = [&](const auto &place) { return place.start < at && place.start + place.length > start; };
+        if (std::ranges::any_of(places, touches))
+            word.text = passwordMark;
+    }
 }
 
 /// `notes` lists the lines on the screen as [text, y]. Brings it up to date, and returns the lines that it lacked.
@@ -90,10 +108,18 @@ Task<Result<qint64>> ScreenIndexer::catchUp()
         GB_CO_TRY(m_index.refresh());
         GB_CO_LET(QList<ReadingProgress> sessions, m_index.unread());
         for (ReadingProgress &progress : sessions) {
+            const auto sealed =
+                passwordsInSession(sessionPath(m_home.sessions(), progress.session), Vault::of(m_home), Prompt::Never);
+            // Its screens wait for the keyring.
+            if (!sealed && sealed.error().kind != ErrorKind::BadInput)
+                continue;
+            std::vector<PasswordText> passwords;
+            for (const QString &password : sealed.value_or(QStringList()))
+                passwords.emplace_back(password);
             bool goesOn = true;
             for (int page = 0; page < pagesInTurn && goesOn; ++page) {
                 const QByteArray notes = progress.notes;
-                GB_CO_LET(goesOn, co_await readNext(&progress));
+                GB_CO_LET(goesOn, co_await readNext(&progress, passwords));
                 read += notes == progress.notes ? 0 : 1;
             }
             hasMore = hasMore || goesOn;
@@ -123,7 +149,7 @@ Result<std::optional<ScreenIndexer::Page>> ScreenIndexer::nextPage(ReadingProgre
     return page;
 }
 
-Task<Result<bool>> ScreenIndexer::readNext(ReadingProgress *progress)
+Task<Result<bool>> ScreenIndexer::readNext(ReadingProgress *progress, std::vector<PasswordText> passwords)
 {
     const auto next = nextPage(*progress);
     if (!next && next.error().kind == ErrorKind::TimedOut)
@@ -138,7 +164,7 @@ Task<Result<bool>> ScreenIndexer::readNext(ReadingProgress *progress)
     after.moment = page.moment;
     QList<ScreenLine> fresh;
     if (!page.rows.isNull()) {
-        GB_CO_LET(const auto lines, co_await m_worker.run([&]() -> Result<std::vector<TextLine>> {
+        GB_CO_LET(auto lines, co_await m_worker.run([&]() -> Result<std::vector<TextLine>> {
             // A line that reaches into the changed rows must be whole.
             constexpr int margin = 48;
             constexpr int lowestPriority = 19;
@@ -149,6 +175,8 @@ Task<Result<bool>> ScreenIndexer::readNext(ReadingProgress *progress)
             }
             return m_reader->words(page.image, page.rows.adjusted(0, -margin, 0, margin) & page.image.rect());
         }));
+        for (TextLine &line : lines)
+            hidePasswords(line, passwords);
         fresh = takeNewLines(lines, page.rows, page.rows == page.image.rect(), after.notes);
     }
     GB_CO_TRY(m_index.addReading(*progress, after, page.seq, fresh));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/Worker.h"
+#include "record/PasswordText.h"
 #include "record/SearchIndex.h"
 
 namespace glovebox {
@@ -21,7 +22,7 @@ private:
     struct Page;
 
     Result<std::optional<Page>> nextPage(ReadingProgress &progress);
-    Task<Result<bool>> readNext(ReadingProgress *progress);
+    Task<Result<bool>> readNext(ReadingProgress *progress, std::vector<PasswordText> passwords);
 
     Home m_home;
     SearchIndex m_index;

@@ -80,9 +80,16 @@ QHash<QString, QString> stampsIn(const QString &folder)
     return stamps;
 }
 
-QString markOf(const Event &event)
+/// The last of `count` events from `first` on, and something that changes with it and, by its chain, with any before.
+std::pair<qint64, QString> markOf(const QString &path, qint64 first, qint64 count)
 {
-    return hexDigest({event.time.toUtf8(), event.kind.toUtf8(), toJson(event.texts.value("summary").left(KiB))});
+    const auto row = openSessionDatabase(path).and_then([=](auto opened) {
+        return opened.first.row("SELECT * FROM events WHERE seq >= ? ORDER BY seq LIMIT ?", {first, count});
+    });
+    QByteArrayList columns;
+    for (const QVariant &column : row.value_or(QVariantList()))
+        columns += column.toByteArray();
+    return {columns.value(0).toLongLong(), hexDigest(columns)};
 }
 
 } // namespace
@@ -125,6 +132,27 @@ void SearchIndex::purge(const Home &home)
         discard(home);
 }
 
+void SearchIndex::forgetRevised(const Home &home, const QString &id)
+{
+    if (!QFile::exists(indexFile(home)))
+        return;
+    const auto forgotten = open(home).and_then([&id](SearchIndex index) -> Result<> {
+        QVariant known;
+        GB_TRY(index.m_database.transaction([&]() -> Result<> {
+            GB_LET(known, index.m_database.value("SELECT 1 FROM sessions WHERE id = ?", {id}));
+            return index.forget(id);
+        }));
+        return known.isNull() ? Result<>() : index.wipeForgotten();
+    });
+    if (!forgotten)
+        discard(home);
+}
+
+Result<> SearchIndex::wipeForgotten()
+{
+    return m_database.execute("INSERT INTO words (words) VALUES ('optimize'); VACUUM");
+}
+
 Result<> SearchIndex::refresh()
 {
     QHash<QString, QString> stamps = stampsIn(m_sessions);
@@ -151,22 +179,26 @@ Result<> SearchIndex::refresh()
 Result<> SearchIndex::takeIn(const QString &id, const QString &stamp)
 {
     constexpr qint64 eventsAtOnce = 200;
-    auto reader = SessionReader::open(sessionPath(m_sessions, id));
-    for (bool isDone = false, isFirst = true; !isDone; isFirst = false) {
+    const QString path = sessionPath(m_sessions, id);
+    auto reader = SessionReader::open(path);
+    bool wasRevised = false;
+    for (bool isDone = false; !isDone;) {
         GB_TRY(m_database.transaction([&]() -> Result<> {
             GB_LET(QVariantList known,
                    m_database.row("SELECT seq, last_event, ended, stamp FROM sessions WHERE id = ?", {id}));
             if (isDone = known.value(3) == stamp; isDone)
                 return {};
-            // A session only grows. One that changes in another way is another file, or was edited.
-            if (isFirst && known.value(0).toLongLong() > 0) {
-                const auto last = reader ? reader->event(known[0].toLongLong()) : Failure(reader.error());
-                if (known[2].toBool() || !last || markOf(*last) != known[1]) {
-                    GB_TRY(forget(id));
-                    known.clear();
-                }
+            // A session that does more than grow has had a password sealed, is another file, or was edited.
+            if (const qint64 last = known.value(0).toLongLong();
+                last > 0 && (known[2].toBool() || !reader || markOf(path, last, 1).second != known[1])) {
+                GB_TRY(forget(id));
+                wasRevised = !known[2].toBool();
+                known.clear();
             }
             GB_TRY(m_database.query("INSERT OR IGNORE INTO sessions (id) VALUES (?)", {id}));
+            // Taken before the events are read, so that a revision in between shows the next time.
+            const qint64 first = known.value(0).toLongLong() + 1;
+            const auto mark = reader ? markOf(path, first, eventsAtOnce) : std::pair<qint64, QString>();
             qint64 count = 0;
             Result<> stored;
             const auto store = [&](const Event &event) -> Result<> {
@@ -175,22 +207,21 @@ Result<> SearchIndex::takeIn(const QString &id, const QString &stamp)
                     GB_TRY(insert({id, event.moment(), event.seq, event.kind, name}, text));
                 return m_database.query("UPDATE sessions SET seq = ?1, last_event = ?2,"
                                         " started = iif(?1 = 1, ?3, started) WHERE id = ?4",
-                                        {event.seq, markOf(event), event.moment(), id});
+                                        {event.seq, mark.second, event.moment(), id});
             };
-            const EventQuery query{
-                .first = known.value(0).toLongLong() + 1, .limit = eventsAtOnce, .longestText = longestSearchedText};
+            const EventQuery query{.first = first, .last = mark.first, .longestText = longestSearchedText};
             // A damaged file is searched as far as it can be read.
             const bool isReadable =
                 reader && reader->readEvents(query, [&](const Event &event) { return stored = store(event); });
             GB_TRY(std::move(stored));
             if (isDone = !isReadable || count < eventsAtOnce; !isDone)
                 return {};
-            const bool isSingleFile = !QFile::exists(sessionPath(m_sessions, id) + "-wal") && !stamp.contains(' ');
+            const bool isSingleFile = !QFile::exists(path + "-wal") && !stamp.contains(' ');
             return m_database.query("UPDATE sessions SET stamp = ?, ended = ? WHERE id = ?",
                                     {stamp, isSingleFile ? 1 : 0, id});
         }));
     }
-    return {};
+    return wasRevised ? wipeForgotten() : Result<>();
 }
 
 Result<> SearchIndex::forget(const QString &id)

@@ -73,6 +73,9 @@ public:
     /// Leaves no trace of sessions whose files are gone, if need be by deleting the index.
     static void purge(const Home &home);
 
+    /// Leaves no trace of what a session held before its passwords were sealed, if need be by deleting the index.
+    static void forgetRevised(const Home &home, const QString &id);
+
     /// Takes in the events that are new, and drops sessions that are gone.
     Result<> refresh();
     /// Refreshes first.
@@ -93,6 +96,7 @@ private:
 
     Result<> takeIn(const QString &id, const QString &stamp);
     Result<> forget(const QString &id);
+    Result<> wipeForgotten();
     Result<> insert(const SearchHit &place, const QString &text, const QByteArray &boxes = {});
 
     Database m_database;

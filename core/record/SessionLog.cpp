@@ -28,6 +28,15 @@ Milliseconds restAfterFrame(Milliseconds packingTime, qsizetype bytes)
     return std::clamp<Milliseconds>(std::max(3 * packingTime, Milliseconds(bytes * 1000 / bytesPerSecond)), 100ms, 3s);
 }
 
+Event forLiveViews(Event event)
+{
+    event.png.clear();
+    event.texts.remove("sealed");
+    for (QString &text : event.texts)
+        text = elided(text, 4 * KiB);
+    return event;
+}
+
 } // namespace
 
 Task<Result<std::shared_ptr<SessionLog>>> SessionLog::create(QString path, std::optional<SigningKey> key,
@@ -60,14 +69,67 @@ Task<Result<qint64>> SessionLog::append(Event event, std::vector<Event> follower
         one.time = time;
     if (events.front().kind == "action" || !events.front().png.isEmpty())
         pinScreen();
-    GB_CO_TRY(co_await write(needsRoom, [&events](SessionWriter &writer) { return writer.append(events); }));
-    const qint64 seq = events.front().seq;
-    for (Event &one : events)
-        remember(std::move(one));
+    std::vector<Event> stored = events;
+    GB_CO_TRY(co_await write(needsRoom, [&](SessionWriter &writer) -> Result<> {
+        for (size_t index = 0; index < stored.size() && m_concealer; ++index) {
+            stored[index].seq = writer.count() + 1 + qint64(index);
+            GB_TRY(m_sealer->seal(stored[index], m_concealer));
+        }
+        return writer.append(stored);
+    }));
+    const qint64 seq = stored.front().seq;
+    for (size_t index = 0; index < events.size(); ++index) {
+        remember(stored[index]);
+        stored[index].texts = events[index].texts;
+        if (m_onAppended)
+            m_onAppended(stored[index]);
+    }
     m_changed.notify();
     if (!m_syncIsDue)
         detach(syncSoon());
     co_return seq;
+}
+
+Task<> SessionLog::conceal(Concealer concealer, Vault vault)
+{
+    const auto self = shared_from_this();
+    for (bool isDone = false; !isDone; isDone = isDone || !co_await sleepFor(1s, m_closing)) {
+        std::vector<Event> changed;
+        bool mayWorkLater = false;
+        std::ignore = co_await write(false, [&](SessionWriter &writer) -> Result<> {
+            if (!m_sealer)
+                m_sealer.emplace(vault);
+            if (concealer)
+                m_concealer = m_nextConcealer = std::exchange(concealer, {});
+            auto revised = revise(writer);
+            changed = revised.value_or(std::vector<Event>());
+            const Result<> wiped = revised ? writer.wipeLog() : Failure(revised.error());
+            mayWorkLater = !wiped && wiped.error().kind != ErrorKind::BadInput;
+            return wiped;
+        });
+        for (const Event &event : changed) {
+            if (const auto old = std::ranges::find(m_recent, event.seq, &Event::seq); old != m_recent.end())
+                *old = event;
+        }
+        isDone = !mayWorkLater;
+    }
+}
+
+Result<std::vector<Event>> SessionLog::revise(SessionWriter &writer)
+{
+    std::vector<Event> changed;
+    Concealer concealer = m_nextConcealer;
+    if (!concealer)
+        return changed;
+    GB_TRY(writer.revise([&](Event &event) {
+        auto isChanged = m_sealer->seal(event, concealer);
+        if (isChanged.value_or(false))
+            changed.push_back(forLiveViews(event));
+        return isChanged;
+    }));
+    m_concealer = concealer;
+    m_nextConcealer = {};
+    return changed;
 }
 
 void SessionLog::showScreen(QImage screen)
@@ -92,8 +154,10 @@ Task<> SessionLog::close()
     co_await m_screensChanged.waitUntil([this] { return !m_writesScreens; });
     co_await m_writing.run([this] {
         // On a full disk, the session stays unfinished.
-        if (auto writer = std::exchange(m_writer, {}))
+        if (auto writer = std::exchange(m_writer, {})) {
+            std::ignore = revise(*writer);
             std::ignore = writer->close();
+        }
     });
     m_closed = true;
     m_changed.notify();
@@ -175,12 +239,7 @@ void SessionLog::pinScreen()
 void SessionLog::remember(Event event)
 {
     constexpr size_t mostRecentEvents = 1000;
-    if (m_onAppended)
-        m_onAppended(event);
-    event.png.clear();
-    for (QString &text : event.texts)
-        text = elided(text, 4 * KiB);
-    m_recent.push_back(std::move(event));
+    m_recent.push_back(forLiveViews(std::move(event)));
     if (m_recent.size() > mostRecentEvents)
         m_recent.pop_front();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/Worker.h"
+#include "record/Sealing.h"
 #include "record/SessionClock.h"
 #include "record/SessionWriter.h"
 
@@ -22,6 +23,10 @@ public:
     /// none, and belong to it.
     Task<Result<qint64>> append(Event event, std::vector<Event> followers = {});
 
+    /// Seals the passwords in the events so far and in those to come, and replaces an earlier `concealer`. It ends when
+    /// no file of the session holds them any more, or the log is closed.
+    Task<> conceal(Concealer concealer, Vault vault);
+
     /// What the screen shows now; null hides it. Of states that follow each other quickly the last is kept, and so is
     /// the one before each event. Nothing waits for it.
     void showScreen(QImage screen);
@@ -29,7 +34,7 @@ public:
     /// Called after each write that failed for lack of room or through the disk's fault.
     void onTrouble(std::function<void(const Error &)> handler) { m_onTrouble = std::move(handler); }
 
-    /// Called for each event once it is written.
+    /// Called for each event once it is written, with its passwords.
     void onAppended(std::function<void(const Event &)> handler) { m_onAppended = std::move(handler); }
 
     /// Leaves a single file. Later appends fail.
@@ -51,6 +56,8 @@ private:
 
     /// Runs `job` on the writer's thread.
     Task<Result<>> write(bool needsRoom, std::function<Result<>(SessionWriter &)> job);
+    /// On the writer's thread. Returns the events that changed, with their texts cut.
+    Result<std::vector<Event>> revise(SessionWriter &writer);
     Task<> writeScreens();
     Task<> syncSoon();
     Moment now();
@@ -62,6 +69,11 @@ private:
     /// Used on `m_writing` alone.
     std::optional<SessionWriter> m_writer;
     RoomCheck m_hasRoom;
+    /// Used on `m_writing` alone.
+    std::optional<EventSealer> m_sealer;
+    Concealer m_concealer;
+    /// Has yet to see the events so far.
+    Concealer m_nextConcealer;
     /// Used on `m_background` alone.
     FramePacker m_packer;
 

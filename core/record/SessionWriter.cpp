@@ -11,6 +11,22 @@ namespace glovebox {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+QString linkOfEvent(const QString &previous, const Event &event, const QByteArray &facts, const QByteArray &texts)
+{
+    return chainLink(previous, {QByteArray::number(event.seq), event.time.toUtf8(), event.kind.toUtf8(),
+                                event.action == 0 ? QByteArray() : QByteArray::number(event.action), facts, texts,
+                                event.pictureHash.toUtf8()});
+}
+
+Failure changedByAnother()
+{
+    return badInput("Another program has changed it.");
+}
+
+} // namespace
+
 Result<SessionWriter> SessionWriter::create(const QString &path, SigningKey key)
 {
     GB_TRY(makeStateFile(path));
@@ -40,6 +56,63 @@ Result<> SessionWriter::append(std::vector<Event> &events)
         }
         return {};
     });
+}
+
+Result<> SessionWriter::revise(const std::function<Result<bool>(Event &)> &change)
+{
+    enum Column { Time, Kind, ActionSeq, Facts, Texts, Picture };
+    return extend([&](Head &head) -> Result<> {
+        QString oldLink;
+        QString link;
+        for (qint64 seq = 1; seq <= head.count; ++seq) {
+            GB_LET(const QVariantList row,
+                   m_database.row("SELECT time, kind, action, CAST(facts AS BLOB), CAST(texts AS BLOB), picture"
+                                  " FROM events WHERE seq = ?",
+                                  {seq}));
+            QByteArray facts = row.value(Facts).toByteArray();
+            QByteArray texts = row.value(Texts).toByteArray();
+            const QJsonObject hashes = parseJsonObject(texts).value_or(QJsonObject());
+            Event event{.kind = row.value(Kind).toString(),
+                        .facts = parseJsonObject(facts).value_or(QJsonObject()),
+                        .action = row.value(ActionSeq).toLongLong(),
+                        .seq = seq,
+                        .time = row.value(Time).toString(),
+                        .pictureHash = row.value(Picture).toString()};
+            GB_LET(event.texts, readTexts(hashes));
+            oldLink = linkOfEvent(oldLink, event, facts, texts);
+            GB_LET(const bool isChanged, change(event));
+            if (isChanged) {
+                for (const QJsonValue hash : hashes)
+                    GB_TRY(m_database.query("DELETE FROM texts WHERE hash = ?", {hash.toString()}));
+                GB_LET(texts, insertTexts(event));
+                facts = toJson(event.facts);
+            }
+            link = linkOfEvent(link, event, facts, texts);
+            if (link != oldLink) {
+                GB_TRY(m_database.query(
+                    "UPDATE events SET facts = CAST(? AS TEXT), texts = CAST(? AS TEXT), chain = ? WHERE seq = ?",
+                    {facts, texts, link, seq}));
+            }
+        }
+        // Signing it would make an edit look sound.
+        if (oldLink != std::exchange(head.hash, link))
+            return changedByAnother();
+        // Where SQLite has moved a row within a page, secure_delete leaves the old copy. Freed pages are zeroed whole.
+        return m_database.execute(
+            "CREATE TEMP TABLE kept AS SELECT * FROM texts; DELETE FROM texts; INSERT INTO texts SELECT * FROM kept;"
+            "DROP TABLE kept; CREATE TEMP TABLE kept AS SELECT * FROM events; DELETE FROM events;"
+            "INSERT INTO events SELECT * FROM kept; DROP TABLE kept");
+    });
+}
+
+Result<> SessionWriter::wipeLog()
+{
+    m_database.setPatience(300ms);
+    const auto isBusy = m_database.value("PRAGMA wal_checkpoint(TRUNCATE)");
+    m_database.setPatience(5s);
+    if (isBusy && isBusy->toBool())
+        return failure(ErrorKind::TimedOut, "Another program is reading it.");
+    return isBusy.map([](const QVariant &) {});
 }
 
 Result<> SessionWriter::appendScreen(Moment moment, const QImage &screen)
@@ -102,10 +175,24 @@ Result<> SessionWriter::extend(const std::function<Result<>(Head &)> &insert)
 
 Result<> SessionWriter::insertEvent(Event &event, Head &head)
 {
-    constexpr qsizetype saltBytes = 16;
     m_lastEvent = std::max(m_lastEvent, event.time.isEmpty() ? QDateTime::currentMSecsSinceEpoch() : event.moment());
     event.time = timestampOf(m_lastEvent);
     event.seq = ++head.count;
+    GB_LET(const QByteArray texts, insertTexts(event));
+    event.pictureHash = event.png.isEmpty() ? QString() : hexDigest({event.png});
+    if (!event.png.isEmpty())
+        GB_TRY(m_database.query("INSERT OR IGNORE INTO pictures VALUES (?, ?)", {event.pictureHash, event.png}));
+
+    const QByteArray facts = toJson(event.facts);
+    head.hash = linkOfEvent(head.hash, event, facts, texts);
+    return m_database.query(
+        "INSERT INTO events VALUES (?, ?, ?, nullif(?, 0), CAST(? AS TEXT), CAST(? AS TEXT), nullif(?, ''), ?)",
+        {event.seq, event.time, event.kind, event.action, facts, texts, event.pictureHash, head.hash});
+}
+
+Result<QByteArray> SessionWriter::insertTexts(Event &event)
+{
+    constexpr qsizetype saltBytes = 16;
     event.texts.removeIf([](const auto &entry) { return entry.value().isEmpty(); });
     QJsonObject textHashes;
     for (const auto &[name, text] : std::as_const(event.texts).asKeyValueRange()) {
@@ -114,18 +201,20 @@ Result<> SessionWriter::insertEvent(Event &event, Head &head)
         GB_TRY(m_database.query("INSERT INTO texts VALUES (?, ?, ?)", {hash, salt, text}));
         textHashes[name] = hash;
     }
-    event.pictureHash = event.png.isEmpty() ? QString() : hexDigest({event.png});
-    if (!event.png.isEmpty())
-        GB_TRY(m_database.query("INSERT OR IGNORE INTO pictures VALUES (?, ?)", {event.pictureHash, event.png}));
+    return toJson(textHashes);
+}
 
-    const QByteArray facts = toJson(event.facts);
-    const QByteArray texts = toJson(textHashes);
-    head.hash = chainLink(head.hash, {QByteArray::number(event.seq), event.time.toUtf8(), event.kind.toUtf8(),
-                                      event.action == 0 ? QByteArray() : QByteArray::number(event.action), facts, texts,
-                                      event.pictureHash.toUtf8()});
-    return m_database.query(
-        "INSERT INTO events VALUES (?, ?, ?, nullif(?, 0), CAST(? AS TEXT), CAST(? AS TEXT), nullif(?, ''), ?)",
-        {event.seq, event.time, event.kind, event.action, facts, texts, event.pictureHash, head.hash});
+Result<QMap<QString, QString>> SessionWriter::readTexts(const QJsonObject &hashes)
+{
+    QMap<QString, QString> texts;
+    for (const QString &name : hashes.keys()) {
+        const QString hash = hashes[name].toString();
+        GB_LET(const QVariantList row, m_database.row("SELECT salt, text FROM texts WHERE hash = ?", {hash}));
+        texts[name] = row.value(1).toString();
+        if (hexDigest({row.value(0).toByteArray(), texts[name].toUtf8()}) != hash)
+            return changedByAnother();
+    }
+    return texts;
 }
 
 } // namespace glovebox

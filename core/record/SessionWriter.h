@@ -22,6 +22,12 @@ public:
     /// All or none. Those after the first belong to it. Fills in what the log sets.
     Result<> append(std::vector<Event> &events);
 
+    /// Gives `change` every event in order, without its picture. Those that it changes are replaced, and the chain is
+    /// signed anew. What they held stays in the write-ahead log until wipeLog() succeeds.
+    Result<> revise(const std::function<Result<bool>(Event &)> &change);
+    /// Fails while a reader is in the way.
+    Result<> wipeLog();
+
     /// What the screen showed from `moment` on; null while it is hidden. An unchanged screen adds nothing.
     Result<> appendScreen(Moment moment, const QImage &screen);
     /// For a caller that packs on another thread.
@@ -30,6 +36,7 @@ public:
     /// Signs that nothing follows, and leaves a single file. A writer that is only destroyed leaves it unfinished.
     Result<> close();
 
+    qint64 count() const { return m_head.count; }
     /// In bytes, once its write-ahead log has been merged.
     Result<qint64> size();
 
@@ -39,6 +46,9 @@ private:
     /// Runs `insert`, which moves the head on, and signs the new head in the same transaction.
     Result<> extend(const std::function<Result<>(Head &)> &insert);
     Result<> insertEvent(Event &event, Head &head);
+    /// Returns the column `texts`.
+    Result<QByteArray> insertTexts(Event &event);
+    Result<QMap<QString, QString>> readTexts(const QJsonObject &hashes);
 
     Database m_database;
     SigningKey m_key;

@@ -2,6 +2,7 @@
 
 #include "base/Clock.h"
 #include "record/RecordSettings.h"
+#include "record/SearchIndex.h"
 #include "record/SessionStore.h"
 
 namespace glovebox {
@@ -82,6 +83,13 @@ Task<Result<std::shared_ptr<SessionLog>>> Archivist::startLog(QString id)
         GB_CO_LET(m_key, co_await m_worker.run([this] { return SigningKey::of(m_home); }));
     }
     co_return co_await SessionLog::create(sessionPath(m_home.sessions(), id), m_key, CapCheck(m_home));
+}
+
+Task<> Archivist::conceal(QString id, std::shared_ptr<SessionLog> log, Concealer concealer)
+{
+    co_await log->conceal(std::move(concealer), Vault::of(m_home));
+    co_await m_indexWorker.run([this, &id] { SearchIndex::forgetRevised(m_home, id); });
+    readScreensSoon();
 }
 
 void Archivist::readScreensSoon()

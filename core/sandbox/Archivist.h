@@ -18,6 +18,9 @@ public:
 
     Task<Result<std::shared_ptr<SessionLog>>> startLog(QString id);
 
+    /// Seals the passwords in a running session, and takes what it held before out of the search index.
+    Task<> conceal(QString id, std::shared_ptr<SessionLog> log, Concealer concealer);
+
     /// Soon, in one process of the lowest priority that all sandboxes share, and that ends when it has nothing to do.
     void readScreensSoon();
 
@@ -29,6 +32,8 @@ private:
     QTimer m_readingDelay;
     QProcess m_reader;
     Worker m_worker;
+    /// Apart, since it may wait long for the index.
+    Worker m_indexWorker;
 };
 
 } // namespace glovebox

@@ -18,7 +18,8 @@ std::optional<Decision> secretIn(const Transfer &transfer, const QList<Secret> &
         const bool isCanary = secret.hosts.isEmpty();
         if (transfer.direction == Direction::FromGuest && isCanary && transfer.content.contains(secret.placeholder))
             return Decision{Verdict::Deny, secretAlarmRule, formatted("It holds the canary %1.", secret.name)};
-        if (transfer.direction == Direction::ToGuest && !isCanary && transfer.content.contains(secret.value))
+        if (transfer.direction == Direction::ToGuest && secret.isDistinctive() &&
+            transfer.content.contains(secret.value))
             return Decision{Verdict::Deny, "secret.value",
                             formatted("It holds the secret %1. Use its placeholder.", secret.name)};
     }

@@ -250,6 +250,8 @@ Task<Result<>> NetworkOverseer::record(Attempt attempt)
         attempt.write->headline = "A person sent something to " + attempt.endpoint.host;
         attempt.write->shape.clear();
     }
+    if (context)
+        context->recorder->notePasswords(attempt.passwords);
     Event event = eventWithTexts("network", attempt.toJson());
     if (isPrivate)
         event.facts["private"] = true;

@@ -3,6 +3,8 @@
 #include "base/Clock.h"
 #include "base/Json.h"
 #include "base/Units.h"
+#include "network/Secrets.h"
+#include "passwords/PasswordWatch.h"
 #include "sandbox/Archivist.h"
 #include "sandbox/SandboxNetwork.h"
 
@@ -39,12 +41,28 @@ std::optional<Event> guestReportEvent(const QJsonObject &untrusted)
     return event;
 }
 
+bool isPlaceholderIn(const SandboxContext *context, const QString &text)
+{
+    const auto isIt = [&text](const Secret &secret) { return text == QLatin1StringView(secret.placeholder); };
+    return context && context->secrets && std::ranges::any_of(context->secrets->all(), isIt);
+}
+
 } // namespace
 
 Task<Result<>> Recorder::start(std::shared_ptr<SandboxContext> context, Archivist *archivist)
 {
     GB_CO_LET(context->log, co_await archivist->startLog(context->id));
     const auto recorder = context->recorder = std::make_shared<Recorder>(context, archivist);
+    recorder->m_passwords =
+        std::make_shared<PasswordWatch>(PasswordWatch::Hooks{[weak = std::weak_ptr(recorder)](Concealer concealer) {
+                                                                 if (const auto self = weak.lock())
+                                                                     detach(self->conceal(std::move(concealer)));
+                                                             },
+                                                             [weak = std::weak_ptr(context)](const QString &text) {
+                                                                 return isPlaceholderIn(weak.lock().get(), text);
+                                                             }},
+                                        context->reader);
+    recorder->m_passwords->inherit(context->options.knownPasswords);
     context->log->onTrouble([weak = std::weak_ptr(recorder)](const Error &trouble) {
         if (const auto self = weak.lock())
             self->stopForTrouble(trouble);
@@ -91,6 +109,27 @@ Task<> Recorder::finish()
         co_await takeGuestReport(patience);
     m_isWatching = false;
     m_reportTimer.stop();
+    co_await m_passwords->settle();
+    // An engine that is stopping would not wait for the index.
+    co_await m_concealed.waitUntil([this] { return m_concealing == 0; }, 10s);
+}
+
+void Recorder::notePasswords(const QStringList &untrusted)
+{
+    m_passwords->noteSent(untrusted);
+}
+
+Task<> Recorder::conceal(Concealer concealer)
+{
+    const auto self = shared_from_this();
+    const auto context = m_context.lock();
+    if (!context)
+        co_return;
+    context->options.knownPasswords = m_passwords->passwords();
+    ++m_concealing;
+    co_await m_archivist->conceal(context->id, context->log, std::move(concealer));
+    --m_concealing;
+    m_concealed.notify();
 }
 
 void Recorder::recordBody(const Body &body, qint64 subject)
@@ -109,6 +148,7 @@ void Recorder::recordBody(const Body &body, qint64 subject)
 
 void Recorder::followLog(const Event &event)
 {
+    m_passwords->followLog(event);
     if (event.kind == "session.ended" || (event.kind == "result" && !std::exchange(m_unread, {}).isEmpty()))
         m_archivist->readScreensSoon();
     if (event.kind != "result" || !m_isWatching)
@@ -149,6 +189,7 @@ void Recorder::followScreen(const QRegion &changed)
     if (!context || m_hidesScreen)
         return;
     context->log->showScreen(context->desktop->screen().frame());
+    m_passwords->followScreen(context->desktop->screen().frame());
     m_unread += changed;
     int area = 0;
     for (const QRect &rect : m_unread)

@@ -9,9 +9,10 @@
 namespace glovebox {
 
 class Archivist;
+class PasswordWatch;
 
 /// Puts into one sandbox's log what no gate does: its screen over time, bodies, and the guest's reports. It keeps a
-/// takeover out of all three, and pauses the sandbox when the log runs out of room.
+/// takeover out of all three, has passwords sealed, and pauses the sandbox when the log runs out of room.
 class Recorder : public QObject, public std::enable_shared_from_this<Recorder> {
     Q_OBJECT
 
@@ -30,8 +31,11 @@ public:
 
     /// Of a request or a reply, under the event `subject`.
     void recordBody(const Body &body, qint64 subject);
+    /// The values of a request's password fields. Call it before the request is recorded.
+    void notePasswords(const QStringList &untrusted);
 
 private:
+    Task<> conceal(Concealer concealer);
     void followLog(const Event &event);
     void followControl();
     void followScreen(const QRegion &changed);
@@ -41,6 +45,9 @@ private:
 
     std::weak_ptr<SandboxContext> m_context;
     Archivist *m_archivist;
+    std::shared_ptr<PasswordWatch> m_passwords;
+    int m_concealing = 0;
+    Notifier m_concealed;
     bool m_isWatching = false;
     bool m_hasStoppedNetwork = false;
     bool m_isPrivate = false;

@@ -1,6 +1,7 @@
 #include "sandbox/SandboxManager.h"
 
 #include "base/Ids.h"
+#include "network/Secrets.h"
 
 namespace glovebox {
 
@@ -9,6 +10,9 @@ SandboxManager::SandboxManager(const Home &home)
 {
     connect(&m_approvals, &ApprovalQueue::changed, this, &SandboxManager::changed);
     connect(&m_usageTimer, &QTimer::timeout, this, &SandboxManager::sampleUsage);
+    // A file with values in plain text is encrypted at once, and not only when a sandbox starts.
+    if (const auto secrets = m_network.secrets())
+        detach((*secrets)->givenOnly({})->unlockGiven());
 }
 
 Result<std::shared_ptr<Sandbox>> SandboxManager::reserve(SandboxOptions options)
@@ -16,6 +20,8 @@ Result<std::shared_ptr<Sandbox>> SandboxManager::reserve(SandboxOptions options)
     if (m_shuttingDown)
         return failure("The engine is stopping.");
     GB_TRY(m_images.checkName(options.templateName));
+    GB_LET(const auto secrets, m_network.secrets());
+    GB_TRY(secrets->checkNames(options.secrets));
     // Deleted later, since its last owner may let go of it inside one of its own tasks or signals.
     std::shared_ptr<Sandbox> sandbox(new Sandbox(std::move(options), {&m_archivist, &m_images, &m_launcher,
                                                                       &m_approvals, &m_network, &m_grants, &m_reader}),

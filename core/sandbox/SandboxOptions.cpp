@@ -43,6 +43,7 @@ Result<SandboxOptions> SandboxOptions::fromJson(const QJsonObject &json)
                            .task = json["task"].toString(),
                            .labels = toStringList(json["labels"])};
     GB_TRY(checkWords(options));
+    options.secrets = toStringList(json["secrets"]);
     options.keepsDisk = json["keep"].toBool();
     options.unattended = json["unattended"].toBool();
     if (json.contains("judge")) {

@@ -16,6 +16,10 @@ struct SandboxOptions {
     /// Part of `policy` already, and added to it again on a reload.
     QStringList allowedSites;
     QList<quint16> forwardedPorts;
+    /// The names of those that it may use.
+    QStringList secrets;
+    /// Those that its guest has been told, which the log of a fork must seal too.
+    QStringList knownPasswords;
     QString task;
     QStringList labels;
     QSize screen{1280, 800};

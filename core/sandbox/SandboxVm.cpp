@@ -1,4 +1,5 @@
 #include "sandbox/SandboxVm.h"
+#include "network/Secrets.h"
 
 #include "base/Units.h"
 #include "launch/HostFigures.h"
@@ -46,7 +47,8 @@ Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
     GB_CO_LET(NetworkServices services, m_network->services());
     if (m_origin.ledger)
         services.ledger = m_origin.ledger;
-    m_context->secrets = services.secrets;
+    m_context->secrets = services.secrets = services.secrets->givenOnly(m_context->options.secrets);
+    GB_CO_TRY(co_await services.secrets->unlockGiven());
     GB_CO_LET(const Launcher::Launched launched, co_await obtain(onProgress, cancel));
     m_vm = launched.vm;
     m_source = launched.source;
@@ -68,6 +70,7 @@ Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
                                          .facts = {{"image", m_vm->shape().image->hash},
                                                    {"acceleration", m_launcher->hypervisor().acceleration().name()},
                                                    {"started_from", m_source},
+                                                   {"secrets", QJsonArray::fromStringList(m_context->options.secrets)},
                                                    {"boot_ms", qint64((uptime() - m_launchedAt).count())}}}));
     co_return {};
 }

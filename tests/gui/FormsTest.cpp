@@ -141,6 +141,7 @@ private Q_SLOTS:
         showTab(2);
         m_ui->type("allowedSites", "a.test, b.test c.test");
         m_ui->type("forwardedPorts", "3000");
+        m_ui->type("givenSecrets", "login, pin");
         m_ui->click("createButton");
         QTRY_VERIFY(m_ui->text("problem").startsWith("Memory: \"4\" is not a size."));
         m_ui->type("limit_memory", "4 gb");
@@ -161,6 +162,7 @@ private Q_SLOTS:
         QCOMPARE(policy->limits().cpus, 3);
         QVERIFY(policy->limits().lifetime == 90min && policy->limits().idle == 5min);
         QCOMPARE(sent["allow"], json("['a.test', 'b.test', 'c.test']"));
+        QCOMPARE(sent["secrets"], json("['login', 'pin']"));
         QCOMPARE(sent["forward"], json("['3000']"));
         QVERIFY(!sent.contains("judge") && !sent.contains("picture"));
 

@@ -116,9 +116,11 @@ private Q_SLOTS:
             formatted("extends = 'standard'\nnetwork.map.'*.test' = '%1'\nnetwork.tunnel = ['pinned.good.test']\n"
                       "network.deny = ['bad.test', 'bad.example']\n",
                       m_web.address());
-        m_id = m_engine.newSandbox({"--policy", m_engine.writeFile("policy.toml", m_policy.toUtf8()), "--allow",
-                                    "good.test", "--allow", formatted("rebound.example:%1", m_web.port()), "--forward",
-                                    QString::number(m_web.port())});
+        VERIFY_EXITS(m_engine.run({"secret", "add", "login", "--host", "good.test"}, "replaced later"), 0);
+        m_id =
+            m_engine.newSandbox({"--policy", m_engine.writeFile("policy.toml", m_policy.toUtf8()), "--secret", "login",
+                                 "--allow", "good.test", "--allow", formatted("rebound.example:%1", m_web.port()),
+                                 "--forward", QString::number(m_web.port())});
         QVERIFY(!m_id.isEmpty());
         QCOMPARE(m_engine.events(m_id, "network").size(), 0);
         QCOMPARE(packetStacks().size(), 1);
@@ -195,6 +197,10 @@ private Q_SLOTS:
         QCOMPARE(m_web->requests.last().body, "word=t0p-secret");
         VERIFY_CONTAINS(curl("https://www.good.test/login -d word=" + placeholder), "blocked");
         QCOMPARE(lastAttempt("www.good.test")["alarm"], true);
+        const QString other =
+            m_engine.run({"secret", "add", "other", "--host", "good.test"}, "not-given").out.trimmed();
+        VERIFY_CONTAINS(curl("https://good.test/login?word=" + other), "--secret other");
+        VERIFY_EXITS(m_engine.run({"secret", "rm", "other"}), 0);
         QVERIFY(!m_engine.run({"secret", "list", "--json"}).out.contains("t0p-secret"));
         VERIFY_EXITS(m_engine.run({"secret", "rm", "login"}), 0);
     }

@@ -46,8 +46,8 @@ class RecordTest : public QObject {
         const QString policy = formatted("extends = 'observe'\nrecord.bodies = true\nnetwork.map.'shop.test' = '%1'\n"
                                          "[[rule]]\nname = 'held'\non = 'type'\nmatch = 'flagged'\nverdict = 'ask'\n",
                                          m_web.address());
-        m_id = m_engine.newSandbox(
-            {"--template", "minimal", "--policy", m_engine.writeFile("policy.toml", policy.toUtf8())});
+        m_id = m_engine.newSandbox({"--template", "minimal", "--secret", "key", "--policy",
+                                    m_engine.writeFile("policy.toml", policy.toUtf8())});
     }
 
     void fillTheDisk() const
@@ -79,6 +79,7 @@ private Q_SLOTS:
             return QByteArrayList{
                 httpReply(qCompress(page).mid(4), "Content-Type: text/html\r\nContent-Encoding: deflate\r\n")};
         };
+        VERIFY_EXITS(m_engine.run({"secret", "add", "key", "--host", "shop.test"}, "replaced later"), 0);
         startSandbox();
         QVERIFY(!m_id.isEmpty());
     }

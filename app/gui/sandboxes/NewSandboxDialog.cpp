@@ -69,6 +69,7 @@ NewSandboxDialog::NewSandboxDialog(const Surroundings &surroundings, QWidget *pa
       m_keep(named(new QCheckBox(tr("&Keep its disk when it ends")), "keepDisk")),
       m_limits(new LimitsForm),
       m_sites(formLine("allowedSites", tr("Sites to allow"), tr("None besides the policy's"))),
+      m_secrets(formLine("givenSecrets", tr("Secrets to give it"), tr("None"))),
       m_ports(formLine("forwardedPorts", tr("Ports to forward"), tr("None"))),
       m_picture(formLine("pictureSize", tr("Largest picture"), tr("The usual"))),
       m_judge(formLine("judge", tr("Judge"), tr("None"))),
@@ -139,6 +140,7 @@ QWidget *NewSandboxDialog::makeAdvancedPage()
         {},
         column(
             {explained(m_sites, tr("Such as example.com, example.org. Each includes the hosts below it.")),
+             explained(m_secrets, tr("Names from \"glovebox secret list\". It can use no others.")),
              explained(m_ports, tr("Such as 3000, 8080. These ports of the guest's localhost lead to the host's.")),
              explained(m_picture, tr("Such as 1024x640. The agent's screenshots and coordinates are scaled to fit.")),
              explained(m_judge, tr("A command, or the URL of a local service, that can hold or deny each action.")),
@@ -188,6 +190,7 @@ QJsonObject NewSandboxDialog::options() const
                        {"unattended", m_unattended->isChecked()},
                        {"keep", m_keep->isChecked()},
                        {"allow", itemsOf(m_sites, R"([,;\s])")},
+                       {"secrets", itemsOf(m_secrets, R"([,;\s])")},
                        {"forward", itemsOf(m_ports, R"([,;\s])")},
                        {"start", "background"}};
     if (const QString picture = plainDimensions(m_picture->text()); !picture.isEmpty())

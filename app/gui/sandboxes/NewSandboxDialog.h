@@ -54,6 +54,7 @@ private:
     QCheckBox *m_keep;
     LimitsForm *m_limits;
     QLineEdit *m_sites;
+    QLineEdit *m_secrets;
     QLineEdit *m_ports;
     QLineEdit *m_picture;
     QLineEdit *m_judge;

@@ -1,0 +1,248 @@
+#include "passwords/PasswordWatch.h"
+
+#include "base/Clock.h"
+#include "base/Decoding.h"
+#include "base/Json.h"
+#include "base/Units.h"
+#include "ocr/ScreenReader.h"
+#include "passwords/CommandPasswords.h"
+#include "passwords/Concealment.h"
+#include "passwords/SilentPrompt.h"
+
+#include <QRegularExpression>
+
+namespace glovebox {
+
+namespace {
+
+/// Each is looked for in every text. Later ones are hidden with the actions that typed them.
+constexpr qsizetype mostPasswords = 100;
+constexpr qsizetype longestPassword = 4 * KiB;
+
+QString withoutQuoting(QString text)
+{
+    return text.remove('\\').remove('\'').remove('"');
+}
+
+/// A page that Return has loaded may have a few dots of its own, and any text can show as one letter repeated.
+bool fitsExactly(const BulletRow &row, const FieldEntry &entry)
+{
+    const qsizetype length = entry.text.toUcs4().size();
+    return (row.count == length || row.fresh == length) && (length > 3 || (row.isRound && !entry.endsWithReturn)) &&
+           entry.text.count(entry.text.front()) <
+               (row.isRound && entry.text.front().isLetterOrNumber() ? length + 1 : length);
+}
+
+/// The field is too narrow for all, or the page went on before the last was drawn.
+bool fitsInPart(const BulletRow &row, const FieldEntry &entry)
+{
+    constexpr qsizetype fewest = 6;
+    static const QRegularExpression ownDots("[.*•●·]{3}");
+    return row.isRound && row.fresh >= fewest && row.fresh <= entry.text.size() && !entry.text.contains(ownDots);
+}
+
+} // namespace
+
+void PasswordWatch::followLog(const Event &event)
+{
+    constexpr Milliseconds lateness = 10s;
+    if (event.kind == "action") {
+        followAction(event);
+    } else if (event.kind == "exec") {
+        rememberInput(event.texts.value("command"));
+        for (const QString &password : passwordsInCommand(event.texts.value("command")))
+            learn(password, event.seq);
+    } else if (event.kind == "result" && event.action == m_typingAction && m_look) {
+        if (event.facts["status"] == "refused")
+            m_typing.takeBack(event.action);
+        m_look->isOver = true;
+        m_lookUntil = uptime() + lateness;
+        judge(*m_look);
+    } else {
+        return;
+    }
+    publish();
+}
+
+void PasswordWatch::followAction(const Event &event)
+{
+    const QString text = event.texts.value("text");
+    rememberInput(text);
+    if (event.facts["type"] == "bash") {
+        for (const QString &password : passwordsInCommand(text))
+            learn(password, event.seq);
+    }
+    const QList<qint64> touched =
+        m_typing.follow(event.seq, parseJson(event.texts.value("gestures").toUtf8()).value_or(QJsonValue()).toArray());
+    for (const qint64 number : touched) {
+        const FieldEntry entry = *m_typing.entry(number);
+        if (m_masked.contains(number))
+            m_masked[number] = entry;
+        // Key by key, each start of a password would pass for one.
+        for (const QString &password : entry.isOpen &&text.size() < 2 ? QStringList() : passwordsInCommand(entry.text))
+            learn(password);
+    }
+    if (touched.isEmpty())
+        return;
+    const bool goesOn = m_look && m_look->entries.contains(touched.first());
+    m_look = std::make_shared<Look>(Look{goesOn ? m_look->before : m_screen, touched});
+    m_typingAction = event.seq;
+    m_lookUntil = noTimeout;
+}
+
+void PasswordWatch::followScreen(const QImage &screen)
+{
+    constexpr size_t mostWaiting = 8;
+    m_screen = screen;
+    if (!m_look || screen.isNull() || uptime() > m_lookUntil)
+        return;
+    if (m_unexamined.size() >= mostWaiting)
+        m_unexamined.erase(m_unexamined.begin() + mostWaiting / 2);
+    m_unexamined.emplace_back(m_look, screen);
+    if (!m_isExamining)
+        detach(examineScreens());
+}
+
+void PasswordWatch::noteSent(const QStringList &untrusted)
+{
+    constexpr qsizetype mostInRequest = 16;
+    constexpr qsizetype shortestInInput = 4;
+    for (const QString &value : untrusted.mid(0, mostInRequest)) {
+        if (value.isEmpty() || value.size() > longestPassword)
+            continue;
+        const QString plain = withoutQuoting(value);
+        if (!m_typing.find(value).isEmpty() || (plain.size() >= shortestInInput && m_inputs.contains(plain)))
+            learn(value);
+    }
+    publish();
+}
+
+void PasswordWatch::inherit(const QStringList &passwords)
+{
+    for (const QString &password : passwords)
+        learn(password);
+    publish();
+}
+
+QStringList PasswordWatch::passwords() const
+{
+    return m_published.first;
+}
+
+Task<> PasswordWatch::settle()
+{
+    const auto self = shared_from_this();
+    co_await m_examined.waitUntil([this] { return !m_isExamining; });
+}
+
+void PasswordWatch::rememberInput(const QString &text)
+{
+    constexpr qsizetype mostRemembered = 512 * KiB;
+    const QString start = text.left(mostRemembered / 2);
+    m_inputs += withoutQuoting(start) + '\n';
+    if (start.contains('%') || start.contains('+'))
+        m_inputs += withoutQuoting(textOfUtf8(percentDecoded(start.toUtf8().replace('+', ' ')))) + '\n';
+    if (m_inputs.size() > 2 * mostRemembered)
+        m_inputs = m_inputs.right(mostRemembered);
+}
+
+void PasswordWatch::learn(const QString &password, qint64 action)
+{
+    if (password.size() > longestPassword || m_hooks.isPlaceholder(password))
+        return;
+    QList<TypedSpan> spans = m_typing.find(password);
+    if (!m_learned.contains(password) && m_learned.size() < mostPasswords)
+        m_learned += password;
+    if (!m_learned.contains(password) && action != 0)
+        spans += {password, action, action};
+    for (const TypedSpan &span : std::as_const(spans)) {
+        if (!m_spans.contains(span))
+            m_spans += span;
+    }
+}
+
+Task<> PasswordWatch::examineScreens()
+{
+    constexpr qsizetype mostRows = 64;
+    const auto self = shared_from_this();
+    m_isExamining = true;
+    while (!m_unexamined.empty()) {
+        const auto next = std::move(m_unexamined.front());
+        m_unexamined.pop_front();
+        Look &look = *next.first;
+        const QList<BulletRow> rows =
+            co_await m_worker.run([before = look.before, after = next.second] { return newBulletRows(before, after); });
+        for (const BulletRow &row : rows) {
+            const auto known = std::ranges::find_if(
+                look.rows, [&row](const BulletRow &other) { return other.bounds.intersects(row.bounds); });
+            if (known == look.rows.end() && look.rows.size() < mostRows)
+                look.rows += row;
+            else if (known != look.rows.end() && row.fresh > known->fresh)
+                *known = row;
+        }
+        // Half of a password's dots may be as many as the letters of the name before it.
+        if (look.isOver && !rows.isEmpty()) {
+            judge(look);
+            publish();
+        }
+        co_await examinePrompt(next.first, next.second);
+    }
+    m_isExamining = false;
+    m_examined.notify();
+}
+
+/// A terminal shows nothing at all of a password.
+Task<> PasswordWatch::examinePrompt(std::shared_ptr<Look> look, QImage screen)
+{
+    const FieldEntry *entry = m_typing.entry(look->entries.first());
+    if (look->hasReadPrompt || !entry || !entry->endsWithReturn)
+        co_return;
+    const FieldEntry answer = *entry;
+    const QImage before = look->before;
+    const QRect line = co_await m_worker.run([before, screen] { return lineLeftBlank(before, screen); });
+    if (line.isEmpty())
+        co_return;
+    look->hasReadPrompt = true;
+    const auto asks =
+        co_await m_reader->run([before, line](TextReader &reader) { return asksForPassword(reader, before, line); });
+    if (asks.value_or(false)) {
+        m_masked[answer.number] = answer;
+        publish();
+    }
+}
+
+void PasswordWatch::judge(const Look &look)
+{
+    for (const BulletRow &row : look.rows) {
+        QList<const FieldEntry *> exact;
+        QList<const FieldEntry *> partial;
+        for (const qint64 number : look.entries) {
+            const FieldEntry *entry = m_typing.entry(number);
+            if (entry && fitsExactly(row, *entry))
+                exact += entry;
+            else if (entry && fitsInPart(row, *entry))
+                partial = {entry};
+        }
+        for (const FieldEntry *entry : exact.isEmpty() ? partial : exact)
+            m_masked[entry->number] = *entry;
+    }
+}
+
+void PasswordWatch::publish()
+{
+    QStringList passwords = m_learned;
+    QList<TypedSpan> spans = m_spans;
+    for (const FieldEntry &entry : std::as_const(m_masked)) {
+        if (m_hooks.isPlaceholder(entry.text))
+            continue;
+        if (passwords.size() < mostPasswords)
+            passwords << entry.text << entry.drafts;
+        passwords.removeDuplicates();
+        if (!spans.contains(entry.span()))
+            spans += entry.span();
+    }
+    if (std::pair known(passwords, spans); std::exchange(m_published, known) != known)
+        m_hooks.conceal(Concealment(passwords, spans));
+}
+
+} // namespace glovebox
