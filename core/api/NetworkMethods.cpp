@@ -89,14 +89,22 @@ Task<Result<Message>> reloadPolicy(OperatorRequest request)
 Task<Result<Message>> addSecret(OperatorRequest request)
 {
     GB_CO_LET(const auto store, request.engine->sandboxes().network().secrets());
+    const bool isCanary = request.params["canary"].toBool();
+    bool isInKeyring = false;
+    if (!isCanary) {
+        GB_CO_TRY(co_await store->unlock(Prompt::IfLocked));
+        Worker keyring;
+        isInKeyring = co_await keyring.run([vault = store->vault()] { return vault.moveToKeyring(); });
+    }
     const QJsonValue lifetime = request.params["expires_in_ms"];
     const QDateTime expires =
         lifetime.isDouble() ? QDateTime::currentDateTimeUtc().addMSecs(lifetime.toInteger()) : QDateTime();
-    GB_CO_LET(const Secret secret,
-              request.params["canary"].toBool()
-                  ? store->addCanary(request.text("name"))
-                  : store->add(request.text("name"), request.blob, toStringList(request.params["hosts"]), expires));
-    co_return Message{secret.describe()};
+    GB_CO_LET(const Secret secret, isCanary ? store->addCanary(request.text("name"))
+                                            : store->add(request.text("name"), request.blob,
+                                                         toStringList(request.params["hosts"]), expires));
+    QJsonObject described = secret.describe();
+    described["keyring"] = isInKeyring;
+    co_return Message{described};
 }
 
 Task<Result<Message>> listSecrets(OperatorRequest request)

@@ -88,6 +88,8 @@ public:
         const bool standsAnyway = isBeyondPolicy(was) && judged.decision.verdict < was.verdict;
         rejudged.now = standsAnyway ? was : judged.decision;
         rejudged.doubt = standsAnyway ? QString() : judged.doubt;
+        if (entry.opening.facts["password"].toBool())
+            rejudged.doubt = "It holds a password, which the rules were not shown.";
         if (entry.wasRedacted())
             rejudged.doubt = "Part of it was redacted.";
         return rejudged;

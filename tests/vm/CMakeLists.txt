@@ -14,6 +14,7 @@ target_sources(TargetTest PRIVATE GuestBoard.cpp)
 target_compile_definitions(TargetTest PRIVATE GLOVEBOX_BOARD="$<TARGET_FILE:show-pages>")
 add_dependencies(TargetTest show-pages)
 glovebox_test(RecordTest LINKS glovebox_client glovebox_ocr glovebox_record glovebox_test_network)
+glovebox_test(SignInTest LINKS glovebox_record glovebox_test_network)
 glovebox_test(TransferTest)
 
 glovebox_test(CrashTest LINKS glovebox_test_network)
