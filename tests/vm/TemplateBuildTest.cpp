@@ -41,6 +41,9 @@ private Q_SLOTS:
     {
         const MockServer local;
         const MockServer upstream;
+        upstream->handler = [](const ReceivedRequest &request) {
+            return QByteArrayList{httpReply(request.head.method == "CONNECT" ? "" : "hello")};
+        };
         VERIFY_OK(writeFile(m_engine.home().config + "/network.toml",
                             formatted("proxy = 'http://%1'", upstream.address()).toUtf8()));
         const QString output = outputOfSetup("setup_network = true", "proxied.sh", local.port());
