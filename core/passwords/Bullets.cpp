@@ -13,11 +13,12 @@ namespace {
 struct Ink {
     const QImage &image;
     bool isDark;
+    int threshold;
 
     bool at(int x, int y) const
     {
         const int gray = qGray(rowOf(image, y)[x]);
-        return isDark ? gray < 160 : gray > 110;
+        return isDark ? gray < threshold : gray > threshold;
     }
 
     /// The share of the pixels in `rect` for which `holds(x, y)`.
@@ -48,6 +49,16 @@ bool isDisc(const Ink &ink, const QRect &rect)
            });
 }
 
+/// The inside of an "o" has the colour that lies beyond its stroke.
+bool isHole(const Ink &ink, const QRect &rect)
+{
+    const int reach = rect.height() / 2 + 2;
+    const int x = rect.center().x();
+    return ink.at(x, std::max(rect.top() - reach, 0)) &&
+           ink.at(x, std::min(rect.bottom() + reach, ink.image.height() - 1)) &&
+           ink.at(rect.left(), std::max(rect.top() - reach + 1, 0));
+}
+
 bool isStar(const Ink &ink, const QRect &rect)
 {
     const auto isMirrored = [&](int x, int y) { return ink.at(x, y) == ink.at(rect.left() + rect.right() - x, y); };
@@ -69,7 +80,7 @@ std::vector<Bullet> bulletsWithin(const Ink &ink, const QRect &area)
     std::vector<Bullet> bullets;
     for (const Patch &patch : joinRuns(runs, 1, {})) {
         const auto [least, most] = std::minmax({patch.bounds.width(), patch.bounds.height()});
-        if (least < 3 || most > 32 || most - least > 1 + most / 6)
+        if (least < 3 || most > 32 || most - least > 1 + most / 6 || isHole(ink, patch.bounds))
             continue;
         if (const bool isRound = isDisc(ink, patch.bounds); isRound || (least >= 4 && isStar(ink, patch.bounds)))
             bullets.push_back({patch.bounds, isRound});
@@ -124,8 +135,9 @@ QList<BulletRow> newBulletRows(const QImage &before, const QImage &after)
         return rows;
     for (const QRect &band : changedBands(before, after)) {
         const QRect area = QRect(0, band.y() - margin, after.width(), band.height() + 2 * margin) & after.rect();
-        for (const bool isDark : {true, false})
-            rows += rowsOf({after, isDark}, {before, isDark}, area);
+        // Grey dots need the lenient threshold, and dots whose soft edges touch the strict one.
+        for (const auto &[isDark, threshold] : {std::pair(true, 160), {true, 50}, {false, 110}, {false, 200}})
+            rows += rowsOf({after, isDark, threshold}, {before, isDark, threshold}, area);
     }
     return rows;
 }

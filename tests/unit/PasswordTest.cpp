@@ -155,7 +155,7 @@ class PasswordTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void bulletsAreSeenInAnyStyleAndLettersAreNot()
+    void dotsAreSeenInAnyStyleAndLettersAreNot()
     {
         const QList<Style> styles{{},
                                   {.pixels = 24},
@@ -168,7 +168,7 @@ private Q_SLOTS:
                     longest = std::max(longest, row.count);
                 return longest;
             };
-            for (const QChar bullet : QString(style.family == "Inter" ? "●•" : "●•*"))
+            for (const QChar bullet : QString(style.family == "DejaVu Sans" ? "●•*" : "●•"))
                 QVERIFY2(longestRow(QString(9, bullet)) == 9,
                          qPrintable(formatted("%1 %2 %3", bullet, style.family, style.pixels)));
             for (const char *text : {"access zones, excesses", "oooo cocoa 0808", "ls -la /usr/share", "wait...."})
