@@ -7,7 +7,7 @@ glovebox_library(test_window PCH test_widgets
     PUBLIC glovebox_gui glovebox_test_support Qt6::DBus)
 
 foreach(name ApprovalCardTest DeskTest EveryViewTest FormsTest HostsTest PolicyEditorTest RealDeskTest
-             RealFormsTest RealWindowTest ReplayTest WindowTest WritesTest)
+             RealFormsTest RealWindowTest RealWritesTest ReplayTest WindowTest WritesTest)
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE glovebox_test_window)
     glovebox_target(${name} MOC PCH test_widgets)
@@ -29,5 +29,6 @@ target_compile_definitions(EveryViewTest PRIVATE GUI_SOURCE_DIR="${PROJECT_SOURC
                                                  QT_TOOLS_DIR="${QT6_INSTALL_PREFIX}/${QT6_INSTALL_BINS}")
 target_link_libraries(RealDeskTest PRIVATE glovebox_test_network)
 target_link_libraries(RealWindowTest PRIVATE glovebox_test_network)
+target_link_libraries(RealWritesTest PRIVATE glovebox_test_network)
 target_link_libraries(WritesTest PRIVATE glovebox_exchange)
 target_link_libraries(HostsTest PRIVATE glovebox_test_sshd)

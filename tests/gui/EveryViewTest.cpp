@@ -56,7 +56,9 @@ private Q_SLOTS:
         tour([&](const QString &view, QWidget *window) {
             if (isSmall && !qobject_cast<QDialog *>(window))
                 window->resize(window->minimumSize());
-            QTest::qWait(60);
+            // Nested layouts settle over several turns of the event loop, however long a busy host takes for each.
+            for (int turn = 0; turn < 30; ++turn)
+                QTest::qWait(2);
             if (const QString folder = qEnvironmentVariable("GLOVEBOX_PICTURES"); !folder.isEmpty())
                 window->grab().save(formatted("%1/%2-%3.png", folder, QTest::currentDataTag(), view));
             for (QWidget *widget : window->findChildren<QWidget *>()) {
