@@ -45,19 +45,20 @@ bool fitsInPart(const BulletRow &row, const FieldEntry &entry)
 
 void PasswordWatch::followLog(const Event &event)
 {
-    constexpr Milliseconds lateness = 10s;
+    constexpr Milliseconds lateness = 30s;
     if (event.kind == "action") {
         followAction(event);
     } else if (event.kind == "exec") {
         rememberInput(event.texts.value("command"));
         for (const QString &password : passwordsInCommand(event.texts.value("command")))
             learn(password, event.seq);
-    } else if (event.kind == "result" && event.action == m_typingAction && m_look) {
+    } else if (event.kind == "result" && event.action == m_typingAction && !m_looks.empty()) {
         if (event.facts["status"] == "refused")
             m_typing.takeBack(event.action);
-        m_look->isOver = true;
-        m_lookUntil = uptime() + lateness;
-        judge(*m_look);
+        Look &look = *m_looks.back();
+        look.isOver = true;
+        look.until = uptime() + lateness;
+        judge(look);
     } else {
         return;
     }
@@ -84,22 +85,29 @@ void PasswordWatch::followAction(const Event &event)
     }
     if (touched.isEmpty())
         return;
-    const bool goesOn = m_look && m_look->entries.contains(touched.first());
-    m_look = std::make_shared<Look>(Look{goesOn ? m_look->before : m_screen, touched});
+    constexpr size_t mostLooks = 4;
+    const bool goesOn = !m_looks.empty() && m_looks.back()->entries.contains(touched.first());
+    const QImage before = goesOn ? m_looks.back()->before : m_screen;
+    if (goesOn && m_looks.back()->entries.size() == 1)
+        m_looks.pop_back();
+    if (m_looks.size() == mostLooks)
+        m_looks.pop_front();
+    m_looks.push_back(std::make_shared<Look>(Look{before, touched}));
     m_typingAction = event.seq;
-    m_lookUntil = noTimeout;
 }
 
 void PasswordWatch::followScreen(const QImage &screen)
 {
-    constexpr size_t mostWaiting = 8;
+    constexpr size_t mostWaiting = 24;
     m_screen = screen;
-    if (!m_look || screen.isNull() || uptime() > m_lookUntil)
-        return;
-    if (m_unexamined.size() >= mostWaiting)
-        m_unexamined.erase(m_unexamined.begin() + mostWaiting / 2);
-    m_unexamined.emplace_back(m_look, screen);
-    if (!m_isExamining)
+    for (const auto &look : m_looks) {
+        if (screen.isNull() || uptime() > look->until)
+            continue;
+        if (m_unexamined.size() >= mostWaiting)
+            m_unexamined.erase(m_unexamined.begin() + mostWaiting / 2);
+        m_unexamined.emplace_back(look, screen);
+    }
+    if (!m_isExamining && !m_unexamined.empty())
         detach(examineScreens());
 }
 
@@ -213,7 +221,17 @@ Task<> PasswordWatch::examinePrompt(std::shared_ptr<Look> look, QImage screen)
 
 void PasswordWatch::judge(const Look &look)
 {
+    // Dots that a later text can account for are taken for that one's: a name comes before its password.
+    const auto isOfLaterText = [&](const BulletRow &row) {
+        for (qint64 number = look.entries.last() + 1; const FieldEntry *later = m_typing.entry(number); ++number) {
+            if (later->text.size() >= row.count)
+                return true;
+        }
+        return false;
+    };
     for (const BulletRow &row : look.rows) {
+        if (isOfLaterText(row))
+            continue;
         QList<const FieldEntry *> exact;
         QList<const FieldEntry *> partial;
         for (const qint64 number : look.entries) {

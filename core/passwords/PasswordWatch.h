@@ -43,6 +43,8 @@ private:
         QImage before;
         QList<qint64> entries;
         QList<BulletRow> rows;
+        /// An uptime.
+        Milliseconds until = noTimeout;
         bool isOver = false;
         bool hasReadPrompt = false;
     };
@@ -68,10 +70,9 @@ private:
     std::pair<QStringList, QList<TypedSpan>> m_published;
 
     QImage m_screen;
-    std::shared_ptr<Look> m_look;
+    /// The latest last. A busy guest draws the dots only after the next actions.
+    std::deque<std::shared_ptr<Look>> m_looks;
     qint64 m_typingAction = 0;
-    /// An uptime.
-    Milliseconds m_lookUntil{0};
     std::deque<std::pair<std::shared_ptr<Look>, QImage>> m_unexamined;
     bool m_isExamining = false;
     Notifier m_examined;

@@ -214,6 +214,17 @@ private Q_SLOTS:
         QCOMPARE(session.event(seq).texts["text"], "administrator\t[password]\n");
     }
 
+    void dotsCanComeAfterTheNextActions()
+    {
+        WatchedLog session;
+        const qint64 name = session.type("annabel\t");
+        const qint64 password = session.type("s3cret-1\t");
+        session.type("hi", formWith({"annabel", dots(7)}));
+        session.press("x", formWith({"annabel", dots(8)}));
+        QCOMPARE(session.event(name).texts["text"], "annabel\t");
+        QCOMPARE(session.event(password).texts["text"], "[password]\t");
+    }
+
     void keyByKeyAndWithACorrection()
     {
         WatchedLog session("It is Qzx!7wv");

@@ -12,7 +12,7 @@ namespace {
 
 /// Nothing but the screen shows that "k" and "j" are passwords, and nothing but its name that "password" is one.
 constexpr auto signInPage = R"html(<!doctype html><form action=/in><input name=user autofocus><p>
-<input name=k type=password><p><input name=j type=password><p><input name=password><p><button>Go</button></form>
+<input name=k type=password><p><input name=j type=password><p><input name=password onfocus="fetch('/typed')"><p><button>Go</button></form>
 <script>onload = () => requestAnimationFrame(() => fetch('/ready'))</script>)html";
 
 } // namespace
@@ -54,12 +54,15 @@ private Q_SLOTS:
         m_engine.inGuest(m_id, "setsid firefox-esr http://shop.test/ >/dev/null 2>&1 &");
         QTRY_VERIFY_WITH_TIMEOUT(!m_web.requestLines().filter("/ready").isEmpty(), 600'000);
         VERIFY_EXITS(m_engine.act(m_id, json("{'action': 'wait', 'duration': 5}")), 0);
-        VERIFY_EXITS(act("type", "ann.example\tTr0ub4dor&3\t"), 0);
+        VERIFY_EXITS(act("type", "ann.example.jones\tTr0ub4dor&3\t"), 0);
         for (const char *key : {"z", "9", "q", "7", "x", "Tab"})
             VERIFY_EXITS(act("key", key), 0);
+        // A busy guest draws long after the keys have arrived.
+        QTRY_VERIFY_WITH_TIMEOUT(!m_web.requestLines().filter("/typed").isEmpty(), 120'000);
+        VERIFY_EXITS(m_engine.act(m_id, json("{'action': 'wait', 'duration': 5}")), 0);
         VERIFY_EXITS(act("type", "plain-s1ght\n"), 0);
         QTRY_COMPARE_WITH_TIMEOUT(signIns().size(), 1, 120'000);
-        VERIFY_CONTAINS(signIns()[0], "user=ann.example&k=Tr0ub4dor%263&j=z9q7x&password=plain-s1ght");
+        VERIFY_CONTAINS(signIns()[0], "user=ann.example.jones&k=Tr0ub4dor%263&j=z9q7x&password=plain-s1ght");
         m_engine.inGuest(m_id, "curl -u ann:c0mmand-line shop.test/api");
 
         const QByteArray log = m_engine.run({"log", m_id, "--json"}).out;
