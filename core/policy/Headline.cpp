@@ -154,6 +154,7 @@ QString particularsOf(const QList<Field> &fields)
     constexpr qsizetype mostTyped = 2;
     constexpr qsizetype longestValue = 40;
     static const QRegularExpression subject(R"(\A(id|uid|userid|user|user_id|name|title|delete_\w+|check)\z)");
+    static const QRegularExpression destination(R"(\A(target_|destination|new_name))");
     const auto described = [](const Field &field) {
         // The end of a long text is where most is typed.
         const QString value = field.value.simplified();
@@ -170,6 +171,11 @@ QString particularsOf(const QList<Field> &fields)
         return !field.isFolded && plainName(field.name).contains(subject);
     };
     if (const auto found = std::ranges::find_if(fields, isSubject); found != fields.end())
+        named += described(*found);
+    const auto isDestination = [](const Field &field) {
+        return !field.isFolded && plainName(field.name).contains(destination);
+    };
+    if (const auto found = std::ranges::find_if(fields, isDestination); found != fields.end())
         named += described(*found);
     named.removeDuplicates();
     return named.isEmpty() ? QString() : ": " + named.join(", ");

@@ -169,7 +169,7 @@ Result<QList<Field>> bodyFields(const QByteArray &contentType, const QByteArray 
         return multipartFields(contentType, untrusted);
     if (type == "application/graphql")
         return QList<Field>{{"query", textOfUtf8(untrusted)}};
-    if (type == "application/json" || type.endsWith("+json"))
+    if (type.endsWith("json"))
         return jsonFields(untrusted);
     // Many servers read JSON whatever the type says, and curl labels it as a form unless told otherwise.
     const QByteArray start = untrusted.trimmed().left(1);

@@ -105,7 +105,10 @@ RequestDecision decideAs(const QString &method, const QList<Rule> &rules, const 
         }
         // A doubtful match is bound by the rule's limits, gains nothing from its permission or a grant, and hides no
         // later rule.
-        tighten(doubtful, rule.decision());
+        Decision guess = rule.decision();
+        if (content == Match::OnSomeServers)
+            guess.reason = "The request cannot be read with certainty, so it may hold what this rule asks about.";
+        tighten(doubtful, guess);
         doubtful.isGrantable = false;
     }
     tighten(result.decision, doubtful);

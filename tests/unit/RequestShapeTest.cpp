@@ -189,6 +189,15 @@ private Q_SLOTS:
             QVERIFY2(!parseGraphQl(text), text);
     }
 
+    void jsonIsReadUnderAnyOfItsNames()
+    {
+        for (const char *type : {"json", "text/json", "application/vnd.api+json; charset=utf-8"}) {
+            Request request = requestOf("POST /rpc");
+            request.readBody(type, "{\"method\":\"torrent-get\"}");
+            QCOMPARE(kindOf(request), "read");
+        }
+    }
+
     void anUpgradeHeaderHidesNoAction()
     {
         const auto shapeOf = [](const char *line) {
