@@ -77,7 +77,7 @@ Task<Result<Message>> reloadPolicy(OperatorRequest request)
     GB_CO_LET(const auto parsed, co_await parser.run([&source] { return Policy::parse(source); }));
     GB_CO_LET(const auto sandbox, co_await request.runningSandbox());
     const SandboxOptions &options = sandbox->context()->options;
-    GB_CO_LET(const auto policy, withOpenings(*parsed, options.allowedSites, options.forwardedPorts));
+    GB_CO_LET(const auto policy, options.opened(*parsed));
     QStringList warnings = policy->warnings();
     const Limits &before = options.policy->limits();
     if (policy->limits().memory != before.memory || policy->limits().cpus != before.cpus)

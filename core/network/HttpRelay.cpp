@@ -266,6 +266,8 @@ Task<Result<>> HttpRelay::relayReply(Exchange *exchange)
     exchange->outcome.status = reply.status;
     if (exchange->permit.mustNotRepeat)
         m_gateway.pipeline().noteUnanswered(request, false);
+    if (reply.status / 100 == 3 && reply.has("Location"))
+        m_gateway.pipeline().noteRedirect(exchange->permit, reply.value("Location"));
     ReplyFilter &filter = *exchange->filter;
     GB_CO_TRY(filter.start(reply));
     if (reply.status == switchingProtocols)

@@ -30,6 +30,12 @@ QString ruleForHeadline(const Policy &policy, const Request &request, const Deci
     return isGuess ? QString() : byRules.rule;
 }
 
+bool isWriteOnlyByToken(Request request)
+{
+    request.fields.removeIf([](const Field &field) { return field.isFolded; });
+    return !effectOf(request).isWrite;
+}
+
 void noteBlindSpots(const GuestRequest &request, const RequestEffect &effect, BlindSpots &blindSpots)
 {
     const Request &facts = request.facts;
@@ -61,6 +67,7 @@ struct RequestPipeline::Passage {
     Answer answer;
     QStringList approvedRules;
     bool wasAsked = false;
+    bool hasLetWriteGoFirst = false;
 };
 
 Task<Result<Permit>> RequestPipeline::admit(GuestRequest request, Carrier *carrier, Milliseconds begun)
@@ -119,9 +126,13 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
         const Decision host = judgeHost(*passage);
         if (host.verdict == Verdict::Deny)
             co_return host;
+        RequestEffect &effect = passage->reading.effect;
         // It goes without the guest's cookies, so the site could as well have sent it itself.
         if (host.rule == pageHostsRule)
-            passage->reading.effect.isWrite = false;
+            effect.isWrite = false;
+        if (effect.isWrite && facts.method == "GET" &&
+            facts.endpoint.host.toLatin1() + passage->request->head.target == m_landing && isWriteOnlyByToken(facts))
+            effect.isWrite = false;
         passage->evaluation = evaluateRequest(gate.policy(), facts, passage->reading, circumstancesOf(*passage));
         Decision &decision = passage->evaluation.decision;
         // Nobody is asked about a host for the sake of a request that a rule denies anyway.
@@ -138,8 +149,19 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
                 m_knownQueries += hash;
             if (passage->wasAsked)
                 decision = {Verdict::Allow, passage->approvedRules.first(), "A person approved this request."};
-            m_gateway->overseer().noteAdmitted(facts, passage->provenance, passage->evaluation);
+            // The write that the step was for may be yet to come.
+            Evaluation admitted = passage->evaluation;
+            if (admitted.answersDeferred)
+                m_settledStep = passage->provenance.deferredStep;
+            admitted.answersDeferred = admitted.answersDeferred && passage->reading.effect.isWrite;
+            m_gateway->overseer().noteAdmitted(facts, passage->provenance, admitted);
             co_return decision.rule.isEmpty() ? host : decision;
+        }
+
+        if (host.verdict == Verdict::Allow && passage->evaluation.answersDeferred && !passage->reading.effect.isWrite &&
+            !passage->hasLetWriteGoFirst) {
+            co_await letWriteGoFirst(passage);
+            continue;
         }
 
         const Decision held = host.verdict == Verdict::Ask ? host : decision;
@@ -161,6 +183,17 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
         if (answer && !answer->isApproved)
             co_return Decision{Verdict::Deny, held.rule, answer->reason};
     }
+}
+
+/// A click's write often comes amid page loads, in any order, and one card is to stand for them all.
+Task<> RequestPipeline::letWriteGoFirst(Passage *passage)
+{
+    constexpr Milliseconds headStart = 3s;
+    const CancelToken cancel = passage->carrier->cancelToken();
+    const auto isSettled = [this, passage] { return m_settledStep == passage->provenance.deferredStep; };
+    co_await m_cardsChanged.waitUntil(isSettled, headStart, cancel);
+    co_await m_cardsChanged.waitUntil([&] { return isSettled() || !m_asksAboutARead; }, noTimeout, cancel);
+    passage->hasLetWriteGoFirst = true;
 }
 
 Task<> RequestPipeline::read(Passage *passage)
@@ -212,6 +245,8 @@ Circumstances RequestPipeline::circumstancesOf(const Passage &passage) const
     const Ledger &ledger = *m_gateway->services().ledger;
     if (!ledger.unanswered.isEmpty() && ledger.unanswered.contains(request.fingerprint(ledger.salt)))
         circumstances.grants.clear();
+    if (!passage.reading.effect.isWrite && !passage.wasAsked && passage.provenance.deferredStep == m_settledStep)
+        circumstances.isDeferredFresh = false;
     circumstances.refusals = m_refusals;
     circumstances.loadsPagePart = request.context.loadsPagePart || judgeHost(passage).rule == pageHostsRule;
     const bool isUnchosenHost = judgeHost(passage).rule == "network.default" || (grant && grant->isForPages);
@@ -241,9 +276,17 @@ Task<Answer> RequestPipeline::ask(const Passage *passage)
                             .scopes = evaluation.questions,
                             .standingShape = standing.shape,
                             .provenance = passage->provenance};
+    const bool isAboutARead = evaluation.answersDeferred && !passage->reading.effect.isWrite;
+    if (isAboutARead)
+        m_asksAboutARead = true;
+    else if (evaluation.answersDeferred)
+        m_settledStep = passage->provenance.deferredStep;
+    m_cardsChanged.notify();
     ++m_heldRequests;
     const Answer answer = co_await m_gateway->overseer().ask(question, passage->carrier->cancelToken());
     --m_heldRequests;
+    m_asksAboutARead = m_asksAboutARead && !isAboutARead;
+    m_cardsChanged.notify();
     if (isStanding && answer.wasDenied && m_refusals.size() < mostRemembered && !m_refusals.contains(standing))
         m_refusals += standing;
     co_return answer;
@@ -251,13 +294,14 @@ Task<Answer> RequestPipeline::ask(const Passage *passage)
 
 std::function<bool()> RequestPipeline::validityOf(const Passage &passage, Verdict strictestHost) const
 {
-    const auto verdictNow = [this, request = passage.request, wasCovered = passage.evaluation.usesCover] {
+    const auto verdictNow = [this, request = passage.request, effect = passage.reading.effect,
+                             wasCovered = passage.evaluation.usesCover] {
         const Gate &gate = m_gateway->gate();
         const Request &facts = request->facts;
         Circumstances circumstances{.grants = m_gateway->overseer().circumstancesOf(facts.endpoint, {}).grants};
         if (const Grant *grant = gate.grantFor(facts.endpoint))
             circumstances.access = grant->access;
-        const RequestReading reading = RequestReading::of(gate.policy(), facts, CallCounts(), m_knownQueries);
+        const RequestReading reading = RequestReading::of(gate.policy(), facts, effect, CallCounts());
         const Verdict verdict = evaluateRequest(gate.policy(), facts, reading, circumstances).decision.verdict;
         return wasCovered && verdict == Verdict::Ask ? Verdict::Allow : verdict;
     };
@@ -293,6 +337,20 @@ Attempt RequestPipeline::attemptOf(const Passage &passage, const Decision &decis
         attempt.write->trustedBy = grant->by;
     attempt.write->wasCovered = passage.evaluation.usesCover;
     return attempt;
+}
+
+void RequestPipeline::noteRedirect(const Permit &permit, const QByteArray &location)
+{
+    const Request &facts = permit.request->facts;
+    const QUrl next = QUrl(facts.url()).resolved(QUrl::fromEncoded(location));
+    // A sign-in goes on to any address that the guest gives it.
+    const auto namesAddress = [](const Field &field) {
+        return !field.isPassword && (field.value.contains('?') || field.value.contains("%3F", Qt::CaseInsensitive));
+    };
+    if ((permit.attempt.answer || permit.attempt.harmless == "sign-in") &&
+        next.host(QUrl::FullyEncoded) == facts.endpoint.host && std::ranges::none_of(facts.fields, namesAddress))
+        m_landing = facts.endpoint.host.toLatin1() +
+                    next.toEncoded(QUrl::RemoveScheme | QUrl::RemoveAuthority | QUrl::RemoveFragment);
 }
 
 void RequestPipeline::noteUnanswered(const GuestRequest &request, bool isUnanswered)

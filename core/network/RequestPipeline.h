@@ -52,6 +52,8 @@ public:
     Task<Result<Permit>> admit(GuestRequest request, Carrier *carrier, Milliseconds begun);
     /// An approved request is on its way, or has been answered.
     void noteUnanswered(const GuestRequest &request, bool isUnanswered);
+    /// The reply to a permitted request sends the browser on.
+    void noteRedirect(const Permit &permit, const QByteArray &location);
 
 private:
     struct Passage;
@@ -60,6 +62,7 @@ private:
     Task<> read(Passage *passage);
     Decision judgeHost(const Passage &passage) const;
     Circumstances circumstancesOf(const Passage &passage) const;
+    Task<> letWriteGoFirst(Passage *passage);
     Task<Answer> ask(const Passage *passage);
     std::function<bool()> validityOf(const Passage &passage, Verdict strictestHost) const;
     Attempt attemptOf(const Passage &passage, const Decision &decision) const;
@@ -68,6 +71,13 @@ private:
     QSet<QString> m_knownQueries;
     QList<GrantScope> m_refusals;
     int m_heldRequests = 0;
+    /// The latest risky step that has had a card for a write, or a yes for anything. What it reads besides may pass.
+    qint64 m_settledStep = 0;
+    /// Something that is no write waits for a person as a risky step's effect.
+    bool m_asksAboutARead = false;
+    Notifier m_cardsChanged;
+    /// The host and the target to which the latest sign-in or approved write has sent the browser.
+    QByteArray m_landing;
     Worker m_reader;
 };
 

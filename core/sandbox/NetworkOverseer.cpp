@@ -88,9 +88,8 @@ Task<> NetworkOverseer::present(std::shared_ptr<Held> held, Question question, C
     const auto self = shared_from_this();
     const auto context = m_context.lock();
     const Result<> outcome = co_await hold(held, question, std::move(cancel));
-    // A page may go on, after the request that waited, with another.
     if (held->approval && !held->approval->decidedBy.isEmpty())
-        context->trail.touch();
+        context->trail.noteAnswer();
     if (!outcome && !question.isAboutHosts())
         context->trail.noteDeferredRefused(question.provenance.deferredStep, question.shape);
     if (held->approval && !question.isAboutHosts())
@@ -250,7 +249,7 @@ Task<Result<>> NetworkOverseer::record(Attempt attempt)
         attempt.write->headline = "A person sent something to " + attempt.endpoint.host;
         attempt.write->shape.clear();
     }
-    if (context)
+    if (context && context->recorder)
         context->recorder->notePasswords(attempt.passwords);
     Event event = eventWithTexts("network", attempt.toJson());
     if (isPrivate)

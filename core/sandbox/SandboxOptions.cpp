@@ -36,6 +36,12 @@ Result<> checkWords(const SandboxOptions &options)
 
 } // namespace
 
+Result<std::shared_ptr<const Policy>> SandboxOptions::opened(const Policy &base) const
+{
+    GB_LET(const auto reachable, withOpenings(base, allowedSites, forwardedPorts));
+    return withAccess(*reachable, readOnlySites, trustedSites);
+}
+
 Result<SandboxOptions> SandboxOptions::fromJson(const QJsonObject &json)
 {
     constexpr QSize largest(2560, 1600);
@@ -54,10 +60,12 @@ Result<SandboxOptions> SandboxOptions::fromJson(const QJsonObject &json)
                                                               : PolicySource::load("standard"));
     GB_LET(const auto policy, Policy::parse(source));
     options.allowedSites = toStringList(json["allow"]);
+    options.readOnlySites = toStringList(json["read_only"]);
+    options.trustedSites = toStringList(json["trust"]);
     for (const auto &port : json["forward"].toArray()) {
         GB_LET(options.forwardedPorts.emplace_back(), parsePort(port.toVariant().toString()));
     }
-    GB_LET(options.policy, withOpenings(*policy, options.allowedSites, options.forwardedPorts));
+    GB_LET(options.policy, options.opened(*policy));
     if (json.contains("screen")) {
         GB_LET(options.screen, sizeBetween("screen", json["screen"].toString(), {640, 480}, largest));
     }

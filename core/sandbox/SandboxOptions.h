@@ -16,6 +16,8 @@ struct SandboxOptions {
     /// Part of `policy` already, and added to it again on a reload.
     QStringList allowedSites;
     QList<quint16> forwardedPorts;
+    QStringList readOnlySites;
+    QStringList trustedSites;
     /// The names of those that it may use.
     QStringList secrets;
     /// Those that its guest has been told, which the log of a fork must seal too.
@@ -32,6 +34,8 @@ struct SandboxOptions {
     /// Null if the operator has none.
     std::shared_ptr<const Judge> judge;
 
+    /// `base` with the sites and the ports that the operator added.
+    Result<std::shared_ptr<const Policy>> opened(const Policy &base) const;
     /// From the parameters of sandbox.create.
     static Result<SandboxOptions> fromJson(const QJsonObject &json);
 };

@@ -104,6 +104,56 @@ private Q_SLOTS:
         VERIFY_CONTAINS(finish(rig.send("GET /sent")), "hello");
     }
 
+    void pageLoadsBesideARiskyClicksWriteNeedNoCard()
+    {
+        WriteRig rig;
+        rig.act({.submits = true, .deferred = {sendClick}});
+        auto preview = rig.send("GET /preview?id=10");
+        auto write = rig.send("POST /?action=move id=11");
+        VERIFY_CONTAINS(finish(std::move(preview)), "hello");
+        QCOMPARE(rig.nextCard().value("rule"), "network.writes");
+        QCOMPARE(rig.cards().size(), 1);
+    }
+
+    void aYesToALinkLeavesTheWriteStillToBeAsked()
+    {
+        WriteRig rig("network.trust = ['app.test']");
+        rig.act({.submits = true, .deferred = {sendClick}});
+        auto first = rig.send("GET /r?id=7");
+        auto second = rig.send("GET /r?id=8");
+        VERIFY_OK(rig.decide({.approves = true}));
+        VERIFY_CONTAINS(finish(std::move(first)), "hello");
+        VERIFY_CONTAINS(finish(std::move(second)), "hello");
+        detach(rig.send("POST /mail a=b"));
+        QCOMPARE(rig.nextCard().value("rule"), "send-click");
+    }
+
+    void aSignInMayLandOnAnAddressWithAToken()
+    {
+        WriteRig rig;
+        rig.server->handler = [](const ReceivedRequest &) -> QByteArrayList {
+            return {httpReply("", "Location: ./?task=mail&token=t\r\n", "302 Found")};
+        };
+        rig.act({.submits = true});
+        finish(rig.send("POST /login password=a"));
+        VERIFY_CONTAINS(finish(rig.send("GET /?task=mail&token=t")), "302");
+        detach(rig.send("GET /?task=mail&token=t&id=7"));
+        QCOMPARE(rig.nextCard().value("rule"), "network.writes");
+    }
+
+    void answersDoNotKeepAPollAskingForEver()
+    {
+        WriteRig rig;
+        rig.act({.submits = true});
+        for (int poll = 0; poll < 4; ++poll) {
+            auto reply = rig.send("POST /stats n=1");
+            VERIFY_OK(rig.decide({}));
+            finish(std::move(reply));
+            rig.now += 20s;
+        }
+        VERIFY_CONTAINS(finish(rig.send("POST /stats n=1")), "network.background");
+    }
+
     void aRefusalNamesThatRequestAndThePageGoesOn()
     {
         WriteRig rig("network.trust = ['app.test']");

@@ -69,14 +69,14 @@ private:
         });
     }
 
-    const Vocabulary &m_words = requestVocabulary();
+    const RequestVocabulary &m_words = requestVocabulary();
     bool m_hasData;
     bool m_hasTarget;
 };
 
 bool pathCommands(const RequestOutline &outline, const VerbFinder &finder)
 {
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     const QStringList &segments = outline.segments;
     if (segments.isEmpty())
         return false;

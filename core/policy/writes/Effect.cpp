@@ -41,7 +41,7 @@ struct ActionTerms {
 void ActionTerms::addPart(const RequestOutline::Part &part)
 {
     constexpr qsizetype longestAction = 64;
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     const bool isAction = part.role == RequestOutline::Role::Action;
     if ((isAction || part.role == RequestOutline::Role::Section) && !part.word.isEmpty()) {
         const bool isButton = isAction && !words.actionFields.has(part.name);
@@ -104,7 +104,7 @@ QString fieldNamesOf(const RequestOutline &outline)
 /// Empty unless it saves a document. Only the document's text and the bookkeeping may differ within a series.
 QString seriesOf(const Request &request, const RequestOutline &outline, const QString &shape)
 {
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     QStringList fixed{request.path};
     bool hasContent = false;
     for (const RequestOutline::Part &part : outline.parts) {
@@ -123,7 +123,7 @@ QString seriesOf(const Request &request, const RequestOutline &outline, const QS
 void describeAction(const Request &request, const RequestOutline &outline, RequestEffect &effect)
 {
     constexpr qsizetype longestShape = 300;
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     ActionTerms action;
     for (const RequestOutline::Part &part : outline.parts)
         action.addPart(part);
@@ -241,7 +241,7 @@ bool carriesText(const Field &field, const QString &typed)
 
 void markFields(QList<Field> &fields, const QStringList &typed)
 {
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     // The shortest pair of names that sign-in forms use.
     const bool hasShortUser = std::ranges::find(fields, "u", &Field::name) != fields.end();
     QSet<QString> passwords;

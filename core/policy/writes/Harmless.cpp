@@ -49,7 +49,7 @@ bool partNamesShape(const RequestOutline &outline, const Part &part, const Harml
 bool dataFitsShape(const Part &part, const HarmlessShape &shape, bool isOpen)
 {
     constexpr qsizetype longestCriterion = 1000;
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     const bool isListed = shape.fields.has(part.name) || shape.actions.has(part.name);
     if (part.isFile || (part.name == "to" && part.value.contains('@')) ||
         (!words.contentFields.has(part.name) && !words.passwordFields.has(part.name) && isSqlStatement(part.value)))
@@ -95,7 +95,7 @@ bool pathHasForeignVerb(const RequestOutline &outline, const HarmlessShape &shap
 bool fitsShape(const RequestOutline &outline, const HarmlessShape &shape)
 {
     const QList<Part> &parts = outline.parts;
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     const bool byPath = pathNamesShape(outline, shape);
     const bool byAction =
         std::ranges::any_of(parts, [&](const Part &part) { return partNamesShape(outline, part, shape); });

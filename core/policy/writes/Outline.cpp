@@ -23,7 +23,7 @@ void readPath(const QString &path, RequestOutline &outline)
 {
     static const QStringList scripts{"php", "asp", "aspx", "ashx", "jsp", "cgi", "pl", "cfm", "do", "action"};
     static const QRegularExpression extension(R"((?<=.)\.([a-z][a-z0-9]{0,5})\z)");
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     bool &endsInIdentifier = outline.endsInIdentifier;
     for (QString segment : path.split('/', Qt::SkipEmptyParts)) {
         outline.continuesAfterScript = outline.continuesAfterScript || scripts.contains(outline.extension);
@@ -48,7 +48,7 @@ void readPath(const QString &path, RequestOutline &outline)
 
 RequestOutline::Part partOf(const Field &field)
 {
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     constexpr qsizetype longestWord = 200;
     RequestOutline::Part part{.name = plainName(field.name), .value = field.value, .isFile = field.isFile};
     const auto says = [&part](Role role, const QString &word) {
@@ -177,7 +177,7 @@ bool isSqlStatement(const QString &untrusted)
 
 bool isWritingProgram(const RequestOutline &outline, const RequestOutline::Part &part)
 {
-    const Vocabulary &words = requestVocabulary();
+    const RequestVocabulary &words = requestVocabulary();
     // A field or an endpoint of this name takes a language, where a search takes words.
     const bool isLanguage =
         part.name.startsWith("sql") || (!outline.segments.isEmpty() && outline.segments.last().startsWith("quer"));

@@ -19,13 +19,13 @@ Result<NameList> readNames(const TomlValue &list)
     return names ? names : list.error(names.error().message);
 }
 
-Result<Vocabulary> readVocabulary()
+Result<RequestVocabulary> readRequestVocabulary()
 {
     const QList<std::pair<QString, QByteArray>> files{
 #include "RequestVocabulary.inc"
     };
     GB_LET(const TomlValue root, TomlValue::parse(files.first().second, files.first().first));
-    Vocabulary all;
+    RequestVocabulary all;
     for (const auto &[key, verbs] : {std::pair{"always", &all.verbs},
                                      {"with_target", &all.verbsWithTarget},
                                      {"as_action", &all.verbsAsAction},
@@ -94,7 +94,7 @@ Result<HarmlessShape> HarmlessShape::read(const TomlValue &table)
     return shape;
 }
 
-QStringList Vocabulary::verbsIn(const QString &plain) const
+QStringList RequestVocabulary::verbsIn(const QString &plain) const
 {
     // Shorter verbs start too many other words, as "drop" does "dropdown".
     constexpr qsizetype shortestJoinedVerb = 6;
@@ -125,10 +125,10 @@ QStringList Vocabulary::verbsIn(const QString &plain) const
     return !found.isEmpty() && nouns.has(plain) ? QStringList() : found;
 }
 
-const Vocabulary &requestVocabulary()
+const RequestVocabulary &requestVocabulary()
 {
-    static const Vocabulary vocabulary = [] {
-        const auto read = readVocabulary();
+    static const RequestVocabulary vocabulary = [] {
+        const auto read = readRequestVocabulary();
         if (!read)
             qFatal("%s", qPrintable(read.error().message));
         return *read;

@@ -7,7 +7,7 @@
 namespace glovebox {
 
 /// resources/rules/requests.toml, which says what each list is for.
-struct Vocabulary {
+struct RequestVocabulary {
     QSet<QString> verbs;
     QSet<QString> verbsWithTarget;
     QSet<QString> verbsWithData;
@@ -38,6 +38,6 @@ struct Vocabulary {
 };
 
 /// Read on first use.
-const Vocabulary &requestVocabulary();
+const RequestVocabulary &requestVocabulary();
 
 } // namespace glovebox

@@ -50,6 +50,7 @@ void InputTrail::begin(Cause cause)
         m_refusedShapes.clear();
     }
     ++m_running;
+    m_answersSinceStep = 0;
     m_causes.push_back(std::move(cause));
     if (m_causes.size() > freshSteps)
         m_causes.pop_front();
@@ -59,6 +60,13 @@ void InputTrail::end()
 {
     --m_running;
     m_lastInput = m_lastEnd = m_clock();
+}
+
+void InputTrail::noteAnswer()
+{
+    constexpr int longestChain = 3;
+    if (++m_answersSinceStep <= longestChain)
+        touch();
 }
 
 void InputTrail::startOver()

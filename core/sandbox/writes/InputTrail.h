@@ -41,8 +41,10 @@ public:
     /// Call end() once it is over.
     void begin(Cause cause);
     void end();
-    /// For input that causes nothing by itself, and for a person's answer.
+    /// For input that causes nothing by itself.
     void touch() { m_lastInput = m_clock(); }
+    /// A page may go on, after a request that waited for a person, with another. A poll must not go on so for ever.
+    void noteAnswer();
     /// The guest is no longer as the steps left it. What was put off stays so.
     void startOver();
 
@@ -70,6 +72,7 @@ private:
     int m_running = 0;
     std::optional<Milliseconds> m_lastInput;
     Milliseconds m_lastEnd{0};
+    int m_answersSinceStep = 0;
     QStringList m_typed;
     QStringList m_unsent;
     qint64 m_typingStep = 0;
