@@ -164,7 +164,7 @@ private Q_SLOTS:
         for (const char *path : {"/konto/l%C3%B6schen", "/compte/supprimer", "/form?action=eliminar"})
             QCOMPARE(rule(path), "delete-like-request");
         for (const char *path : {"/pagoda", "/comparar", "/recommande", "/eliminatorias"})
-            QCOMPARE(rule(path), "network.default");
+            QCOMPARE(rule(path), "network.writes");
     }
 
     void oddTextNeitherMatchesNorHidesAnEarlierCommand()

@@ -30,8 +30,6 @@ add_dependencies(HostMishapTest shifted-clock)
 glovebox_test(JailTest LINKS glovebox_test_network)
 
 glovebox_test(DemoTest)
-target_compile_definitions(DemoTest PRIVATE GLOVEBOX_PRESSER="$<TARGET_FILE:press-button>")
-add_dependencies(DemoTest press-button)
 glovebox_test(DesktopTest)
 glovebox_test(TemplateBuildTest LINKS glovebox_image glovebox_test_network)
 set_tests_properties(DesktopTest TemplateBuildTest PROPERTIES RESOURCE_LOCK images)

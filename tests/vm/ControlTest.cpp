@@ -180,8 +180,9 @@ private Q_SLOTS:
                                             : text.contains("garble") ? "?"
                                                                       : R"({"verdict": "allow"})")};
         };
-        const QString policy = m_engine.writeFile(
-            "limits.toml", "extends = 'standard'\n[limits]\nactions = 5\ncall_timeout = '20s'\nidle = '20s'\n");
+        const QString policy =
+            m_engine.writeFile("limits.toml", "extends = 'standard'\napproval.hold = 'action'\n[limits]\nactions = "
+                                              "5\ncall_timeout = '20s'\nidle = '20s'\n");
         m_id = m_engine.newSandbox(
             {"--template", "minimal", "--policy", policy, "--unattended", "--judge", "http://" + judge.address()});
 

@@ -193,9 +193,10 @@ private Q_SLOTS:
     {
         const QString placeholder =
             m_engine.run({"secret", "add", "login", "--host", "good.test"}, "t0p-secret\r\n").out.trimmed();
-        QCOMPARE(curl("https://good.test/login -d word=" + placeholder), "got /loginword=" + placeholder + '\n');
-        QCOMPARE(m_web->requests.last().body, "word=t0p-secret");
-        VERIFY_CONTAINS(curl("https://www.good.test/login -d word=" + placeholder), "blocked");
+        QCOMPARE(curl("https://good.test/login -d password=" + placeholder),
+                 "got /loginpassword=" + placeholder + '\n');
+        QCOMPARE(m_web->requests.last().body, "password=t0p-secret");
+        VERIFY_CONTAINS(curl("https://www.good.test/login -d password=" + placeholder), "blocked");
         QCOMPARE(lastAttempt("www.good.test")["alarm"], true);
         const QString other =
             m_engine.run({"secret", "add", "other", "--host", "good.test"}, "not-given").out.trimmed();

@@ -13,7 +13,7 @@ namespace {
 bool carriesData(const RequestOutline &outline)
 {
     return std::ranges::any_of(outline.parts, [](const RequestOutline::Part &part) {
-        return part.role == RequestOutline::Role::Data && !part.value.isEmpty();
+        return part.role == RequestOutline::Role::Data && isSwitchedOn(part.value);
     });
 }
 

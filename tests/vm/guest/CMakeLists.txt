@@ -10,7 +10,6 @@ endfunction()
 
 glovebox_guest_program(flood Flood.cpp)
 target_compile_options(flood PRIVATE -O2)
-glovebox_guest_program(press-button PressButton.cpp)
 glovebox_guest_program(record-input RecordInput.cpp)
 glovebox_guest_program(show-pages ShowPages.cpp)
 target_compile_options(show-pages PRIVATE -O2)
