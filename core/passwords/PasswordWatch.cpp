@@ -45,7 +45,7 @@ bool fitsInPart(const BulletRow &row, const FieldEntry &entry)
 
 void PasswordWatch::followLog(const Event &event)
 {
-    constexpr Milliseconds lateness = 30s;
+    constexpr Milliseconds lateness = 2min;
     if (event.kind == "action") {
         followAction(event);
     } else if (event.kind == "exec") {
