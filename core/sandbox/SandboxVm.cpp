@@ -158,7 +158,7 @@ void SandboxVm::sampleUsage()
                                            .texts = {{"summary", "Far above the usual: " + figure}}}));
         }
     }
-    const bool mayFillHost = freeSpaceAt(m_vm->machine().files().folder) < hostSpaceToWatch;
+    const bool mayFillHost = freeSpaceAt(m_vm->machine().files().folder) < hostSpaceToWatch + diskGrowth();
     if (!m_context->policy().limits().disk && !mayFillHost)
         m_diskCheck.stop();
     else if (!m_diskCheck.isActive())
@@ -184,7 +184,10 @@ std::optional<QString> SandboxVm::diskProblem()
     const qint64 growth = diskGrowth();
     if (const auto limit = m_context->policy().limits().disk; limit && growth > *limit)
         return formatted("Its disk grew by more than the limit of %1.", describeSize(*limit));
-    if (freeSpaceAt(m_vm->machine().files().folder) >= hostSpaceKeptFree) {
+    const qint64 free = freeSpaceAt(m_vm->machine().files().folder);
+    if (growth > std::max(free, hostSpaceKeptFree))
+        return formatted("Its disk grew by %1, which is more than the host has left.", describeSize(growth));
+    if (free >= hostSpaceKeptFree) {
         m_growthWhenHostRanShort.reset();
         return std::nullopt;
     }

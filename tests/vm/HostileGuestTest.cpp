@@ -161,6 +161,15 @@ private Q_SLOTS:
         verifyThatOnlyItSuffers();
     }
 
+    void takesAtMostHalfOfTheHostsRoom()
+    {
+        const QByteArray folder = QFile::encodeName(m_engine.home().machines());
+        QCOMPARE(mount(nullptr, folder.constData(), nullptr, MS_REMOUNT | MS_NOEXEC, "size=2200m"), 0);
+        fillsItsDisk();
+        VERIFY_CONTAINS(m_engine.events(m_hostile, "session.ended").value(0)["message"].toString(),
+                        "more than the host has left");
+    }
+
 private:
     StandInResolver m_resolver;
     MockServer m_web;
