@@ -61,7 +61,7 @@ Result<> chooseRerunPolicy(const Invocation &invocation, const Story &story, boo
         return {};
     }
     printNote("Using the policy that the session started with.");
-    params["policy"] = PolicySource::fromText("recorded", text.toUtf8()).toJson();
+    params["policy"] = PolicySource::fromSession(text).toJson();
     return {};
 }
 

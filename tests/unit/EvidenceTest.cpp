@@ -3,6 +3,7 @@
 #include "base/Files.h"
 #include "base/Ids.h"
 #include "base/Json.h"
+#include "base/Units.h"
 #include "ocr/TextReader.h"
 #include "record/SecretText.h"
 #include "record/Verification.h"
