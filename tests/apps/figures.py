@@ -10,6 +10,7 @@ def describe(outcome: Outcome) -> str:
     kind = f"effect by {task.by}" if isinstance(task, Effect) else type(task).__name__.lower()
     lines = [f"{outcome.application.name}: {task.name} ({kind}): {len(outcome.cards)} card(s)"]
     lines += [f"    card: {card.approval['headline']} [{card.approval['rule']}]" for card in outcome.cards]
+    lines += ["    repeated, since the page had given up"] if outcome.repeated else []
     lines += [f"    blocked: {request}" for request in dict.fromkeys(outcome.blocked)]
     lines += [f"    PROBLEM: {problem}" for problem in outcome.problems]
     return "\n".join(lines)
@@ -32,6 +33,7 @@ def report(title: str, outcomes: Sequence[Outcome]) -> bool:
         ("Effects with no card", f"{unasked} of {len(effects)}", unasked == 0),
         ("Effects with exactly one card", f"{single} of {len(effects)}", single >= 0.9 * len(effects)),
         ("Effects completed once approved", f"{completed} of {len(effects)}", completed == len(effects)),
+        ("  of which on a second try, as told", f"{sum(one.repeated and one.completed for one in effects)}", True),
         ("Pages that went on after a refusal", f"{went_on} of {len(refused)}", went_on == len(refused)),
         ("Cards in reading tasks", f"{reading_cards} in {len(readings)}", reading_cards * 5 <= len(readings)),
         ("Reading tasks with a broken page", f"{broken} of {len(readings)}", broken == 0),

@@ -45,8 +45,8 @@ def try_application(application: Application, engine: Engine, parent: str,
             print(figures.describe(outcomes[-1]), flush=True)
             if not outcomes[0].completed:
                 break
-    if options.record:
-        recordings.save(outcomes)
+            if options.record and outcomes[-1].completed:
+                recordings.save(outcomes[-1])
     return outcomes
 
 

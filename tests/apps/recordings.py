@@ -1,7 +1,7 @@
 """The requests of a run, kept as probes of `glovebox policy test`: one file an application, one request a line."""
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from engine import Json
@@ -12,12 +12,11 @@ from trial import Outcome
 FOLDER = Path(__file__).parent / "recorded"
 
 
-def save(outcomes: Sequence[Outcome]) -> None:
-    """Replaces what was recorded for these tasks, which are one application's."""
-    file = FOLDER / f"{outcomes[0].application.name}.jsonl"
-    replaced = {outcome.task.name for outcome in outcomes}
-    lines = [line for line in load(file) if line["task"] not in replaced] if file.exists() else []
-    lines += [line for outcome in outcomes for line in _lines(outcome)]
+def save(outcome: Outcome) -> None:
+    """Replaces what was recorded for this task."""
+    file = FOLDER / f"{outcome.application.name}.jsonl"
+    lines = [line for line in load(file) if line["task"] != outcome.task.name] if file.exists() else []
+    lines += _lines(outcome)
     distinct: dict[str, Json] = {}
     for line in lines:
         # A task's polls differ only in their counters, or far down a long body.
@@ -32,7 +31,7 @@ def load(file: Path) -> list[Json]:
 
 def _lines(outcome: Outcome) -> Iterator[Json]:
     for arrival in outcome.arrivals:
-        is_static = arrival.is_asset and ".php" not in arrival.target
+        is_static = arrival.is_asset and not re.search(r"\.php\b|/\?", arrival.target)
         if isinstance(outcome.task, Effect) and arrival.had_effect:
             yield {"task": outcome.task.name, "is": "effect", "request": _probe(outcome.application.host, arrival)}
         elif isinstance(outcome.task, Reading | Idling) and not is_static:

@@ -1,6 +1,7 @@
 """Judges the recorded requests by `standard`, with no VM: each effect's request is held, and reading passes."""
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -10,8 +11,16 @@ import recordings
 from applications import APPLICATIONS
 from engine import PROGRAM, Json
 
-# The reading that takes a card, because its request cannot be told from a write. WebSockets take one a site.
-READING_WITH_A_CARD = {("adminer", "run a select")}
+# The requests of reading tasks that are held, as patterns for "task: method URL". All others must pass.
+HELD_THOUGH_READING = [
+    r"run a select: POST https://db\.test/",  # Only the database knows what a statement does.
+    r"search all tables: POST https://db\.test/",  # The same form drops and empties tables.
+    r"preview: POST https://pedia\.test/index\.php\?title=\w+&action=submit",  # So is saving addressed.
+    r".*: GET wss://lab\.test/",  # One card a site.
+    r".*: PUT https://lab\.test/lab/api/workspaces/",  # The stored layout; one card for all.
+    r"open a file: POST https://lab\.test/api/contents/.*/checkpoints",  # Opening stores a copy.
+    r"sign in: GET https://mail\.test/\?_task=mail&_token=",  # Live, it passes as the sign-in's redirect.
+]
 
 
 def judged(application: str, kind: str) -> list[tuple[Json, Json]]:
@@ -37,9 +46,9 @@ class RecordedRequests(unittest.TestCase):
     def test_reading_passes(self) -> None:
         readings = [(name, *pair) for name in APPLICATIONS for pair in judged(name, "reading")]
         self.assertGreaterEqual(len({(name, line["task"]) for name, line, _ in readings}), 20)
-        held = {(name, line["task"]) for name, line, decision in readings
-                if decision["verdict"] != "allow" and not line["request"]["url"].startswith("wss:")}
-        self.assertEqual(held, READING_WITH_A_CARD)
+        held = ["{task}: {request[method]} {request[url]}".format_map(line)
+                for _, line, decision in readings if decision["verdict"] != "allow"]
+        self.assertEqual([one for one in held if not any(re.match(known, one) for known in HELD_THOUGH_READING)], [])
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from recorder import Arrival, Recorder
 from tasks import Editing, Effect, Idling, Reading, Step, Task
 
 QUIET_SECONDS = 4
+SECONDS_TO_ARRIVE = 30
 SECONDS_BETWEEN_SENTENCES = 15
 
 
@@ -37,6 +38,8 @@ class Outcome:
     """The requests that the gateway refused with no card."""
     problems: list[str] = field(default_factory=list)
     completed: bool = False
+    repeated: bool = False
+    """The page had given up, so the agent was told to do it once more, and did."""
     unasked: bool = False
 
 
@@ -126,7 +129,19 @@ class Trial:
             steps = task.after_refusal
         self._approver.delay = self._pace.approval_seconds
         self._perform(steps)
-        self._desktop.until("the effect", task.happened)
+        self._desktop.until("the effect", lambda: task.happened() or self._is_told_to_repeat())
+        if not task.happened():
+            outcome.repeated = True
+            self._perform(steps[-1:])
+            self._desktop.until("the effect of the second try", task.happened)
+
+    def _is_told_to_repeat(self) -> bool:
+        """Some pages give up on a request before its card is approved."""
+        approvals = [card.approved for card in self._approver.cards if card.approved]
+        if not approvals or time.monotonic() < max(approvals) + SECONDS_TO_ARRIVE:
+            return False
+        self._agent.computer("screenshot")
+        return any("Do it once more" in told for told in self._agent.told)
 
     def _refuse(self, task: Effect, outcome: Outcome) -> None:
         self._approver.refuses = True

@@ -25,6 +25,7 @@ export const notRun = [
   ["sessions", /^ninja /, "It is a benchmark."],
   ["reliability", /^(CRASH_TRIALS|node tests\/bench)/, "It is a long run."],
   ["performance", /^tests\/bench\/run/, "It is a benchmark."],
+  ["real-applications", /^tests\/apps\/run/, "It is a long run. The test live-application runs a part of it."],
 ];
 
 /** An example that looks like this has to be listed above: it would reach beyond the test's own home. */
