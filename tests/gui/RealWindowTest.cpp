@@ -221,6 +221,12 @@ private Q_SLOTS:
         VERIFY_EXITS(m_engine.act(m_id, typing(fill)), 0);
         // A slow guest is still at work when the action returns.
         QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "cd; ls -d filled"), "filled\n", patience);
+        // It starts before the click, since a later command would be the request's cause.
+        const auto payment =
+            m_engine.start({"exec", "--stdin", m_id, "--", "sh", "-c",
+                            "echo ready; read go; curl -sS --max-time 60 -d amount=7 http://www.news.test/pay"});
+        QTRY_VERIFY_WITH_TIMEOUT(payment->canReadLine(), patience);
+        QCOMPARE(payment->readLine(), "ready\n");
         VERIFY_EXITS(look(), 0);
         const auto agent = m_engine.start({"act", m_id, R"({"action": "left_click", "coordinate": [260, 300]})"});
         m_ui->ready("cardPicture");
@@ -229,7 +235,7 @@ private Q_SLOTS:
         QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("cardTimeLeft"), "Approved", patience);
         // The engine reads the screen again before it clicks, and only a later request is that click's.
         VERIFY_EXITS(waitForExit(*agent), 0);
-        const auto payment = startCurl("-d amount=7 http://www.news.test/pay");
+        payment->write("\n");
         m_ui->ready("cardFollows");
         VERIFY_CONTAINS(m_ui->text("cardFollows"), "Launch");
         m_ui->ready("cardPicture");
