@@ -34,7 +34,9 @@ private Q_SLOTS:
                                          "LD_LIBRARY_PATH=$PWD glovebox ",
                                          libraries.path());
         QVERIFY(libraries.isValid());
-        VERIFY_EXITS(inBash(script + "verify '" GLOVEBOX_SOURCE_DIR "/tests/unit/expected/session-v2.sqlite'"), 0);
+        const Ran verified = inBash(script + "verify '" GLOVEBOX_SOURCE_DIR "/tests/unit/expected/session-v2.sqlite'");
+        VERIFY_EXITS(verified, 1);
+        VERIFY_CONTAINS(verified.all(), "Unknown signer");
         const Ran doctor = inBash(script + "doctor");
         VERIFY_EXITS(doctor, 1);
         VERIFY_CONTAINS(doctor.out, "apt install libvirt-daemon-driver-qemu");

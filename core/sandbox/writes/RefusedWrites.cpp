@@ -26,7 +26,7 @@ Result<RefusedWrites::Entry> RefusedWrites::take(const QString &id)
 {
     const qsizetype index = std::ranges::find(m_entries, id, &Entry::id) - m_entries.begin();
     if (index == m_entries.size())
-        return failure(ErrorKind::NotFound, "There is no refused write %1. `glovebox network list` lists them.",
+        return failure(ErrorKind::NotFound, "There is no refused write %1. `glovebox network refused` lists them.",
                        inQuotes(id));
     return m_entries.takeAt(index);
 }
