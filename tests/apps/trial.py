@@ -128,20 +128,22 @@ class Trial:
             self._refuse(task, outcome)
             steps = task.after_refusal
         self._approver.delay = self._pace.approval_seconds
-        self._perform(steps)
-        self._desktop.until("the effect", lambda: task.happened() or self._is_told_to_repeat())
+        self._perform(steps[:-1])
+        last_step = time.monotonic()
+        self._perform(steps[-1:])
+        self._desktop.until("the effect", lambda: task.happened() or self._is_told_to_repeat(last_step))
         if not task.happened():
             outcome.repeated = True
             self._perform(steps[-1:])
             self._desktop.until("the effect of the second try", task.happened)
 
-    def _is_told_to_repeat(self) -> bool:
+    def _is_told_to_repeat(self, since: float) -> bool:
         """Some pages give up on a request before its card is approved."""
-        approvals = [card.approved for card in self._approver.cards if card.approved]
+        approvals = [card.approved for card in self._approver.cards if card.approved and card.raised > since]
         if not approvals or time.monotonic() < max(approvals) + SECONDS_TO_ARRIVE:
             return False
         self._agent.computer("screenshot")
-        return any("Do it once more" in told for told in self._agent.told)
+        return "Do it once more" in self._agent.told[-1]
 
     def _refuse(self, task: Effect, outcome: Outcome) -> None:
         self._approver.refuses = True
