@@ -219,7 +219,9 @@ Call parseFunctionCall(const QJsonObject &item, const Viewport &viewport)
     call.reason = UntrustedText(arguments->value("intent").toString());
     // Any decision but the known harmless one asks.
     const QJsonObject safety = Fields(*arguments).object("safety_decision").value_or(QJsonObject());
-    if (Fields(*arguments).isFilled("safety_decision") && safety["decision"] != "regular")
+    const bool hasDecision =
+        Fields(*arguments).isFilled("safety_decision") || arguments->value("safety_decision").isObject();
+    if (hasDecision && safety["decision"] != "regular")
         call.safetyFlag = UntrustedText(safety["explanation"].toString("(no reason given)"));
     return call;
 }

@@ -29,7 +29,7 @@ Cargo downloadsCargo()
 Task<> sendTree(OperatorRequest request, FileTree tree, QJsonObject fields, std::function<bool()> isWanted)
 {
     const QByteArray packed = tree.pack();
-    for (qsizetype offset = 0; offset < packed.size() && co_await request.drained() && isWanted();
+    for (qsizetype offset = 0; offset < packed.size() && co_await request.drained() && (!isWanted || isWanted());
          offset += largestFilePart) {
         fields["first"] = offset == 0;
         fields["remaining"] = std::max<qsizetype>(packed.size() - offset - largestFilePart, 0);

@@ -9,9 +9,7 @@ namespace glovebox {
 Cargo downloadsCargo();
 
 /// Sends a tree in updates, each with `fields`, until `isWanted` says no.
-Task<> sendTree(
-    OperatorRequest request, FileTree tree, QJsonObject fields = {},
-    std::function<bool()> isWanted = [] { return true; });
+Task<> sendTree(OperatorRequest request, FileTree tree, QJsonObject fields = {}, std::function<bool()> isWanted = {});
 
 /// Keeps the program that collects a sandbox's downloads supplied with a recent copy of them, judged by the policy, for
 /// when the sandbox ends with no time to hand them over.
