@@ -164,9 +164,11 @@ QString particularsOf(const QList<Field> &fields)
     };
     QStringList named;
     for (const Field &field : fields) {
-        if (field.isTyped && !field.isPassword && named.size() < mostTyped)
+        if (field.isTyped && !field.isPassword)
             named += described(field);
     }
+    // The query comes first, and repeats what was typed long ago.
+    named = named.last(std::min(named.size(), mostTyped));
     const auto isSubject = [](const Field &field) {
         return !field.isFolded && plainName(field.name).contains(subject);
     };

@@ -14,6 +14,7 @@ export const notRun = [
   ["getting-started", /^glovebox replay/, "It opens a window, which ReplayTest drives."],
   ["demo", /^glovebox demo/, "DemoTest and tests/install/run play the demo."],
   ["replay", /^glovebox(-gui| replay)/, "It opens a window, which ReplayTest drives."],
+  ["approvals", /--like/, "It needs a held write. RealWritesTest grants one."],
   ["writes", /--like/, "It needs a held write. RealWritesTest grants one."],
   ["agents", /npm install|node examples/, "It needs a vendor's key. examples.test.mjs runs it against a scripted model."],
   ["templates", /template (rm|build .*--force)/, "It would replace the images that all tests share."],

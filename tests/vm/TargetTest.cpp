@@ -294,6 +294,7 @@ private Q_SLOTS:
 
     void aClickIsHeldOnlyWhereTheGatewayIsBlind()
     {
+        pressed();
         const QString policy =
             formatted("extends = 'standard'\nnetwork.trust = ['*.test']\nnetwork.map.'*.test' = '%1'", m_web.address());
         VERIFY_EXITS(m_engine.run({"policy", "reload", m_id, m_engine.writeFile("seen.toml", policy.toUtf8())}), 0);
