@@ -37,8 +37,11 @@ ShownRequest ShownRequest::of(const Request &request, qsizetype mostFields, qsiz
     ShownRequest shown{elided(request.possibleMethods().join(" as "), longestName), elided(request.url(), longestUrl)};
     shown.opensWebSocket = request.opensWebSocket;
     QStringList omissions{request.unreadable};
-    QList<Field> fields = request.fields;
-    std::ranges::stable_sort(fields, {}, [](const Field &field) { return int(field.isFolded) - int(field.isTyped); });
+    QList<Field> fields;
+    for (const int rank : {-1, 0, 1}) {
+        std::ranges::copy_if(request.fields, std::back_inserter(fields),
+                             [rank](const Field &field) { return int(field.isFolded) - int(field.isTyped) == rank; });
+    }
     for (Field field : fields.mid(0, mostFields)) {
         if (!field.value.isEmpty() && (field.isFolded || field.isPassword || isConfidential(field)))
             field.value = "(hidden)";

@@ -287,7 +287,7 @@ void Connection::cutIfAbandoned() const
         cut();
 }
 
-Task<> Connection::watchExchange(std::shared_ptr<Socket> server, CancelToken done) const
+Task<> Connection::watchExchange(const std::shared_ptr<Socket> &server, CancelToken done) const
 {
     return watchForDeparture(m_guest, server, m_cancel, std::move(done));
 }

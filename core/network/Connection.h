@@ -28,7 +28,7 @@ public:
     const std::optional<Destination> &destination() const { return m_destination; }
     /// Until `done`, cuts the connection if the guest has gone. One that has only stopped sending may still want its
     /// reply, so it is taken for gone once `server` has been still for a while.
-    Task<> watchExchange(std::shared_ptr<Socket> server, CancelToken done) const;
+    Task<> watchExchange(const std::shared_ptr<Socket> &server, CancelToken done) const;
 
 private:
     Task<> serveTls();

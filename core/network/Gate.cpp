@@ -94,7 +94,7 @@ Task<Decision> Gate::admit(Endpoint endpoint, CancelToken cancel)
     }
 }
 
-Task<std::optional<Answer>> Gate::askAboutHost(const GuestRequest *request, Decision held, CancelToken cancel)
+Task<std::optional<Answer>> Gate::askAboutHost(const GuestRequest *request, const Decision &held, CancelToken cancel)
 {
     const Endpoint &endpoint = request->facts.endpoint;
     Question question{.decision = held, .hosts = {endpoint}, .isForPages = mayBePageLoad(*request, held)};

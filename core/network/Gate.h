@@ -29,7 +29,7 @@ public:
     /// Asks a person where needed, and ends in Allow or Deny.
     Task<Decision> admit(Endpoint endpoint, CancelToken cancel);
     /// Empty if the question was withdrawn, or `cancel` came first.
-    Task<std::optional<Answer>> askAboutHost(const GuestRequest *request, Decision held, CancelToken cancel);
+    Task<std::optional<Answer>> askAboutHost(const GuestRequest *request, const Decision &held, CancelToken cancel);
 
     /// Whether it is worth reading replies for what they load from other hosts.
     bool learnsPageHosts() const;

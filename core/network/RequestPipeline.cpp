@@ -81,11 +81,11 @@ Task<Result<Permit>> RequestPipeline::admit(GuestRequest request, Carrier *carri
     };
 
     co_await read(&passage);
-    std::optional<Decision> refusal = checkSecrets();
+    const std::optional<Decision> refusal = checkSecrets();
     Decision decision = refusal ? *refusal : co_await decide(&passage);
     // A secret can expire or be removed while a person is asked.
-    if (decision.verdict == Verdict::Allow && (refusal = checkSecrets()))
-        decision = *refusal;
+    if (decision.verdict == Verdict::Allow)
+        decision = checkSecrets().value_or(decision);
     if (decision.verdict == Verdict::Allow) {
         carrier->keepWhile(validityOf(passage, Verdict::Allow));
         if (judgeHost(passage).rule == pageHostsRule)

@@ -211,7 +211,7 @@ Result<> addRequirements(const TomlValue &table, const QString &prefix, Rule &ru
 Result<QString> readShape(const TomlValue &value)
 {
     static const QRegularExpression form(R"(\A(WebSocket\z|[A-Z][^ a-z]* /))");
-    GB_LET(const QString shape, value.toText().map([](const QString &text) { return text.simplified(); }));
+    GB_LET(QString shape, value.toText().map([](const QString &text) { return text.simplified(); }));
     if (!shape.contains(form))
         return value.error(R"(Expected a shape as a card or the log gives it, such as "POST /wiki.php do=save".)");
     return shape;

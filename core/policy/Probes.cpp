@@ -95,7 +95,7 @@ Result<QString> probeKind(const QJsonObject &untrusted)
             suggestion = didYouMean(member.key(), kinds);
         return badInput("A probe needs one of connect, request, click, type, key and command.%1", suggestion);
     }
-    const QString kind = given == kinds.end() ? "click" : *given;
+    QString kind = given == kinds.end() ? "click" : *given;
     GB_TRY(checkProbeKeys(untrusted, QStringList{kind, "site"} + details[kind]));
     GB_TRY(checkProbeKeys(untrusted["request"].toObject(), {"method", "url", "fields", "headers", "body"}));
     if (const QJsonValue method = untrusted["request"][u"method"]; isGiven(method) && !method.isString())

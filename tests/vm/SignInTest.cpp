@@ -96,7 +96,8 @@ private Q_SLOTS:
                                                  .toUtf8())});
         VERIFY_EXITS(m_engine.act(m_id, json("{'action': 'left_click', 'coordinate': [320, 240]}")), 0);
         VERIFY_EXITS(
-            act("type", "curl -u ann:c0mmand-line shop.test; read -sp 'Password: ' p; curl shop.test/again/$p\n"), 0);
+            act("type", "curl -u ann:c0mmand-line shop.test; read -sp 'Password: ' p; echo; curl shop.test/again/$p\n"),
+            0);
         VERIFY_EXITS(m_engine.act(m_id, json("{'action': 'wait', 'duration': 5}")), 0);
         VERIFY_EXITS(act("type", "Tr0ub4dor\n"), 0);
         QTRY_COMPARE_WITH_TIMEOUT(m_web.requestLines().filter("/again").size(), 1, 120'000);

@@ -55,14 +55,13 @@ RequestOutline::Part partOf(const Field &field)
         part.role = role;
         part.word = plainName(word.left(longestWord));
     };
-    // A bare number in the query keeps caches away.
-    if (field.name == "_method" || (field.value.isEmpty() && field.name.toLongLong() != 0))
+    const bool keepsCachesAway = field.value.isEmpty() && field.name.toLongLong() != 0;
+    // Some JSON-RPC servers have this one method, and the real one among its parameters.
+    const bool onlyCalls = part.name == "method" && field.value == "call";
+    if (field.name == "_method" || keepsCachesAway || onlyCalls)
         part.role = Role::Neutral;
     else if (words.tokenFields.has(part.name))
         part.role = Role::Token;
-    // Some JSON-RPC servers have this one method, and the real one among its parameters.
-    else if (part.name == "method" && field.value == "call")
-        part.role = Role::Neutral;
     else if (words.actionFields.has(part.name) ||
              (words.hintFields.has(part.name) && !words.verbsIn(plainName(field.value.left(longestWord))).isEmpty()))
         says(Role::Action, field.value);
