@@ -100,7 +100,7 @@ Result<std::optional<KeyPair>> keysForSession(const QString &path, const Vault &
     GB_LET(const QList<qint64> sealed, sealedEventsIn(path));
     if (sealed.isEmpty())
         return std::nullopt;
-    GB_LET(const KeyPair keys, vault.open(prompt));
+    GB_LET(KeyPair keys, vault.open(prompt));
     return keys;
 }
 

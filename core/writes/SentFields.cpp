@@ -22,7 +22,10 @@ SentFields SentFields::of(const QJsonArray &fields)
                               json["typed"].toBool()};
         (json["folded"].toBool() ? sorted.folded : sorted.shown) += field;
     }
-    std::ranges::stable_partition(sorted.shown, &SentField::wasTyped);
+    QList<SentField> typed = sorted.shown;
+    typed.removeIf([](const SentField &field) { return !field.wasTyped; });
+    sorted.shown.removeIf([](const SentField &field) { return field.wasTyped; });
+    sorted.shown = typed + sorted.shown;
     return sorted;
 }
 

@@ -19,10 +19,10 @@ QString shortText(const QJsonObject &event, const char *name, qsizetype longest 
 }
 
 template <typename T>
-void rememberLatest(QMap<qint64, T> &latest, qint64 seq, T value)
+void rememberLatest(QMap<qint64, T> &latest, qint64 seq, const T &value)
 {
     constexpr qsizetype mostRemembered = 2000;
-    latest.insert(seq, std::move(value));
+    latest.insert(seq, value);
     if (latest.size() > mostRemembered)
         latest.erase(latest.constBegin());
 }
@@ -36,7 +36,7 @@ bool isWriteEvent(const QJsonObject &event)
 
 QString siteOfEvent(const QJsonObject &event)
 {
-    const QString host = shortText(event, "host");
+    QString host = shortText(event, "host");
     const int port = event["port"].toInt();
     if (port == 0 || port == 80 || port == 443)
         return host;
