@@ -85,9 +85,10 @@ private Q_SLOTS:
         QByteArray shown;
         terminal.setProcessEnvironment(m_engine.environment());
         terminal.start("script", {"-qc", "exec " GLOVEBOX_BIN_DIR "/glovebox approvals --watch", "/dev/null"});
-        QTRY_VERIFY_WITH_TIMEOUT((shown += terminal.readAll()).contains("Choices"), patience);
+        const auto shows = [&](const char *text) { return (shown += terminal.readAll()).contains(text); };
+        QTRY_VERIFY_WITH_TIMEOUT(shows("Choices"), patience);
         terminal.write(formatted("approve %1 --lkie\n", request).toUtf8());
-        QTRY_VERIFY_WITH_TIMEOUT((shown += terminal.readAll()).contains("Nothing was approved"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shows("Nothing was approved"), patience);
         QCOMPARE(m_engine.approvals().size(), 1);
         terminal.write(formatted("approve %1 --like\n", request).toUtf8());
         QCOMPARE(waitForExit(*moving).out, "hello");
