@@ -187,7 +187,8 @@ private Q_SLOTS:
         QTRY_COMPARE(rig.nextCard().value("agent_waiting"), false);
         VERIFY_OK(rig.decide({.approves = true}));
         QString news;
-        QTRY_VERIFY((news += rig.network->takeNews(true)).contains("had stopped waiting"));
+        QVERIFY(
+            QTest::qWaitFor([&] { return news.append(rig.network->takeNews(true)).contains("had stopped waiting"); }));
         VERIFY_CONTAINS(finish(rig.send("POST /notes a=b")), "hello");
         QCOMPARE(rig.server->requests.size(), 1);
     }

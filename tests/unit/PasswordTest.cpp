@@ -257,7 +257,9 @@ private Q_SLOTS:
         WatchedLog session;
         for (int number = 0; number < 30; ++number)
             session.add(
-                {"result", {}, {{"text", QString(number * 211, 'x') + formatted(" w4lnut%1 pl4in.Text", number % 3)}}});
+                {"result",
+                 {},
+                 {{"text", QString(qsizetype(number) * 211, 'x') + formatted(" w4lnut%1 pl4in.Text", number % 3)}}});
         session.type("pl4i");
         session.act(gesture::Click{QPoint(5, 5)});
         session.type("n.Text\n");
