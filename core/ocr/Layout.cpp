@@ -156,8 +156,9 @@ std::vector<Phrase> joinAlongLines(std::vector<Phrase> pieces)
             const int lower = std::min(line.height(), next.height());
             const int higher = std::max(line.height(), next.height());
             const int shared = std::min(line.bottom(), next.bottom()) - std::max(line.top(), next.top()) + 1;
-            // An icon makes its line far taller than the small letters in a word.
-            const bool isInWord = next.left() - line.right() <= 4;
+            // An icon makes its line far taller than the small letters in a word. What is taller still is a border.
+            constexpr int tallestIcon = 32;
+            const bool isInWord = next.left() - line.right() <= 4 && higher <= tallestIcon;
             return phrases[index].surface == piece.surface && 2 * shared >= lower &&
                    higher <= (isInWord ? 5 : 3) * lower && next.left() - line.right() <= widestSpace(higher);
         });

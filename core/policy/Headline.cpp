@@ -164,7 +164,7 @@ QString particularsOf(const QList<Field> &fields)
     };
     QStringList named;
     for (const Field &field : fields) {
-        if (field.isTyped && !field.isPassword)
+        if (field.isTyped && !field.isPassword && field.value != "(hidden)")
             named += described(field);
     }
     // The query comes first, and repeats what was typed long ago.
