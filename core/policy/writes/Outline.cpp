@@ -58,9 +58,11 @@ RequestOutline::Part partOf(const Field &field)
     const bool keepsCachesAway = field.value.isEmpty() && field.name.toLongLong() != 0;
     // Some JSON-RPC servers have this one method, and the real one among its parameters.
     const bool onlyCalls = part.name == "method" && field.value == "call";
-    if (field.name == "_method" || keepsCachesAway || onlyCalls)
+    if (field.name == "_method" || keepsCachesAway || onlyCalls) {
         part.role = Role::Neutral;
-    else if (words.tokenFields.has(part.name))
+        return part;
+    }
+    if (words.tokenFields.has(part.name))
         part.role = Role::Token;
     else if (words.actionFields.has(part.name) ||
              (words.hintFields.has(part.name) && !words.verbsIn(plainName(field.value.left(longestWord))).isEmpty()))
