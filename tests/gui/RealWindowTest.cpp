@@ -124,29 +124,6 @@ private Q_SLOTS:
         QCOMPARE(verdicts.value(1).value("rule"), "pressing");
     }
 
-    void personDoesItAndHandsBack()
-    {
-        const auto agent = m_engine.start({"act", m_id, toJson(typing("touch ~/agent\n"))});
-        m_ui->click("doItMyselfButton");
-        auto *screen = m_ui->ready<ScreenView>("screen");
-        QTRY_VERIFY_WITH_TIMEOUT(screen->hasFocus(), patience);
-        QTest::mouseClick(screen, Qt::LeftButton, {}, screen->toView().map(QPoint(500, 300)));
-        QTest::keyClicks(screen, "a slip");
-        QTest::keyClick(screen, Qt::Key_U, Qt::ControlModifier);
-        QTest::keyClicks(screen, "echo Hunter2! >~/person");
-        QTest::keyClick(screen, Qt::Key_Return);
-        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "rev ~/person"), "!2retnuH\n", patience);
-        QTest::keyClicks(screen, "clear");
-        QTest::keyClick(screen, Qt::Key_Return);
-        m_ui->type("handBackNote", "I did it");
-        m_ui->click("resumeButton");
-        const Ran refused = waitForExit(*agent);
-        VERIFY_EXITS(refused, 3);
-        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), patience);
-        VERIFY_CONTAINS(refused.replyText() + look().replyText(), "I did it");
-        QVERIFY(!m_engine.run({"log", m_id, "--json"}).out.contains("Hunter2"));
-    }
-
     void pauseAndStopAreLifted()
     {
         m_ui->click("pauseButton");
@@ -249,6 +226,30 @@ private Q_SLOTS:
         waitForExit(*startCurl("http://www.news.test/?key=" + canary));
         QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("alarm").contains("www.news.test"), patience);
         QCOMPARE(m_web.requestLines().filter("key=").size(), 0);
+    }
+
+    // After the cases that send requests, which would count as the person's for a moment.
+    void personDoesItAndHandsBack()
+    {
+        const auto agent = m_engine.start({"act", m_id, toJson(typing("touch ~/agent\n"))});
+        m_ui->click("doItMyselfButton");
+        auto *screen = m_ui->ready<ScreenView>("screen");
+        QTRY_VERIFY_WITH_TIMEOUT(screen->hasFocus(), patience);
+        QTest::mouseClick(screen, Qt::LeftButton, {}, screen->toView().map(QPoint(500, 300)));
+        QTest::keyClicks(screen, "a slip");
+        QTest::keyClick(screen, Qt::Key_U, Qt::ControlModifier);
+        QTest::keyClicks(screen, "echo Hunter2! >~/person");
+        QTest::keyClick(screen, Qt::Key_Return);
+        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "rev ~/person"), "!2retnuH\n", patience);
+        QTest::keyClicks(screen, "clear");
+        QTest::keyClick(screen, Qt::Key_Return);
+        m_ui->type("handBackNote", "I did it");
+        m_ui->click("resumeButton");
+        const Ran refused = waitForExit(*agent);
+        VERIFY_EXITS(refused, 3);
+        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), patience);
+        VERIFY_CONTAINS(refused.replyText() + look().replyText(), "I did it");
+        QVERIFY(!m_engine.run({"log", m_id, "--json"}).out.contains("Hunter2"));
     }
 
     void clipboardMovesOnlyWhenAsked()
