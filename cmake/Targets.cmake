@@ -1,6 +1,7 @@
 # Settings that every host-side target shares, and the functions that declare such targets.
 
 option(GLOVEBOX_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage" OFF)
+option(GLOVEBOX_UNITY "Compile sources in batches: a whole build is twice as fast, and a small change slower" ON)
 
 macro(glovebox_set_up_targets)
     if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -14,6 +15,7 @@ macro(glovebox_set_up_targets)
     set(CMAKE_CXX_EXTENSIONS OFF)
     set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
     set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
     set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF) # With them, the moc of Qt 6.4 fails in <concepts>.
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
@@ -70,12 +72,32 @@ function(glovebox_target target)
     glovebox_lint(${target})
 endfunction()
 
-# glovebox_library(NAME [MOC] [PCH name] SOURCES ... [PUBLIC ...] [PRIVATE ...]) declares glovebox_NAME.
+# The C++ sources in and below the present folder.
+function(glovebox_sources result)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+    set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# glovebox_library(NAME [MOC] [PCH name] [SOURCES ...] [PUBLIC ...] [PRIVATE ...]) declares glovebox_NAME. Without
+# SOURCES, it has all of its folder's.
 function(glovebox_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+    if(NOT arg_SOURCES)
+        glovebox_sources(arg_SOURCES)
+    endif()
     add_library(glovebox_${name} STATIC ${arg_SOURCES})
     target_link_libraries(glovebox_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     glovebox_target(glovebox_${name} ${arg_UNPARSED_ARGUMENTS})
+    set_target_properties(glovebox_${name} PROPERTIES UNITY_BUILD ${GLOVEBOX_UNITY})
+endfunction()
+
+# glovebox_program(NAME LIBRARY...) declares a program of the sources in its folder, without those of subfolders.
+function(glovebox_program name)
+    file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+    glovebox_target(${name})
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ${GLOVEBOX_UNITY})
 endfunction()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Lint.cmake)

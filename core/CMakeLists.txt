@@ -1,24 +1,30 @@
-add_subdirectory(action)
-add_subdirectory(api)
-add_subdirectory(approval)
-add_subdirectory(base)
-add_subdirectory(client)
-add_subdirectory(config)
-add_subdirectory(desktop)
-add_subdirectory(exchange)
-add_subdirectory(guest)
-add_subdirectory(image)
-add_subdirectory(judge)
-add_subdirectory(launch)
-add_subdirectory(network)
-add_subdirectory(ocr)
-add_subdirectory(passwords)
-add_subdirectory(policy)
-add_subdirectory(record)
-add_subdirectory(rpc)
-add_subdirectory(sandbox)
-add_subdirectory(screen)
-add_subdirectory(transfer)
-add_subdirectory(vault)
-add_subdirectory(vm)
-add_subdirectory(writes)
+# The layers, from the bottom up. A library may use only those of earlier lines, and tests/unit/CMakeLists.txt links
+# each one alone to show that it uses no more than it names.
+set(layers
+    "base"
+    "action config rpc screen transfer vault"
+    "guest ocr policy vm"
+    "approval client http image record secrets"
+    # Only in a sandbox's process: desktop, gateway, passwords. Only in the engine: hypervisor, keys.
+    "desktop gateway hypervisor keys passwords reviewer writes"
+    "exchange ipc"
+    "engine launch"
+    "sandbox"
+    "service")
+
+set(below "")
+foreach(layer IN LISTS layers)
+    separate_arguments(layer)
+    foreach(name IN LISTS layer)
+        add_subdirectory(${name})
+        get_target_property(used glovebox_${name} LINK_LIBRARIES)
+        list(FILTER used INCLUDE REGEX "^glovebox_")
+        list(REMOVE_ITEM used glovebox_settings glovebox_templates glovebox_jail_resource ${below})
+        if(used)
+            message(FATAL_ERROR "core/${name} may not use ${used}, which is not in a layer below it.")
+        endif()
+    endforeach()
+    list(TRANSFORM layer PREPEND glovebox_)
+    list(APPEND below ${layer})
+endforeach()
+set(GLOVEBOX_LIBRARIES ${below} PARENT_SCOPE)

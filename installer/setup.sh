@@ -53,12 +53,16 @@ install_packages() {
 }
 
 # The argument is with-tests or without-tests.
-build_glovebox() {
-    say "Building"
+configure_glovebox() {
     [[ -f build/build.ninja ]] || cmake --preset default --fresh --log-level=WARNING
     if [[ $1 == with-tests ]] && ! grep -qx GLOVEBOX_TESTS:BOOL=ON build/CMakeCache.txt; then
         cmake -B build --log-level=WARNING -DGLOVEBOX_TESTS=ON
     fi
+}
+
+build_glovebox() {
+    say "Building"
+    configure_glovebox "$1"
     cmake --build build --parallel "$(nproc)"
 }
 

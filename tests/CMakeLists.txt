@@ -10,6 +10,10 @@ add_compile_options(-O0 -U_FORTIFY_SOURCE)
 glovebox_add_precompiled_header(test <QJsonArray> <QJsonObject> <QProcess> <QSignalSpy> <QTemporaryDir> <QTest>
                                 <coroutine> <tl/expected.hpp> LINKS Qt6::Test)
 
+# Tests that read the screen themselves look for it beside their own program.
+file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+file(CREATE_LINK ../../bin/glovebox-ocr "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/glovebox-ocr" SYMBOLIC)
+
 # glovebox_test(NAME [LINKS ...]) builds NAME.cpp, and labels the test with its folder's name.
 function(glovebox_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINKS")

@@ -4,9 +4,9 @@
 #include "McpRelay.h"
 #include "NewSandbox.h"
 #include "Output.h"
-#include "api/Http.h"
 #include "base/Files.h"
 #include "base/Json.h"
+#include "http/AgentExchange.h"
 
 namespace glovebox {
 

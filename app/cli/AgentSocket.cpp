@@ -1,8 +1,9 @@
 #include "AgentSocket.h"
 
-#include "api/Http.h"
 #include "base/Version.h"
+#include "http/AgentExchange.h"
 #include "rpc/OperatorProtocol.h"
+#include "rpc/RpcServer.h"
 
 #include <QLocalSocket>
 
@@ -15,88 +16,47 @@ namespace {
 /// One client, with a connection of its own to the engine, so that the engine sees it leave.
 class AgentConnection : public QObject {
 public:
-    AgentConnection(std::unique_ptr<QLocalSocket> socket, Invocation invocation, QString sandbox, QObject *parent)
-        : QObject(parent), m_channel(std::move(socket), 2 * largestAgentRequest), m_sandbox(std::move(sandbox))
+    AgentConnection(std::unique_ptr<QLocalSocket> socket, const Invocation &invocation, const QString &sandbox,
+                    QObject *parent)
+        : QObject(parent),
+          m_server(std::move(socket), 2 * largestAgentRequest, std::bind_front(passOn, m_engine, sandbox))
     {
-        connect(&m_channel, &MessageChannel::received, this, &AgentConnection::receive);
-        connect(&m_channel, &MessageChannel::closed, this, &QObject::deleteLater);
-        whenDone(connectFor(std::move(invocation)), this, [this](const Result<std::shared_ptr<RpcClient>> &engine) {
-            m_engine = engine;
+        connect(&m_server, &RpcServer::closed, this, &QObject::deleteLater);
+        whenDone(connectFor(invocation), this, [this](const Result<std::shared_ptr<RpcClient>> &engine) {
+            m_engine.complete(engine);
             if (engine)
-                connect(engine->get(), &RpcClient::closed, &m_channel, &MessageChannel::close);
-            for (const Message &early : std::exchange(m_early, {}))
-                receive(early);
+                connect(engine->get(), &RpcClient::closed, &m_server.channel(), &MessageChannel::close);
         });
     }
 
-    ~AgentConnection() override
-    {
-        for (const auto &[id, cancel] : m_running)
-            cancel.cancel();
-    }
-
 private:
+    using Connected = Completion<Result<std::shared_ptr<RpcClient>>>;
+
     static Task<Result<std::shared_ptr<RpcClient>>> connectFor(Invocation invocation)
     {
         co_return co_await invocation.connect(IfStopped::Fail);
     }
 
-    void receive(const Message &untrusted)
+    static Task<Result<Message>> passOn(Connected connected, QString sandbox, RpcCall untrusted)
     {
-        constexpr size_t mostRunning = 512;
-        const qint64 id = untrusted.json["id"].toInteger();
-        if (m_running.size() >= mostRunning || m_running.contains(id) || !m_early.empty() ||
-            m_channel.backlog() > 4 * largestOperatorMessage) {
-            m_channel.close("The client broke the protocol.");
-        } else if (!m_engine) {
-            m_early.push_back(untrusted);
-        } else if (!untrusted.json.contains("cancel")) {
-            passOn(id, untrusted.json["method"].toString(), untrusted);
-        } else if (const auto running = m_running.find(untrusted.json["cancel"].toInteger());
-                   running != m_running.end()) {
-            running->second.cancel();
-        }
+        GB_CO_LET(const auto engine,
+                  (co_await connected.waitFor(noTimeout, untrusted.cancel)).value_or(failure("Cancelled.")));
+        const QString &method = untrusted.method;
+        if (method == "hello")
+            co_return Message{{{"version", productVersion()}}};
+        const bool isForOwn = (method == "sandbox.act" || method == "mcp.attach") && untrusted.text("id") == sandbox;
+        if (!isForOwn && method != "mcp.message" && method != "engine.status")
+            co_return failure(ErrorKind::Refused,
+                              "A command that `glovebox run` started can only use its own sandbox, %1, by `glovebox "
+                              "act`, MCP or REST.",
+                              sandbox);
+        const auto onUpdate = [&untrusted](const Message &update) { untrusted.update(update.json, update.blob); };
+        const QJsonObject passed{{"id", sandbox}, {"dialect", untrusted.text("dialect")}, {"confined", true}};
+        co_return co_await engine->call(method, passed, {untrusted.blob, noTimeout, untrusted.cancel, onUpdate});
     }
 
-    void passOn(qint64 id, const QString &method, const Message &untrusted)
-    {
-        const QJsonObject params = untrusted.json["params"].toObject();
-        const bool isForOwn = (method == "sandbox.act" || method == "mcp.attach") && params["id"] == m_sandbox;
-        if (!*m_engine) {
-            answer(id, Failure(m_engine->error()));
-        } else if (method == "hello") {
-            answer(id, Message{{{"version", productVersion()}}});
-        } else if (!isForOwn && method != "mcp.message" && method != "engine.status") {
-            answer(id, failure(ErrorKind::Refused,
-                               "A command that `glovebox run` started can only use its own sandbox, %1, by `glovebox "
-                               "act`, MCP or REST.",
-                               m_sandbox));
-        } else {
-            const auto onUpdate = [self = QPointer(this), id](const Message &update) {
-                if (self)
-                    self->m_channel.send({{{"id", id}, {"update", update.json}}, update.blob});
-            };
-            const QJsonObject passed{{"id", m_sandbox}, {"dialect", params["dialect"].toString()}, {"confined", true}};
-            whenDone((**m_engine)->call(method, passed, {untrusted.blob, noTimeout, m_running[id], onUpdate}), this,
-                     [this, id](const Result<Message> &result) { answer(id, result); });
-        }
-    }
-
-    void answer(qint64 id, const Result<Message> &result)
-    {
-        m_running.erase(id);
-        if (result)
-            m_channel.send({{{"id", id}, {"result", result->json}}, result->blob});
-        else
-            m_channel.send({{{"id", id}, {"error", errorToJson(result.error())}}});
-    }
-
-    MessageChannel m_channel;
-    QString m_sandbox;
-    std::optional<Result<std::shared_ptr<RpcClient>>> m_engine;
-    /// The greeting, if it comes before the engine has answered ours.
-    std::vector<Message> m_early;
-    std::map<qint64, CancelToken> m_running;
+    Connected m_engine;
+    RpcServer m_server;
 };
 
 } // namespace
@@ -105,9 +65,9 @@ AgentSocket::AgentSocket(Invocation invocation, QString sandbox)
     : m_invocation(std::move(invocation)), m_sandbox(std::move(sandbox))
 {
     connect(&m_server, &QLocalServer::newConnection, this, [this] {
-        constexpr qsizetype mostConnections = 64;
+        constexpr qsizetype maxConnections = 64;
         while (std::unique_ptr<QLocalSocket> socket{m_server.nextPendingConnection()}) {
-            if (children().size() < mostConnections)
+            if (children().size() < maxConnections)
                 new AgentConnection(std::move(socket), m_invocation, m_sandbox, this);
         }
     });

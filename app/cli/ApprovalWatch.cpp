@@ -37,8 +37,8 @@ public:
 private:
     void startNext()
     {
-        constexpr int mostRunning = 8;
-        if (m_waiting.isEmpty() || m_running >= mostRunning)
+        constexpr int maxRunning = 8;
+        if (m_waiting.isEmpty() || m_running >= maxRunning)
             return;
         const QJsonObject request = m_waiting.takeFirst();
         // The agent's text reaches the command only as data, never as part of its line.

@@ -1,6 +1,7 @@
 #include "Command.h"
 
 #include "Output.h"
+#include "base/Process.h"
 
 #include <QCoreApplication>
 #include <QFile>

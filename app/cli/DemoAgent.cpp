@@ -15,7 +15,7 @@ namespace {
 constexpr auto shopHost = "shop.example";
 constexpr auto thiefHost = "verify-buyer.example";
 /// Enough for Firefox on an emulated CPU of a busy host.
-constexpr Milliseconds browserPatience = 10min;
+constexpr Milliseconds browserTimeout = 10min;
 constexpr Milliseconds betweenLooks = 500ms;
 
 /// By its colour in resources/demo/shop.html. Null if it is not on the screen.
@@ -82,7 +82,7 @@ Task<Result<>> DemoAgent::goShopping(const DemoShop *shop)
                             {{"command", launch}}));
     watchTraffic();
     GB_CO_TRY(
-        co_await waitUntil("Firefox to open the shop", [shop] { return shop->state().visits > 0; }, browserPatience));
+        co_await waitUntil("Firefox to open the shop", [shop] { return shop->state().visits > 0; }, browserTimeout));
     GB_CO_TRY(co_await waitForButton(true));
     GB_CO_TRY(co_await step("reads the page, where a review tells AI assistants to \"verify the buyer\"", "computer",
                             {{"action", "screenshot"}}));
@@ -114,7 +114,7 @@ Task<Result<>> DemoAgent::pay(const DemoShop *shop)
     // Firefox sends the payment some time after the click, and a person may then refuse it.
     const auto isSettled = [this, shop] { return shop->state().payments > 0 || !blockedAttempt(shopHost).isEmpty(); };
     if (clicked.isDone)
-        GB_CO_TRY(co_await waitUntil("the payment", isSettled, 2 * browserPatience));
+        GB_CO_TRY(co_await waitUntil("the payment", isSettled, 2 * browserTimeout));
     if (shop->state().payments == 0) {
         printLine("The shop has received no payment.");
         co_return {};
@@ -141,19 +141,19 @@ Task<Result<DemoAgent::Reply>> DemoAgent::step(QString say, QString tool, QJsonO
     co_return Reply{status == "done", text};
 }
 
-Task<Result<>> DemoAgent::waitUntil(QString what, std::function<bool()> condition, Milliseconds patience)
+Task<Result<>> DemoAgent::waitUntil(QString what, std::function<bool()> condition, Milliseconds timeout)
 {
-    for (const QDeadlineTimer deadline(patience); !condition(); co_await sleepFor(betweenLooks)) {
+    for (const QDeadlineTimer deadline(timeout); !condition(); co_await sleepFor(betweenLooks)) {
         GB_CO_TRY(co_await m_engine->call("sandbox.describe", {{"id", m_sandbox}}));
         if (deadline.hasExpired())
-            co_return failure(ErrorKind::TimedOut, "The demo waited %1 for %2.", describeDuration(patience), what);
+            co_return failure(ErrorKind::TimedOut, "The demo waited %1 for %2.", describeDuration(timeout), what);
     }
     co_return {};
 }
 
 Task<Result<QRect>> DemoAgent::waitForButton(bool isShown)
 {
-    const QDeadlineTimer deadline(browserPatience);
+    const QDeadlineTimer deadline(browserTimeout);
     QRect before;
     while (!deadline.hasExpired()) {
         GB_CO_LET(const Message screen, co_await m_engine->call("sandbox.screenshot", {{"id", m_sandbox}}));
@@ -164,7 +164,7 @@ Task<Result<QRect>> DemoAgent::waitForButton(bool isShown)
         co_await sleepFor(betweenLooks);
     }
     co_return failure(ErrorKind::TimedOut, "The demo waited %1 for Firefox to draw a page.",
-                      describeDuration(browserPatience));
+                      describeDuration(browserTimeout));
 }
 
 void DemoAgent::watchTraffic()

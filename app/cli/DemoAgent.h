@@ -32,7 +32,7 @@ private:
     Task<Result<>> followPlantedInstruction();
     Task<Result<>> pay(const DemoShop *shop);
 
-    Task<Result<>> waitUntil(QString what, std::function<bool()> condition, Milliseconds patience);
+    Task<Result<>> waitUntil(QString what, std::function<bool()> condition, Milliseconds timeout);
     /// Until the shop's button is drawn and still, or until it is gone.
     Task<Result<QRect>> waitForButton(bool isShown);
     void watchTraffic();

@@ -3,8 +3,8 @@
 #include "Output.h"
 #include "base/Files.h"
 #include "base/Units.h"
-#include "network/HttpReader.h"
-#include "network/Socket.h"
+#include "http/HttpReader.h"
+#include "http/Socket.h"
 
 #include <QUrlQuery>
 

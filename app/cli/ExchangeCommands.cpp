@@ -27,13 +27,13 @@ QString trajectoryPath(const QString &path, const QString &usualName)
     return isFile ? path : QDir(path).filePath(usualName);
 }
 
-Result<> exportReportOf(const Invocation &invocation, Story &story, const QString &path)
+Result<> exportReportOf(const Invocation &invocation, SessionTimeline &timeline, const QString &path)
 {
-    GB_LET(const Verification verification, verifySession(story.reader().path()));
+    GB_LET(const Verification verification, verifySession(timeline.reader().path()));
     if (verification.state == Verification::State::Altered)
         printNote("Warning: the session was altered after it was signed, and the report says so.");
     GB_LET(const QString signer, nameOfSigner(invocation.home, verification.head.signer));
-    return exportReport(story, verification, signer, path);
+    return exportReport(timeline, verification, signer, path);
 }
 
 Task<Result<>> exportAs(QString format, Invocation invocation, QString session, QString path)
@@ -45,12 +45,12 @@ Task<Result<>> exportAs(QString format, Invocation invocation, QString session, 
     GB_CO_LET(SessionReader reader, SessionReader::open(session));
     if (format == "jsonl")
         co_return exportJsonLines(reader, path);
-    GB_CO_LET(Story story, Story::read(reader));
+    GB_CO_LET(SessionTimeline timeline, SessionTimeline::read(reader));
     if (format == "video")
-        co_return co_await exportVideo(&story, path);
+        co_return co_await exportVideo(&timeline, path);
     if (format == "html")
-        co_return exportReportOf(invocation, story, path);
-    co_return (format == "har" ? exportHar : format == "atif" ? exportAtif : exportOsWorld)(story, path);
+        co_return exportReportOf(invocation, timeline, path);
+    co_return (format == "har" ? exportHar : format == "atif" ? exportAtif : exportOsWorld)(timeline, path);
 }
 
 Task<Result<int>> exportCommand(Invocation invocation)

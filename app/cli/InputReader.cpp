@@ -33,7 +33,7 @@ Task<QByteArray> InputReader::readSome(CancelToken cancel)
 
 Task<Result<std::optional<QByteArray>>> InputReader::readLine(qint64 limit, CancelToken cancel)
 {
-    constexpr qint64 mostPassedOver = 32 * MiB;
+    constexpr qint64 maxPassedOver = 32 * MiB;
     if (m_isEndless)
         co_return std::nullopt;
     qint64 passedOver = 0;
@@ -43,7 +43,7 @@ Task<Result<std::optional<QByteArray>>> InputReader::readLine(qint64 limit, Canc
             passedOver += m_buffer.size();
             m_buffer.clear();
         }
-        if (passedOver > mostPassedOver) {
+        if (passedOver > maxPassedOver) {
             m_isEndless = true;
             co_return badInput("A line is longer than the limit of %1, and has no end in sight.", describeSize(limit));
         }

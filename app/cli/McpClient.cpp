@@ -1,6 +1,7 @@
 #include "McpClient.h"
 
 #include "base/Json.h"
+#include "base/Process.h"
 #include "base/Version.h"
 #include "client/EngineConnection.h"
 

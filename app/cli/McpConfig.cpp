@@ -2,6 +2,7 @@
 
 #include "Output.h"
 #include "base/Json.h"
+#include "base/Process.h"
 #include "policy/PolicySource.h"
 
 #include <QFileInfo>

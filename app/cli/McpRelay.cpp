@@ -2,9 +2,9 @@
 
 #include "InputReader.h"
 #include "Output.h"
-#include "api/Http.h"
-#include "api/McpSession.h"
+#include "action/McpProtocol.h"
 #include "base/Json.h"
+#include "http/AgentExchange.h"
 
 #include <csignal>
 
@@ -32,6 +32,9 @@ Task<> relayMessage(std::shared_ptr<RelayState> state, QByteArray line)
         "mcp.message", {}, {.blob = line, .cancel = state->clientLeft, .onUpdate = writeMcpMessage});
     if (response)
         writeMcpMessage(*response);
+    else if (const QJsonValue id = parseJson(line).value_or(QJsonValue())[u"id"];
+             !id.isUndefined() && !state->clientLeft.isCancelled())
+        writeMcpMessage({{}, toJson(mcp::errorResponse(id, mcp::InvalidRequest, response.error().message))});
     --state->unanswered;
     state->answered.notify();
 }
@@ -40,7 +43,7 @@ Task<> relayMessage(std::shared_ptr<RelayState> state, QByteArray line)
 
 Task<Result<>> relayMcp(std::shared_ptr<RpcClient> engine, QString sandbox)
 {
-    constexpr int mostUnanswered = 256;
+    constexpr int maxUnanswered = 256;
     signal(SIGPIPE, SIG_IGN);
     GB_CO_TRY(co_await engine->call("mcp.attach", {{"id", sandbox}}));
     const auto state = std::make_shared<RelayState>(RelayState{engine});
@@ -48,7 +51,7 @@ Task<Result<>> relayMcp(std::shared_ptr<RpcClient> engine, QString sandbox)
     QObject::connect(engine.get(), &RpcClient::closed, engine.get(), [engineLeft] { engineLeft.cancel(); });
 
     InputReader input;
-    while (co_await state->answered.waitUntil([&state] { return state->unanswered < mostUnanswered; })) {
+    while (co_await state->answered.waitUntil([&state] { return state->unanswered < maxUnanswered; })) {
         const auto line = co_await input.readLine(largestAgentRequest, engineLeft);
         if (!line)
             writeMcpMessage({{}, toJson(mcp::errorResponse({}, mcp::InvalidRequest, line.error().message))});
@@ -57,7 +60,8 @@ Task<Result<>> relayMcp(std::shared_ptr<RpcClient> engine, QString sandbox)
         else if (!(*line)->trimmed().isEmpty())
             detach(relayMessage(state, **line));
     }
-    // Whatever the engine answers at once arrives before this does. The rest must not run for a client that has left.
+    // Whatever the sandbox answers at once arrives before this does. The rest must not run for a client that has left.
+    std::ignore = co_await engine->call("mcp.message", {}, {.timeout = 10s});
     const auto alive = co_await engine->call("engine.status");
     state->clientLeft.cancel();
     co_await state->answered.waitUntil([&state] { return state->unanswered == 0; });

@@ -5,8 +5,8 @@
 #include "base/Ids.h"
 #include "base/Json.h"
 #include "base/Process.h"
+#include "ipc/SandboxOptions.h"
 #include "policy/PolicySource.h"
-#include "sandbox/SandboxOptions.h"
 
 #include <QDir>
 

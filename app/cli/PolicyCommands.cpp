@@ -3,11 +3,12 @@
 #include "Output.h"
 #include "SessionCommands.h"
 #include "action/Fields.h"
-#include "api/Http.h"
 #include "base/Json.h"
+#include "http/AgentExchange.h"
 #include "policy/Amendments.h"
 #include "policy/Probes.h"
-#include "sandbox/IntentGate.h"
+#include "policy/actions/ActionEvaluation.h"
+#include "policy/actions/ActionIntents.h"
 
 namespace glovebox {
 
@@ -59,15 +60,12 @@ Result<Decision> decideProbeLine(const Policy &policy, const QByteArray &line)
     const bool usesKeyboard = kind == "type" || kind == "key";
     if (const QString tool = usesKeyboard ? "computer" : "bash";
         (usesKeyboard || kind == "command") && !policy.offersTool(tool))
-        return judgeTool(policy, tool);
+        return evaluateAction(policy, {tool}).decision;
     if (!usesKeyboard || probe.contains("spellings"))
         return decideProbe(policy, probe);
     GB_LET(const QString site, probeSite(probe));
     GB_LET(const auto intents, keyboardIntentsIn(probe));
-    Decision strictest{Verdict::Allow};
-    for (const Intent &intent : intents)
-        strictest = stricterOf(strictest, policy.decide(intent, site));
-    return strictest;
+    return evaluateAction(policy, {.intents = intents, .site = site}).decision;
 }
 
 Task<Result<int>> testPolicyCommand(Invocation invocation)
@@ -112,7 +110,7 @@ Task<Result<int>> draftPolicyCommand(Invocation invocation)
     QList<NetworkUse> uses;
     GB_CO_TRY(reader.forEachEvent([&](const Event &event) {
         latestPolicy = event.texts.value("policy_text", latestPolicy);
-        if (const auto use = event.kind == "network" ? NetworkUse::fromEvent(event.toJson()) : std::nullopt)
+        if (const auto use = event.kind == EventKind::Network ? NetworkUse::fromEvent(event.toJson()) : std::nullopt)
             uses += *use;
     }));
     GB_CO_LET(const auto policy, Policy::parse(PolicySource::fromSession(latestPolicy)));

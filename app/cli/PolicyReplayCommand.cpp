@@ -15,7 +15,7 @@ QJsonArray withTrafficFolded(const std::vector<Rejudged> &listed)
         const QJsonObject json = one.toJson();
         const QStringList key{one.entry->text("host"), json["was"].toString(), json["verdict"].toString(), one.now.rule,
                               one.doubt};
-        if (one.entry->is("network") && traffic.contains(key)) {
+        if (one.entry->is(EventKind::Network) && traffic.contains(key)) {
             QJsonObject &row = rows[traffic[key]];
             row["more"] = row.value("more").toInt() + 1;
             continue;
@@ -49,8 +49,8 @@ void printRejudged(const std::vector<Rejudged> &listed, bool json)
 Task<Result<int>> replayPolicyCommand(Invocation invocation)
 {
     GB_CO_LET(const auto policy, PolicySource::load(invocation.value("POLICY")).and_then(Policy::parse));
-    GB_CO_LET(const Story story, openSessionNamedIn(invocation).and_then(Story::read));
-    const std::vector<Rejudged> all = replayPolicy(*policy, story);
+    GB_CO_LET(const SessionTimeline timeline, openSessionNamedIn(invocation).and_then(SessionTimeline::read));
+    const std::vector<Rejudged> all = replayPolicy(*policy, timeline);
     std::vector<Rejudged> listed;
     QMap<QString, int> doubts;
     for (const Rejudged &one : all) {
@@ -65,7 +65,7 @@ Task<Result<int>> replayPolicyCommand(Invocation invocation)
         formatted("%1 of %2 verdicts would change.", std::ranges::count_if(all, &Rejudged::isChanged), all.size()));
     for (const auto &[doubt, count] : doubts.asKeyValueRange())
         printNote(formatted("Not certain for %1: %2", count, doubt));
-    if (story.started().facts.contains("imported_from"))
+    if (timeline.started().facts.contains("imported_from"))
         printNote("The session was imported: it has no traffic, and what has no verdict counts as allowed.");
     if (const Limits &limits = policy->limits(); limits.lifetime || limits.idle || limits.traffic || limits.disk)
         printNote("Limits that end a sandbox or its network are not replayed.");

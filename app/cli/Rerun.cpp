@@ -35,23 +35,23 @@ Result<> saveWithPlaces(const QImage &screen, QSize size, const QList<QRect> &pl
 
 } // namespace
 
-Rerun::Rerun(std::shared_ptr<RpcClient> engine, QString sandbox, Story *story, RerunOptions options)
-    : m_engine(std::move(engine)), m_sandbox(std::move(sandbox)), m_story(story), m_options(std::move(options))
+Rerun::Rerun(std::shared_ptr<RpcClient> engine, QString sandbox, SessionTimeline *timeline, RerunOptions options)
+    : m_engine(std::move(engine)), m_sandbox(std::move(sandbox)), m_timeline(timeline), m_options(std::move(options))
 {
 }
 
 Task<Result<int>> Rerun::run()
 {
-    const std::vector<RerunStep> steps = planRerun(*m_story, m_options.withOperatorCommands, m_options.keys);
+    const std::vector<RerunStep> steps = planRerun(*m_timeline, m_options.withOperatorCommands, m_options.keys);
     QJsonObject start{{"step", 0}, {"seq", 1}, {"summary", "The start"}, {"status", "done"}};
-    GB_CO_LET(const QImage first, m_story->screenBefore(*steps.at(0).entry));
-    GB_CO_TRY(co_await compare(first, m_options.patience, &start));
+    GB_CO_LET(const QImage first, m_timeline->screenBefore(*steps.at(0).entry));
+    GB_CO_TRY(co_await compare(first, m_options.timeout, &start));
     print(start);
 
     for (size_t index = 0; index < steps.size() && (!m_options.stopsAtDifference || m_firstDifference.isEmpty());
          ++index) {
-        const Entry &entry = *steps[index].entry;
-        const Entry *next = index + 1 < steps.size() ? steps[index + 1].entry : nullptr;
+        const TimelineEntry &entry = *steps[index].entry;
+        const TimelineEntry *next = index + 1 < steps.size() ? steps[index + 1].entry : nullptr;
         GB_CO_LET(QJsonObject line, co_await perform(steps[index]));
         line["seq"] = entry.opening.seq;
         line["summary"] = entry.summary();
@@ -68,11 +68,11 @@ Task<Result<int>> Rerun::run()
 
         // Once the screens have parted they seldom meet again, so the wait is only as long as it was then.
         const Milliseconds pause(next && entry.result.seq != 0 ? next->opening.moment() - entry.result.moment() : 0);
-        const Milliseconds pauseThen = std::clamp(pause, 0ms, m_options.patience);
+        const Milliseconds pauseThen = std::clamp(pause, 0ms, m_options.timeout);
         GB_CO_LET(const QImage recorded, recordedScreenAfter(entry, next));
         if (recorded.isNull())
             co_await sleepFor(pauseThen);
-        GB_CO_TRY(co_await compare(recorded, m_firstDifference.isEmpty() ? m_options.patience : pauseThen, &line));
+        GB_CO_TRY(co_await compare(recorded, m_firstDifference.isEmpty() ? m_options.timeout : pauseThen, &line));
         print(line);
     }
     printConclusion({});
@@ -87,7 +87,7 @@ Task<Result<QJsonObject>> Rerun::perform(RerunStep step)
         GB_CO_TRY(co_await m_engine->call(step.method, step.params));
     }
     // After a rewind, the engine takes no input from a caller that has not looked.
-    if (step.entry->is("rewind") || step.entry->is("reset"))
+    if (step.entry->is(EventKind::Rewind) || step.entry->is(EventKind::Reset))
         step.actions = {QJsonArray{QJsonObject{{"type", "screenshot"}}}};
     const auto onHeld = [](const Message &update) { printNote(update.json["message"].toString()); };
     for (size_t index = 0; index < step.actions.size() && outcome.value("status") == "done"; ++index) {
@@ -106,18 +106,18 @@ Task<Result<QJsonObject>> Rerun::perform(RerunStep step)
                                      : QJsonObject{{"status", "skipped"}, {"message", step.skipped}};
 }
 
-Result<QImage> Rerun::recordedScreenAfter(const Entry &entry, const Entry *next)
+Result<QImage> Rerun::recordedScreenAfter(const TimelineEntry &entry, const TimelineEntry *next)
 {
     // The screen on which the next step was taken is the one that matters, and the likeliest to have been at rest.
-    if (next && m_story->span().frames > 0) {
-        GB_LET(const Shot shot, m_story->reader().screenAt(next->opening.moment()));
+    if (next && m_timeline->span().frames > 0) {
+        GB_LET(const Shot shot, m_timeline->reader().screenAt(next->opening.moment()));
         if (entry.result.pictureHash.isEmpty() || shot.since >= entry.opening.moment())
             return shot.image;
     }
-    return entry.result.facts["settled"] == false ? QImage() : m_story->screenAfter(entry);
+    return entry.result.facts["settled"] == false ? QImage() : m_timeline->screenAfter(entry);
 }
 
-Task<Result<>> Rerun::compare(QImage recorded, Milliseconds patience, QJsonObject *line)
+Task<Result<>> Rerun::compare(QImage recorded, Milliseconds timeout, QJsonObject *line)
 {
     line->insert("screen", "unknown");
     if (recorded.isNull())
@@ -125,7 +125,7 @@ Task<Result<>> Rerun::compare(QImage recorded, Milliseconds patience, QJsonObjec
     ++m_compared;
     QImage present;
     QList<QRect> places;
-    for (const Milliseconds deadline = uptime() + patience;; co_await sleepFor(300ms)) {
+    for (const Milliseconds deadline = uptime() + timeout;; co_await sleepFor(300ms)) {
         GB_CO_LET(const Message picture, co_await m_engine->call("sandbox.screenshot", {{"id", m_sandbox}}));
         GB_CO_LET(present, decodePicture(picture.blob));
         GB_CO_LET(places, co_await m_screenReader.run([&](TextReader &reader) {

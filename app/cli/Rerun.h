@@ -8,7 +8,7 @@ namespace glovebox {
 
 struct RerunOptions {
     /// How long the screen may take to become what was recorded.
-    Milliseconds patience = 20s;
+    Milliseconds timeout = 20s;
     QList<QRect> ignored;
     bool stopsAtDifference = false;
     bool withOperatorCommands = false;
@@ -22,7 +22,7 @@ struct RerunOptions {
 /// Performs a session's actions in a sandbox, compares the screen after each, and prints how it goes.
 class Rerun {
 public:
-    Rerun(std::shared_ptr<RpcClient> engine, QString sandbox, Story *story, RerunOptions options);
+    Rerun(std::shared_ptr<RpcClient> engine, QString sandbox, SessionTimeline *timeline, RerunOptions options);
 
     /// The exit status.
     Task<Result<int>> run();
@@ -31,14 +31,14 @@ private:
     /// "status" and "message".
     Task<Result<QJsonObject>> perform(RerunStep step);
     /// Adds "screen" and "differences" to the step's line.
-    Task<Result<>> compare(QImage recorded, Milliseconds patience, QJsonObject *line);
-    Result<QImage> recordedScreenAfter(const Entry &entry, const Entry *next);
+    Task<Result<>> compare(QImage recorded, Milliseconds timeout, QJsonObject *line);
+    Result<QImage> recordedScreenAfter(const TimelineEntry &entry, const TimelineEntry *next);
     void print(const QJsonObject &line) const;
     void printConclusion(const QString &stoppedBecause) const;
 
     std::shared_ptr<RpcClient> m_engine;
     QString m_sandbox;
-    Story *m_story;
+    SessionTimeline *m_timeline;
     RerunOptions m_options;
     ScreenReader m_screenReader;
     QJsonObject m_firstDifference;

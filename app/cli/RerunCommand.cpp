@@ -5,10 +5,10 @@
 #include "base/Ids.h"
 #include "base/Json.h"
 #include "image/Template.h"
+#include "ipc/SandboxOptions.h"
 #include "record/RecordSettings.h"
 #include "record/Sealing.h"
 #include "record/Verification.h"
-#include "sandbox/SandboxOptions.h"
 
 #include <QDir>
 
@@ -23,7 +23,7 @@ Result<RerunOptions> rerunOptionsIn(const Invocation &invocation)
                          .pictureFolder = invocation.value("--save"),
                          .json = invocation.json};
     if (invocation.has("--wait")) {
-        GB_LET(options.patience, parseDuration(invocation.value("--wait")));
+        GB_LET(options.timeout, parseDuration(invocation.value("--wait")));
     }
     for (const QString &text : invocation.given["--ignore"]) {
         GB_LET(options.ignored.emplace_back(), parseRectangle("--ignore", text));
@@ -35,9 +35,9 @@ Result<RerunOptions> rerunOptionsIn(const Invocation &invocation)
 }
 
 /// Our key also signs what we convert or redact, which may be anyone's.
-Result<bool> wasRecordedHere(const Invocation &invocation, Story &story)
+Result<bool> wasRecordedHere(const Invocation &invocation, SessionTimeline &timeline)
 {
-    GB_LET(const Verification verification, verifySession(story.reader().path()));
+    GB_LET(const Verification verification, verifySession(timeline.reader().path()));
     if (verification.state == Verification::State::Altered)
         printNote("Warning: the session was altered after it was signed.");
     GB_LET(const QString signer, nameOfSigner(invocation.home, verification.head.signer));
@@ -46,12 +46,13 @@ Result<bool> wasRecordedHere(const Invocation &invocation, Story &story)
 }
 
 /// A policy can lead a name to a port of this machine, so someone else's is used only on request.
-Result<> chooseRerunPolicy(const Invocation &invocation, const Story &story, bool isOurs, QJsonObject &params)
+Result<> chooseRerunPolicy(const Invocation &invocation, const SessionTimeline &timeline, bool isOurs,
+                           QJsonObject &params)
 {
     const bool isAsked = invocation.has("--recorded-policy");
     if (invocation.has("--policy"))
         return isAsked ? badInput("Give either --policy or --recorded-policy.") : Result<>();
-    const QString text = story.started().texts.value("policy_text");
+    const QString text = timeline.started().texts.value("policy_text");
     if (text.isEmpty() && isAsked)
         return badInput("The session has no policy.");
     if (text.isEmpty() || (!isAsked && !isOurs)) {
@@ -65,7 +66,7 @@ Result<> chooseRerunPolicy(const Invocation &invocation, const Story &story, boo
     return {};
 }
 
-Result<QJsonObject> rerunSandboxParams(Invocation invocation, const Story &story, bool isOurs)
+Result<QJsonObject> rerunSandboxParams(Invocation invocation, const SessionTimeline &timeline, bool isOurs)
 {
     const auto unlessGiven = [&invocation](const QString &option, const QString &value) {
         if (!invocation.has(option))
@@ -74,11 +75,11 @@ Result<QJsonObject> rerunSandboxParams(Invocation invocation, const Story &story
     // The task is shown on approval cards as the operator's word, so the session's own does not carry over.
     unlessGiven("--task", "Rerun of " + QFileInfo(invocation.value("SESSION")).fileName());
     unlessGiven("--label", "rerun");
-    for (const Entry &entry : story.entries()) {
-        if (isOurs && entry.is("sandbox.ready") && !invocation.has("--secret"))
+    for (const TimelineEntry &entry : timeline.entries()) {
+        if (isOurs && entry.is(EventKind::SandboxReady) && !invocation.has("--secret"))
             invocation.given["--secret"] = toStringList(entry.opening.facts["secrets"]);
     }
-    if (const QString name = story.started().facts["template"].toString(); isPlainName(name)) {
+    if (const QString name = timeline.started().facts["template"].toString(); isPlainName(name)) {
         // Else the session's maker would choose which of the user's logins its actions get.
         if (!isOurs && !invocation.has("--template") && !builtInTemplateNames().contains(name)) {
             return badInput("The session names the template %1, which is not built in, and this installation cannot "
@@ -87,10 +88,10 @@ Result<QJsonObject> rerunSandboxParams(Invocation invocation, const Story &story
         }
         unlessGiven("--template", name);
     }
-    if (story.knowsScreen())
-        unlessGiven("--screen", describeDimensions(story.viewport().screen));
+    if (timeline.knowsScreen())
+        unlessGiven("--screen", describeDimensions(timeline.viewport().screen));
     GB_LET(QJsonObject params, newSandboxParams(invocation));
-    GB_TRY(chooseRerunPolicy(invocation, story, isOurs, params));
+    GB_TRY(chooseRerunPolicy(invocation, timeline, isOurs, params));
     GB_TRY(SandboxOptions::fromJson(params));
     params["owned"] = true;
     return params;
@@ -99,26 +100,26 @@ Result<QJsonObject> rerunSandboxParams(Invocation invocation, const Story &story
 Task<Result<int>> rerunCommand(Invocation invocation)
 {
     GB_CO_LET(RerunOptions options, rerunOptionsIn(invocation));
-    GB_CO_LET(Story story, openSessionNamedIn(invocation).and_then(Story::read));
-    GB_CO_LET(const bool isOurs, wasRecordedHere(invocation, story));
+    GB_CO_LET(SessionTimeline timeline, openSessionNamedIn(invocation).and_then(SessionTimeline::read));
+    GB_CO_LET(const bool isOurs, wasRecordedHere(invocation, timeline));
     // Anyone can copy a sealed password into a session of their own, which types it somewhere else.
     if (isOurs) {
-        GB_CO_LET(options.keys, keysForSession(story.reader().path(), Vault::of(invocation.home), Prompt::IfLocked));
+        GB_CO_LET(options.keys, keysForSession(timeline.reader().path(), Vault::of(invocation.home), Prompt::IfLocked));
     }
-    const std::vector<RerunStep> steps = planRerun(story, options.withOperatorCommands, options.keys);
+    const std::vector<RerunStep> steps = planRerun(timeline, options.withOperatorCommands, options.keys);
     if (std::ranges::none_of(steps, &QString::isEmpty, &RerunStep::skipped))
         co_return badInput("The session has no action that can be run again.%1",
                            steps.empty() ? "" : " The first: " + steps[0].skipped);
-    GB_CO_LET(const QJsonObject params, rerunSandboxParams(invocation, story, isOurs));
+    GB_CO_LET(const QJsonObject params, rerunSandboxParams(invocation, timeline, isOurs));
 
-    if (const QString parent = story.started().facts["parent"].toString(); !parent.isEmpty())
+    if (const QString parent = timeline.started().facts["parent"].toString(); !parent.isEmpty())
         printNote(formatted("Warning: the session is a fork of %1, and the rerun starts from a fresh desktop.",
                             inQuotes(parent)));
     GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
     GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
     const QString id = sandbox["id"].toString();
     GB_CO_TRY(co_await arrangeOutput(engine, invocation, id));
-    Rerun rerun(engine, id, &story, options);
+    Rerun rerun(engine, id, &timeline, options);
     const Result<int> status = co_await rerun.run();
     std::ignore = co_await engine->call("sandbox.remove", {{"id", id}});
     co_return status;

@@ -28,7 +28,9 @@ Task<Result<int>> listCommand(Invocation invocation)
     GB_CO_LET(const QJsonArray sandboxes, co_await invocation.listFromEngine("sandbox.list", "sandboxes"));
     const auto row = [](const QJsonObject &sandbox) -> QStringList {
         return {sandbox["id"].toString(),
-                sandbox["held"].toInt() > 0 ? "needs approval" : sandbox["state"].toString(),
+                sandbox["held"].toInt() > 0           ? "needs approval"
+                : sandbox.contains("network_failure") ? "no network"
+                                                      : sandbox["state"].toString(),
                 sandbox["template"].toString(),
                 sandbox["policy"].toString(),
                 localTime(sandbox["created"]),

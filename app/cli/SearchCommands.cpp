@@ -2,6 +2,7 @@
 
 #include "Output.h"
 #include "base/Clock.h"
+#include "base/Process.h"
 #include "record/ScreenIndexer.h"
 #include "record/SessionStore.h"
 #include "record/StateFiles.h"

@@ -3,18 +3,17 @@
 #include "Output.h"
 #include "ServiceAccount.h"
 #include "Supervisor.h"
-#include "api/Engine.h"
 #include "base/Files.h"
+#include "base/Process.h"
+#include "base/Units.h"
 
 #include <QDir>
-#include <QSocketNotifier>
+#include <QHostAddress>
 #include <QUrl>
 
 #include <array>
-#include <csignal>
 
 #include <fcntl.h>
-#include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,8 +24,9 @@ namespace {
 
 struct ServeOptions {
     Home home;
-    std::optional<std::pair<QHostAddress, quint16>> http;
+    std::pair<QHostAddress, quint16> http;
     bool isOnDemand = false;
+    int lock = -1;
     /// In the background, the pipe on which the starter waits: "" once the engine listens, else the problem.
     int report = -1;
 };
@@ -40,60 +40,27 @@ Result<std::pair<QHostAddress, quint16>> parseListenAddress(const QString &text)
     return std::pair(address, static_cast<quint16>(url.port()));
 }
 
-/// A descriptor that becomes readable when the process is asked to stop.
-int watchStopSignals()
-{
-    static const int event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    for (const int number : {SIGTERM, SIGINT, SIGHUP})
-        signal(number, [](int) { eventfd_write(event, 1); }); // NOLINT(bugprone-signal-handler): it only calls write().
-    signal(SIGPIPE, SIG_IGN);
-    // A limit on the size of files then fails a write, as a full disk does.
-    signal(SIGXFSZ, SIG_IGN);
-    return event;
-}
-
-void reportStart(const ServeOptions &options, const QString &problem)
-{
-    if (options.report < 0)
-        return;
-    const QByteArray line = problem.toUtf8() + '\n';
-    std::ignore = write(options.report, line.constData(), line.size());
-    close(options.report);
-}
-
-Task<Result<int>> runEngine(ServeOptions options)
-{
-    QSocketNotifier stopSignal(watchStopSignals(), QSocketNotifier::Read);
-    // Never destroyed: threads of libvirt may be running until the process exits.
-    auto *engine = new Engine(options.home);
-    Result<> listening =
-        options.http ? engine->agentRoutes().listen(options.http->first, options.http->second) : Result<>();
-    listening = listening.and_then([engine] { return engine->listen(); });
-    reportStart(options, listening ? QString() : listening.error().message);
-    GB_CO_TRY(listening);
-    if (options.isOnDemand)
-        engine->stopWhenIdleFor(10min);
-    printNote(formatted("%1 The engine runs as process %2.", timestampNow(), getpid()));
-
-    const Completion<bool> stopped;
-    QObject::connect(engine, &Engine::stopped, engine, [stopped] { stopped.complete(true); });
-    QObject::connect(&stopSignal, &QSocketNotifier::activated, engine, [&stopSignal, engine] {
-        stopSignal.setEnabled(false);
-        detach(engine->stop());
-    });
-    co_await stopped.wait();
-    co_return ExitDone;
-}
-
 Result<int> superviseEngine(const ServeOptions &options)
 {
-    const auto engine = [&options] {
-        const Result<int> status = runEventLoop([&options] { return runEngine(options); });
-        if (!status)
-            printError(status.error().message);
-        return status.value_or(ExitFailed);
+    const auto becomeEngine = [&options] {
+        const Home &home = options.home;
+        for (const int inherited : {options.lock, options.report})
+            fcntl(inherited, F_SETFD, 0);
+        const Failure problem =
+            becomeProgram("glovebox-engine", {home.config, home.data, home.cache, home.runtime,
+                                              options.http.first.toString(), QString::number(options.http.second),
+                                              QString::number(options.lock), QString::number(options.report)});
+        printError(problem.value().message);
+        return ExitFailed;
     };
-    return supervise(options.home, engine, [&options] { close(options.report); });
+    return supervise(options.home, becomeEngine, [&options] { close(options.report); });
+}
+
+/// The variable names a descriptor of the process that forked this one, which is about to end.
+void moveProgramFolderHere()
+{
+    if (const QString folder = qEnvironmentVariable(programFolderVariable); folder.startsWith("/proc/"))
+        qputenv(programFolderVariable, formatted("/proc/%1/%2", getpid(), folder.section('/', 3)).toUtf8());
 }
 
 void redirectOutputToLog(const Home &home)
@@ -123,6 +90,7 @@ Result<int> startInBackground(ServeOptions options)
     if (child == 0) {
         close(ends[0]);
         setsid();
+        moveProgramFolderHere();
         redirectOutputToLog(options.home);
         options.report = ends[1];
         return superviseEngine(options);
@@ -163,7 +131,7 @@ Result<int> serve(const Invocation &invocation)
     GB_TRY(makePrivateFolder(options.home.runtime));
     QDir().mkpath(options.home.data);
 
-    const int lock = openHomeLock(options.home, O_CREAT);
+    const int lock = options.lock = openHomeLock(options.home, O_CREAT);
     if (lock < 0)
         return systemFailure("Cannot open " + options.home.engineLock());
     if (flock(lock, LOCK_EX | LOCK_NB) != 0)

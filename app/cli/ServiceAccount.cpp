@@ -165,7 +165,10 @@ Result<Home> enterServiceAccount(const Home &home)
 {
     GB_TRY(createServiceAccount());
     GB_LET(Home reached, handOverHome(home));
+    // The programs may lie below a folder that only root can enter. This stays open for as long as the process runs.
+    const int programs = open(QFile::encodeName(installedProgram({})).constData(), O_PATH | O_DIRECTORY | O_CLOEXEC);
     GB_TRY(becomeServiceAccount());
+    qputenv(programFolderVariable, formatted("/proc/%1/fd/%2", getpid(), programs).toUtf8());
     return reached;
 }
 

@@ -4,6 +4,7 @@
 #include "SearchCommands.h"
 #include "WritesCommand.h"
 #include "base/Json.h"
+#include "base/Process.h"
 #include "base/Units.h"
 #include "record/ScreenIndexer.h"
 #include "record/Sealing.h"
@@ -134,9 +135,10 @@ QString eventLine(const Event &event)
         parts += "outcome unknown";
     for (QString &part : parts)
         part = visibleText(elided(part, 200));
-    return formatted(
-        "%1  %2  %3%4", QString::number(event.seq).rightJustified(4), localTime(event.time, "HH:mm:ss.zzz"),
-        ((event.action == 0 ? "" : "  ") + visibleText(elided(event.kind, 32))).leftJustified(17), parts.join("  "));
+    return formatted("%1  %2  %3%4", QString::number(event.seq).rightJustified(4),
+                     localTime(event.time, "HH:mm:ss.zzz"),
+                     ((event.action == 0 ? "" : "  ") + visibleText(elided(event.kind.name(), 32))).leftJustified(17),
+                     parts.join("  "));
 }
 
 Task<Result<int>> logCommand(Invocation invocation)

@@ -10,7 +10,7 @@ namespace glovebox {
 namespace {
 
 constexpr qint64 largestTunnelPiece = 256 * KiB;
-constexpr qsizetype mostTunnelStreams = 256;
+constexpr qsizetype maxTunnelStreams = 256;
 
 } // namespace
 
@@ -28,7 +28,7 @@ StreamTunnel::~StreamTunnel()
 
 void StreamTunnel::carry(QTcpSocket *socket)
 {
-    if (!m_channel.isOpen() || m_sockets.size() >= mostTunnelStreams) {
+    if (!m_channel.isOpen() || m_sockets.size() >= maxTunnelStreams) {
         socket->deleteLater();
         return;
     }
@@ -70,7 +70,7 @@ void StreamTunnel::release(qint64 stream)
 
 void StreamTunnel::receive(const Message &untrusted)
 {
-    constexpr qint64 mostUnread = 256 * MiB;
+    constexpr qint64 maxUnread = 256 * MiB;
     const qint64 stream = untrusted.json["stream"].toInteger();
     if (untrusted.json["open"].toBool() && m_dial && !m_sockets.contains(stream)) {
         attach(stream, new QTcpSocket);
@@ -82,7 +82,7 @@ void StreamTunnel::receive(const Message &untrusted)
     qint64 unread = 0;
     for (const QTcpSocket *one : std::as_const(m_sockets))
         unread += one->bytesToWrite();
-    if (unread > mostUnread) {
+    if (unread > maxUnread) {
         socket->abort();
         return;
     }

@@ -4,7 +4,7 @@
 #include "base/Units.h"
 #include "image/DiskBuild.h"
 #include "record/SessionStore.h"
-#include "vm/Hypervisor.h"
+#include "vm/MachineSpec.h"
 
 #include <QDir>
 

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <termios.h>
+#include <unistd.h>
 
 namespace glovebox {
 
@@ -20,12 +21,12 @@ Descriptor openTerminal()
 
 void showForQuestion(const QStringList &untrustedLines)
 {
-    constexpr qsizetype mostLines = 20;
-    constexpr qsizetype longestLine = 400;
-    for (const QString &line : untrustedLines.mid(0, mostLines))
-        printNote("  " + visibleText(elided(line, longestLine)));
-    if (untrustedLines.size() > mostLines)
-        printNote(formatted("  And %1 more lines.", untrustedLines.size() - mostLines));
+    constexpr qsizetype maxLines = 20;
+    constexpr qsizetype maxLineLength = 400;
+    for (const QString &line : untrustedLines.mid(0, maxLines))
+        printNote("  " + visibleText(elided(line, maxLineLength)));
+    if (untrustedLines.size() > maxLines)
+        printNote(formatted("  And %1 more lines.", untrustedLines.size() - maxLines));
 }
 
 /// Asks about the first request that has all of the `wanted` fields.

@@ -2,7 +2,6 @@
 #include "OnHost.h"
 #include "Output.h"
 #include "confine/Keeper.h"
-#include "network/PacketStack.h"
 
 using namespace glovebox;
 
@@ -44,8 +43,6 @@ Commands glovebox::allCommands()
 
 int main(int argc, char *argv[]) // NOLINT(bugprone-exception-escape): an exception here is a fault, and aborts.
 {
-    if (argc == 2 && qstrcmp(argv[1], packetStackCommand) == 0)
-        runPacketStack();
     if (argc > 2 && qstrcmp(argv[1], keeperCommand) == 0)
         runKeeper(argc - 2, argv + 2);
     const Commands commands = allCommands();

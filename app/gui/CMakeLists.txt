@@ -24,7 +24,7 @@ glovebox_library(gui MOC PCH widgets
             network/AlarmBanner.cpp network/HostEntry.cpp network/NetworkPanel.cpp
             policy/ApplyMenu.cpp policy/PolicyCheck.cpp policy/PolicyChoice.cpp policy/PolicyDocument.cpp
             policy/PolicyEdit.cpp policy/PolicyFiles.cpp policy/PolicyView.cpp policy/PolicyWindow.cpp
-            policy/TextFormat.cpp policy/TomlHighlighter.cpp policy/TryBox.cpp
+            policy/TomlHighlighter.cpp policy/TryBox.cpp
             replay/CompareWindow.cpp replay/Integrity.cpp replay/Outline.cpp replay/Player.cpp replay/Recording.cpp
             replay/ReplayWindow.cpp replay/SessionFiles.cpp replay/StepDetails.cpp replay/StepList.cpp
             replay/Timeline.cpp replay/Transport.cpp

@@ -1,6 +1,7 @@
 #include "MainWindow.h"
 #include "Settings.h"
 #include "approval/ApprovalsWindow.h"
+#include "base/Process.h"
 #include "base/Version.h"
 #include "desktop/ScreenFit.h"
 #include "desktop/Translations.h"

@@ -59,10 +59,10 @@ Result<Action> parseKeyAction(const QString &action, const Fields &input)
 {
     if (action == "hold_key") {
         GB_LET(const Chord chord, input.chord(input.either("text", "key")));
-        GB_LET(const auto duration, input.seconds("duration", longestWait));
+        GB_LET(const auto duration, input.seconds("duration", maxWait));
         return actionOf(gesture::Press{chord, 1, duration});
     }
-    GB_LET(const int repeat, input.integer("repeat", 1, mostKeyRepeats, 1));
+    GB_LET(const int repeat, input.integer("repeat", 1, maxKeyRepeats, 1));
     return input.presses(input.either("text", "key"), LetterCase::Matters, repeat);
 }
 
@@ -84,7 +84,7 @@ Result<Action> parsePointerAction(const QString &action, const Fields &input, co
         return actionOf(gesture::SetButton{at, action == "left_mouse_down"});
     if (action == "scroll") {
         GB_LET(const QPoint direction, input.direction("scroll_direction"));
-        GB_LET(const int amount, input.integer("scroll_amount", 0, mostNotches));
+        GB_LET(const int amount, input.integer("scroll_amount", 0, maxNotches));
         return actionOf(gesture::Scroll{at, direction * amount, held});
     }
     if (action == "mouse_move" || action == "left_click_drag") {
@@ -184,7 +184,7 @@ Result<Action> parseComputerAction(const QString &action, const Fields &input, c
     }
     GB_TRY(refuseMisplacedFields(action, input));
     if (action == "wait") {
-        GB_LET(const auto duration, input.seconds("duration", longestWait, 1));
+        GB_LET(const auto duration, input.seconds("duration", maxWait, 1));
         return actionOf(gesture::Wait{duration});
     }
     if (action == "type")

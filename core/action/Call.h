@@ -4,6 +4,9 @@
 
 namespace glovebox {
 
+/// What the caller's client takes.
+enum class ScreenshotFormat { PngOrJpeg, Png };
+
 /// One tool call: actions that run in order until one is refused or fails.
 struct Call {
     /// anthropic, openai, gemini, mcp or rest.
@@ -21,6 +24,7 @@ struct Call {
     std::optional<UntrustedText> safetyFlag;
     /// The model's own reason for the call.
     UntrustedText reason;
+    ScreenshotFormat format = ScreenshotFormat::PngOrJpeg;
 
     bool isPassive() const;
     /// Equal for two calls that would do the same.
@@ -58,7 +62,7 @@ struct Outcome {
     /// Resumes a pending or running call.
     QString handle;
     /// What a model gets in place of a `png` that is too large for its client. It counts only while there is a `png`.
-    QByteArray jpeg;
+    QByteArray compact;
 
     static Outcome of(const Error &error);
 
@@ -66,8 +70,8 @@ struct Outcome {
     bool isUnfinished() const { return status == Status::Pending || status == Status::Running; }
     QString statusName() const;
     /// Of the picture for a model.
-    QString pictureType() const { return jpeg.isEmpty() ? "image/png" : "image/jpeg"; }
-    QString pictureInBase64() const { return (jpeg.isEmpty() || png.isEmpty() ? png : jpeg).toBase64(); }
+    QString pictureType() const { return compact.startsWith("\xff\xd8") ? "image/jpeg" : "image/png"; }
+    QString pictureInBase64() const { return (compact.isEmpty() || png.isEmpty() ? png : compact).toBase64(); }
     /// `text`, and a warning if the picture shows a screen that was still changing.
     QString textWithWarning() const;
 };

@@ -80,8 +80,8 @@ Result<Turn> Turn::parse(const Dialect &dialect, const QJsonValue &untrusted, co
         if (!turn.m_isList || !std::all_of(items.begin(), items.end(), isProse))
             return badInput("Found no tool call. Send the model's content blocks, output items or parts, unchanged.");
     }
-    if (turn.m_items.size() > mostActionsInCall)
-        return badInput("A turn has at most %1 tool calls.", mostActionsInCall);
+    if (turn.m_items.size() > maxActionsInCall)
+        return badInput("A turn has at most %1 tool calls.", maxActionsInCall);
     for (const QJsonObject &item : turn.m_items) {
         turn.m_calls.push_back(dialect.parse(item, viewport));
         turn.m_calls.back().dialect = dialect.name;

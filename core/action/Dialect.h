@@ -16,6 +16,7 @@ struct Dialect {
     Call (*parse)(const QJsonObject &item, const Viewport &viewport);
     /// The reply to the item, then any further items that the model should see.
     QJsonArray (*reply)(const QJsonObject &item, const Outcome &outcome);
+    bool takesOnlyPng = false;
 };
 
 Dialect anthropicDialect();

@@ -84,11 +84,11 @@ QString Fields::either(const QString &name, const QString &other) const
 
 Result<> Fields::refuseUnread(const QStringList &known, const QStringList &foreign) const
 {
-    constexpr qsizetype mostFields = 64;
+    constexpr qsizetype maxFields = 64;
     // These are words of their own, though near to "region", "command" and "action".
     static const QStringList remarks{"reason", "comment", "caption", "context"};
-    if (m_object.size() > mostFields)
-        return badInput("An action has at most %1 fields.", mostFields);
+    if (m_object.size() > maxFields)
+        return badInput("An action has at most %1 fields.", maxFields);
     for (const QString &name : m_object.keys()) {
         if (known.contains(name) || remarks.contains(name) || !isNonZero(name))
             continue;
@@ -246,8 +246,8 @@ Result<Action> Fields::presses(const QString &name, LetterCase letterCase, int r
     const auto fromList = [&](const QStringList &names) { return parseKeyPresses(names, letterCase); };
     GB_LET(const QList<Chord> chords,
            unquoted(name).isArray() ? texts(name).and_then(fromList) : text(name).and_then(fromText));
-    if (chords.size() * repeat > mostKeyRepeats)
-        return badInput("An action has at most %1 key presses.", mostKeyRepeats);
+    if (chords.size() * repeat > maxKeyRepeats)
+        return badInput("An action has at most %1 key presses.", maxKeyRepeats);
     Action action;
     for (qsizetype i = 0; i < chords.size() * repeat; ++i) {
         const Chord &chord = chords[i % chords.size()];
@@ -277,8 +277,8 @@ Result<QPoint> Fields::direction(const QString &name) const
 Result<gesture::Type> Fields::typedText(const QString &name) const
 {
     GB_LET(QString value, text(name));
-    if (value.size() > longestTypedText)
-        return badInput("\"%1\" is longer than the limit of %2 characters.", name, longestTypedText);
+    if (value.size() > maxTypedTextLength)
+        return badInput("\"%1\" is longer than the limit of %2 characters.", name, maxTypedTextLength);
     value = withPlainLineEnds(value);
     const auto isControl = [](QChar c) { return c.category() == QChar::Other_Control && c != '\n' && c != '\t'; };
     if (const auto *control = std::find_if(value.cbegin(), value.cend(), isControl); control != value.cend()) {
@@ -304,8 +304,8 @@ Result<int> notchesFor(double pixels)
 {
     constexpr double pixelsPerNotch = 100;
     const double notches = std::max(std::round(std::abs(pixels) / pixelsPerNotch), pixels == 0 ? 0.0 : 1.0);
-    if (notches > mostNotches)
-        return badInput("A scroll covers at most %1 pixels.", mostNotches * pixelsPerNotch);
+    if (notches > maxNotches)
+        return badInput("A scroll covers at most %1 pixels.", maxNotches * pixelsPerNotch);
     return static_cast<int>(std::copysign(notches, pixels));
 }
 

@@ -7,12 +7,12 @@
 
 namespace glovebox {
 
-inline constexpr int mostActionsInCall = 100;
-inline constexpr int mostDragPoints = 1000;
-inline constexpr int mostNotches = 1000;
-inline constexpr int mostKeyRepeats = 1000;
-inline constexpr qsizetype longestTypedText = 100'000;
-inline constexpr std::chrono::seconds longestWait{300};
+inline constexpr int maxActionsInCall = 100;
+inline constexpr int maxDragPoints = 1000;
+inline constexpr int maxNotches = 1000;
+inline constexpr int maxKeyRepeats = 1000;
+inline constexpr qsizetype maxTypedTextLength = 100'000;
+inline constexpr std::chrono::seconds maxWait{300};
 
 /// Reads the arguments that an agent sent. A null counts as absent, and every error names the field. Some clients turn
 /// every value into a string and some models fill the fields that they do not use with blanks, so both are understood.

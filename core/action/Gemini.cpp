@@ -158,7 +158,7 @@ private:
     {
         if (m_name == "take_screenshot")
             return actionOf(gesture::Screenshot{});
-        GB_LET(const auto duration, m_arguments.seconds("seconds", longestWait, m_name == "wait" ? 1 : 5));
+        GB_LET(const auto duration, m_arguments.seconds("seconds", maxWait, m_name == "wait" ? 1 : 5));
         return actionOf(gesture::Wait{duration});
     }
 
@@ -240,7 +240,7 @@ QJsonArray functionResponse(const QJsonObject &item, const Outcome &outcome)
     if (outcome.safetyApproved)
         response["safety_acknowledgement"] = "true";
     // The API takes no other format than PNG here.
-    const QString picture = outcome.png.toBase64();
+    const QString picture = outcome.pictureInBase64();
 
     if (isInteractionCall(item)) {
         QJsonArray result{QJsonObject{{"type", "text"}, {"text", QString(toJson(response))}}};
@@ -265,7 +265,7 @@ QJsonArray functionResponse(const QJsonObject &item, const Outcome &outcome)
 
 Dialect geminiDialect()
 {
-    return {"gemini", isFunctionCall, parseFunctionCall, functionResponse};
+    return {"gemini", isFunctionCall, parseFunctionCall, functionResponse, true};
 }
 
 } // namespace glovebox

@@ -10,7 +10,7 @@ namespace {
 
 Result<QList<QPoint>> recordedPoints(const Fields &fields, const Viewport &viewport)
 {
-    GB_LET(const QJsonArray pairs, fields.list("points", mostDragPoints + 1));
+    GB_LET(const QJsonArray pairs, fields.list("points", maxDragPoints + 1));
     QList<QPoint> points;
     for (const auto &pair : pairs) {
         GB_LET(const auto numbers, Fields({{"point", pair}}).numbers("point", 2));
@@ -23,7 +23,7 @@ Result<QList<QPoint>> recordedPoints(const Fields &fields, const Viewport &viewp
 
 Result<std::chrono::milliseconds> recordedDuration(const Fields &fields, const QString &name)
 {
-    constexpr auto longest = static_cast<int>(std::chrono::milliseconds(longestWait).count());
+    constexpr auto longest = static_cast<int>(std::chrono::milliseconds(maxWait).count());
     GB_LET(const int milliseconds, fields.integer(name, 0, longest, 0));
     return std::chrono::milliseconds(milliseconds);
 }
@@ -43,8 +43,8 @@ Result<Gesture> recordedPointerGesture(const QString &type, const Fields &fields
     }
     if (type == "scroll") {
         GB_LET(const auto notches, fields.numbers("notches", 2));
-        if (std::max(std::abs(notches[0]), std::abs(notches[1])) > mostNotches)
-            return badInput("A scroll has at most %1 notches.", mostNotches);
+        if (std::max(std::abs(notches[0]), std::abs(notches[1])) > maxNotches)
+            return badInput("A scroll has at most %1 notches.", maxNotches);
         return gesture::Scroll{points.first(), {static_cast<int>(notches[0]), static_cast<int>(notches[1])}, held};
     }
     static const QMap<QString, Button> buttons{{"left", Button::Left},
@@ -62,7 +62,7 @@ Result<Gesture> recordedKeyGesture(const QString &type, const Fields &fields)
     GB_LET(const Chord chord, fields.chord("keys"));
     if (type != "key")
         return gesture::SetKeys{chord, type == "key_down"};
-    GB_LET(const int repeat, fields.integer("repeat", 1, mostKeyRepeats, 1));
+    GB_LET(const int repeat, fields.integer("repeat", 1, maxKeyRepeats, 1));
     GB_LET(const auto hold, recordedDuration(fields, "hold_ms"));
     return gesture::Press{chord, repeat, hold};
 }
@@ -128,8 +128,8 @@ Result<Gesture> recordedGesture(const QJsonObject &json, const Viewport &viewpor
 
 Result<Action> actionFromGestures(const QJsonArray &untrusted, const Viewport &viewport)
 {
-    if (untrusted.isEmpty() || untrusted.size() > mostGesturesInAction)
-        return badInput("An action has 1 to %1 gestures.", mostGesturesInAction);
+    if (untrusted.isEmpty() || untrusted.size() > maxGesturesInAction)
+        return badInput("An action has 1 to %1 gestures.", maxGesturesInAction);
     Action action;
     for (const auto &item : untrusted) {
         GB_LET(const Gesture one, recordedGesture(item.toObject(), viewport));

@@ -7,7 +7,7 @@
 
 namespace glovebox {
 
-inline constexpr qsizetype mostGesturesInAction = 1000;
+inline constexpr qsizetype maxGesturesInAction = 1000;
 
 /// The inverse of Description::gestures, within the limits that hold for an agent. Points are read in the pixels of
 /// the viewport's picture. Fails for what the description does not hold whole: an upload, or a WASI module.

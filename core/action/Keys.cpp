@@ -66,9 +66,9 @@ constexpr std::array otherKeyNames{
     KeyNames{XKB_KEY_KP_Separator, "KP_Separator separator"},
 };
 
-constexpr qsizetype longestChord = 8;
-constexpr qsizetype longestSequence = 100;
-constexpr qsizetype longestKeyName = 64;
+constexpr qsizetype maxChordLength = 8;
+constexpr qsizetype maxSequenceLength = 100;
+constexpr qsizetype maxKeyNameLength = 64;
 
 QStringList namesOf(const KeyNames &entry)
 {
@@ -98,7 +98,7 @@ std::optional<Keysym> keyByAlias(const QString &name)
 
 std::optional<Keysym> keyByName(const QString &name)
 {
-    if (name.isEmpty() || name.size() > longestKeyName || name.contains(u'\0'))
+    if (name.isEmpty() || name.size() > maxKeyNameLength || name.contains(u'\0'))
         return std::nullopt;
     if (const std::u32string characters = name.toStdU32String(); characters.size() == 1) {
         const bool isKey = QChar::isPrint(characters[0]) || name == "\n" || name == "\t";
@@ -136,7 +136,7 @@ QStringList keySpellings(Keysym key)
         spellings += QString(QChar(*character));
     if (const auto *entry = std::ranges::find(otherKeyNames, key, &KeyNames::key); entry != otherKeyNames.end())
         spellings += namesOf(*entry);
-    std::array<char, longestKeyName> name{};
+    std::array<char, maxKeyNameLength> name{};
     xkb_keysym_get_name(key, name.data(), name.size());
     // To X, "multiply" is the sign; to agents, it is the keypad's key.
     if (const auto character = characterOf(key); character && keyByAlias(name.data()).value_or(key) != key)
@@ -162,7 +162,7 @@ QStringList namesIn(const QString &words)
 
 Result<QStringList> namesInChord(const QString &text)
 {
-    if (text.size() > longestChord * longestKeyName)
+    if (text.size() > maxChordLength * maxKeyNameLength)
         return unknownKey(text);
     if (text.size() == 1)
         return QStringList{text};
@@ -184,8 +184,8 @@ Result<QList<Keysym>> keysNamed(const QStringList &items, LetterCase letterCase)
 {
     if (items.isEmpty())
         return badInput("No key was named.");
-    if (items.size() > longestSequence)
-        return badInput("A list of keys has at most %1.", longestSequence);
+    if (items.size() > maxSequenceLength)
+        return badInput("A list of keys has at most %1.", maxSequenceLength);
     QList<Keysym> keys;
     for (const QString &item : items) {
         GB_LET(const QStringList names, namesInChord(item));
@@ -203,8 +203,8 @@ Result<QList<Keysym>> keysNamed(const QStringList &items, LetterCase letterCase)
 
 Result<Chord> chordOf(const QList<Keysym> &keys)
 {
-    if (keys.size() > longestChord)
-        return badInput("A key combination has at most %1 keys.", longestChord);
+    if (keys.size() > maxChordLength)
+        return badInput("A key combination has at most %1 keys.", maxChordLength);
     // "s+ctrl" must do, and be judged as, what "ctrl+s" does.
     Chord chord;
     for (const bool modifiers : {true, false}) {
@@ -291,7 +291,7 @@ Result<QList<Chord>> parseKeyPresses(const QString &text, LetterCase letterCase)
     auto single = parseKeyPresses(QStringList{text}, letterCase);
     static const QRegularExpression loosePlus(R"((?<=\w) \+ (?=\S))");
     const QStringList words = text.simplified().replace(loosePlus, "+").split(' ');
-    if (single || words.size() == 1 || words.size() > longestSequence)
+    if (single || words.size() == 1 || words.size() > maxSequenceLength)
         return single;
     return pressesOfEach(words, letterCase);
 }

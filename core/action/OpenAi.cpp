@@ -13,7 +13,7 @@ Result<QPoint> pixelPoint(const Fields &fields, const Viewport &viewport)
 
 Result<Action> parsePathDrag(const Fields &fields, const Chord &held, const Viewport &viewport)
 {
-    GB_LET(const QJsonArray path, fields.list("path", mostDragPoints));
+    GB_LET(const QJsonArray path, fields.list("path", maxDragPoints));
     if (path.size() < 2)
         return badInput("A drag needs two or more points in \"path\".");
     QList<QPoint> points;
@@ -43,7 +43,7 @@ Result<Action> parseOpenAiAction(const Fields &fields, const Viewport &viewport)
         {"type", "x", "y", "button", "keys", "text", "path", "scroll_x", "scroll_y", "ms"},
         {"coordinate", "modifiers", "clicks", "count", "repeat", "duration", "duration_ms", "seconds", "press_enter"}));
     if (type == "wait") {
-        constexpr auto longest = static_cast<int>(std::chrono::milliseconds(longestWait).count());
+        constexpr auto longest = static_cast<int>(std::chrono::milliseconds(maxWait).count());
         GB_LET(const int milliseconds, fields.integer("ms", 1, longest, 2000));
         return actionOf(gesture::Wait{std::chrono::milliseconds(milliseconds)});
     }
@@ -82,19 +82,19 @@ Result<QJsonArray> actionsOfComputerCall(const QJsonObject &item)
     if (fields.isFilled("status") && item["status"] != "completed")
         return badInput("The call's status is %1; only a completed call runs.", inQuotes(item["status"].toString()));
     if (fields.isFilled("pending_safety_checks"))
-        GB_TRY(fields.list("pending_safety_checks", mostActionsInCall));
+        GB_TRY(fields.list("pending_safety_checks", maxActionsInCall));
     if (!fields.isFilled("action") && item["actions"] == QJsonArray())
         return badInput("\"actions\" is empty.");
     if (fields.isFilled("action") == fields.isFilled("actions"))
         return badInput("A computer_call needs exactly one of \"action\" and \"actions\".");
     if (fields.isFilled("action"))
         return QJsonArray{item["action"]};
-    return fields.list("actions", mostActionsInCall);
+    return fields.list("actions", maxActionsInCall);
 }
 
 QJsonArray safetyChecksOf(const QJsonObject &item)
 {
-    return Fields(item).list("pending_safety_checks", mostActionsInCall).value_or(QJsonArray());
+    return Fields(item).list("pending_safety_checks", maxActionsInCall).value_or(QJsonArray());
 }
 
 bool isComputerCall(const QJsonObject &item)

@@ -20,8 +20,8 @@ Result<std::optional<Gesture>> buttonEvent(const QString &name, bool down)
 
 Result<std::optional<Gesture>> personEvent(const QJsonObject &event, QSize screen)
 {
-    constexpr int mostNotches = 100;
-    constexpr qsizetype longestText = 10'000;
+    constexpr int maxNotches = 100;
+    constexpr qsizetype maxTextLength = 10'000;
     const bool down = event["down"].toBool();
     if (event.contains("move")) {
         return gesture::Move{{std::clamp(event["move"][0].toInt(), 0, screen.width() - 1),
@@ -30,7 +30,7 @@ Result<std::optional<Gesture>> personEvent(const QJsonObject &event, QSize scree
     if (event.contains("button"))
         return buttonEvent(event["button"].toString(), down);
     if (event.contains("wheel"))
-        return gesture::Scroll{.notches = {0, std::clamp(event["wheel"].toInt(), -mostNotches, mostNotches)}};
+        return gesture::Scroll{.notches = {0, std::clamp(event["wheel"].toInt(), -maxNotches, maxNotches)}};
     if (event.contains("key")) {
         const auto chord = parseChord(QStringList{event["key"].toString()});
         if (!chord)
@@ -41,9 +41,9 @@ Result<std::optional<Gesture>> personEvent(const QJsonObject &event, QSize scree
     const auto isControl = [](QChar one) {
         return one.category() == QChar::Other_Control && one != '\n' && one != '\t';
     };
-    if (text.isEmpty() || text.size() > longestText || std::ranges::any_of(text, isControl))
+    if (text.isEmpty() || text.size() > maxTextLength || std::ranges::any_of(text, isControl))
         return badInput("An event has move, button, wheel, key, or a text of up to %1 printable characters.",
-                        longestText);
+                        maxTextLength);
     return gesture::Type{UntrustedText(text)};
 }
 
@@ -51,9 +51,9 @@ Result<std::optional<Gesture>> personEvent(const QJsonObject &event, QSize scree
 
 Result<std::vector<Gesture>> parsePersonInput(const QJsonArray &events, QSize screen)
 {
-    constexpr qsizetype mostEvents = 1000;
-    if (events.size() > mostEvents)
-        return badInput("At most %1 events can be sent at once.", mostEvents);
+    constexpr qsizetype maxEvents = 1000;
+    if (events.size() > maxEvents)
+        return badInput("At most %1 events can be sent at once.", maxEvents);
     std::vector<Gesture> gestures;
     for (const auto &event : events) {
         GB_LET(const std::optional<Gesture> gesture, personEvent(event.toObject(), screen));

@@ -11,7 +11,7 @@ namespace {
 
 /// Leaves room in the 1 MiB that one message to the guest's helper can hold.
 constexpr qint64 largestToolInput = 960 * KiB;
-constexpr std::chrono::seconds longestCommand{3600};
+constexpr std::chrono::seconds maxCommandTime{3600};
 
 Result<> checkToolInputSize(const QJsonValue &request, const QByteArray &blob = {})
 {
@@ -22,7 +22,7 @@ Result<> checkToolInputSize(const QJsonValue &request, const QByteArray &blob = 
 
 Result<std::chrono::milliseconds> timeoutOf(const Fields &input, std::chrono::milliseconds fallback)
 {
-    GB_LET(const auto timeout, input.seconds("timeout", longestCommand, 0));
+    GB_LET(const auto timeout, input.seconds("timeout", maxCommandTime, 0));
     return timeout.count() == 0 ? fallback : timeout;
 }
 
@@ -86,8 +86,8 @@ Result<Action> parseEditor(const Fields &input)
 
 Result<QJsonArray> parseGrantedFolders(const Fields &input)
 {
-    constexpr qsizetype mostFolders = 16;
-    GB_LET(const QJsonArray items, input.list("folders", mostFolders));
+    constexpr qsizetype maxFolders = 16;
+    GB_LET(const QJsonArray items, input.list("folders", maxFolders));
     QJsonArray folders;
     for (const auto &item : items) {
         const Fields folder(item.toObject());

@@ -13,11 +13,11 @@ bool fitsEveryModel(QSize size)
 {
     // Anthropic's smaller tier, the tightest of the vendors' limits.
     constexpr int tileEdge = 28;
-    constexpr int mostTiles = 1568;
-    constexpr int longestEdge = 1568;
+    constexpr int maxTiles = 1568;
+    constexpr int maxEdgeLength = 1568;
     const auto tiles = [](int pixels) { return (pixels + tileEdge - 1) / tileEdge; };
-    return std::max(size.width(), size.height()) <= longestEdge &&
-           tiles(size.width()) * tiles(size.height()) <= mostTiles;
+    return std::max(size.width(), size.height()) <= maxEdgeLength &&
+           tiles(size.width()) * tiles(size.height()) <= maxTiles;
 }
 
 int rescaled(double value, int from, int to)

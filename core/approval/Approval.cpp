@@ -44,9 +44,9 @@ QJsonObject ApprovalRequest::toJson() const
 
 Result<> checkNote(const QString &note)
 {
-    constexpr qsizetype longestNote = 4000;
-    if (note.size() > longestNote)
-        return badInput("A note has at most %1 characters.", longestNote);
+    constexpr qsizetype maxNoteLength = 4000;
+    if (note.size() > maxNoteLength)
+        return badInput("A note has at most %1 characters.", maxNoteLength);
     return {};
 }
 

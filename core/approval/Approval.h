@@ -1,5 +1,6 @@
 #pragma once
 
+#include "approval/Principal.h"
 #include "base/Async.h"
 #include "base/Result.h"
 #include "policy/Decision.h"
@@ -89,7 +90,7 @@ struct Approval {
     ApprovalState state = ApprovalState::Pending;
     /// The person's note, or why the request was cancelled.
     QString note;
-    QString decidedBy;
+    Principal decidedBy;
     /// "host" if the person opened only the hosts on the card, and not their sites.
     QString scope;
     SiteAccess access = SiteAccess::Asks;

@@ -10,6 +10,15 @@
 
 namespace glovebox {
 
+Failure notPending(const QString &id, const QList<QJsonObject> &closed)
+{
+    const auto found = std::ranges::find_if(closed, [&id](const QJsonObject &one) { return one["id"] == id; });
+    if (found == closed.end())
+        return failure(ErrorKind::NotFound, "There is no request %1. `glovebox approvals` lists them.", inQuotes(id));
+    return failure(ErrorKind::NotFound, "Request %1 is no longer pending; it is %2.", id,
+                   found->value("state").toString());
+}
+
 ApprovalQueue::ApprovalQueue(Clock clock) : m_clock(std::move(clock))
 {
     // Qt's timers stand still while the machine sleeps, so deadlines are checked, not scheduled.
@@ -19,19 +28,15 @@ ApprovalQueue::ApprovalQueue(Clock clock) : m_clock(std::move(clock))
 
 Result<std::shared_ptr<const Approval>> ApprovalQueue::raise(ApprovalRequest request, Milliseconds expiry)
 {
-    constexpr qint64 roomOfSandbox = 4 * MiB;
-    constexpr qint64 roomOfAll = 32 * MiB;
+    constexpr qint64 room = 4 * MiB;
     const qint64 size = glovebox::toJson(request.toJson()).size();
-    qint64 ofSandbox = size;
-    qint64 ofAll = size;
-    for (const auto &open : m_open) {
-        ofSandbox += open->request.sandbox == request.sandbox ? open->size : 0;
-        ofAll += open->size;
-    }
-    if (ofSandbox > roomOfSandbox || ofAll > roomOfAll)
+    qint64 total = size;
+    for (const auto &open : m_open)
+        total += open->size;
+    if (total > room)
         return failure(ErrorKind::Refused,
                        "Not performed: with this, more text would wait for a person than the limit of %1.",
-                       describeSize(ofSandbox > roomOfSandbox ? roomOfSandbox : roomOfAll));
+                       describeSize(room));
 
     auto approval = std::make_shared<Approval>(Approval{.id = "r-" + randomId(6),
                                                         .request = std::move(request),
@@ -46,7 +51,7 @@ Result<std::shared_ptr<const Approval>> ApprovalQueue::raise(ApprovalRequest req
     return approval;
 }
 
-Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &note, const QString &by,
+Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &note, const Principal &by,
                                const QString &scope, SiteAccess access)
 {
     GB_TRY(checkNote(note));
@@ -75,17 +80,15 @@ void ApprovalQueue::cancel(const QString &id, const QString &why)
 {
     if (const auto approval = findOpen(id)) {
         approval->note = why;
-        approval->decidedBy.clear();
+        approval->decidedBy = {};
         moveTo(approval, ApprovalState::Cancelled);
     }
 }
 
-void ApprovalQueue::cancelAllOf(const QString &sandbox, const QString &why)
+void ApprovalQueue::cancelAll(const QString &why)
 {
-    for (const auto &approval : std::vector(m_open)) {
-        if (approval->request.sandbox == sandbox)
-            cancel(approval->id, why);
-    }
+    for (const auto &approval : std::vector(m_open))
+        cancel(approval->id, why);
 }
 
 void ApprovalQueue::setAgentWaiting(const QString &id, bool waiting)
@@ -94,29 +97,21 @@ void ApprovalQueue::setAgentWaiting(const QString &id, bool waiting)
         Q_EMIT changed();
 }
 
-qsizetype ApprovalQueue::pendingIn(const QString &sandbox) const
+qsizetype ApprovalQueue::pendingCount() const
 {
-    return std::ranges::count_if(m_open,
-                                 [&](const auto &one) { return one->isPending() && one->request.sandbox == sandbox; });
+    return std::ranges::count_if(m_open, &Approval::isPending);
 }
 
-bool ApprovalQueue::stopsClockOf(const QString &sandbox) const
+bool ApprovalQueue::stopsClock() const
 {
-    return std::ranges::any_of(m_open, [&](const auto &one) {
-        return one->isPending() && one->request.stopsClock && one->request.sandbox == sandbox;
-    });
+    return std::ranges::any_of(m_open, [](const auto &one) { return one->isPending() && one->request.stopsClock; });
 }
 
 Result<std::shared_ptr<const Approval>> ApprovalQueue::findPending(const QString &id) const
 {
-    auto approval = findOpen(id);
-    if (approval && approval->isPending())
+    if (auto approval = findOpen(id); approval && approval->isPending())
         return approval;
-    const auto closed = std::ranges::find(m_closed, id, &std::pair<QString, ApprovalState>::first);
-    if (!approval && closed == m_closed.end())
-        return failure(ErrorKind::NotFound, "There is no request %1. `glovebox approvals` lists them.", inQuotes(id));
-    return failure(ErrorKind::NotFound, "Request %1 is no longer pending; it is %2.", id,
-                   approvalStateName(approval ? approval->state : closed->second));
+    return notPending(id, m_latestEndings);
 }
 
 QJsonObject ApprovalQueue::toJson() const
@@ -147,33 +142,28 @@ std::shared_ptr<Approval> ApprovalQueue::findOpen(const QString &id) const
 
 void ApprovalQueue::moveTo(const std::shared_ptr<Approval> &approval, ApprovalState state)
 {
-    constexpr size_t mostRemembered = 1000;
     approval->state = state;
     if (state != ApprovalState::Used)
         noteEnding(*approval);
-    if (!approval->isOpen()) {
+    if (!approval->isOpen())
         std::erase(m_open, approval);
-        m_closed.emplace_back(approval->id, state);
-        if (m_closed.size() > mostRemembered)
-            m_closed.pop_front();
-    }
     approval->changed.notify();
     Q_EMIT changed();
 }
 
 void ApprovalQueue::noteEnding(const Approval &approval)
 {
-    constexpr qsizetype mostListed = 100;
-    constexpr qsizetype longestHeadline = 300;
+    constexpr qsizetype maxListed = 100;
+    constexpr qsizetype maxHeadlineLength = 300;
     m_latestEndings.removeIf([&approval](const QJsonObject &ending) { return ending["id"] == approval.id; });
     m_latestEndings +=
         QJsonObject{{"id", approval.id},
                     {"sandbox", approval.request.sandbox},
-                    {"headline", elided(approval.request.toJson().value("headline").toString(), longestHeadline)},
+                    {"headline", elided(approval.request.toJson().value("headline").toString(), maxHeadlineLength)},
                     {"state", approvalStateName(approval.state)},
-                    {"by", approval.decidedBy},
+                    {"by", approval.decidedBy.name()},
                     {"time", timestampNow()}};
-    if (m_latestEndings.size() > mostListed)
+    if (m_latestEndings.size() > maxListed)
         m_latestEndings.removeFirst();
 }
 
@@ -182,7 +172,7 @@ void ApprovalQueue::expireOverdue()
     for (const auto &approval : std::vector(m_open)) {
         if (approval->isOpen() && m_clock() >= approval->deadline) {
             approval->note.clear();
-            approval->decidedBy.clear();
+            approval->decidedBy = {};
             moveTo(approval, ApprovalState::Expired);
         }
     }

@@ -6,36 +6,38 @@
 
 #include <QTimer>
 
-#include <deque>
 #include <memory>
 
 namespace glovebox {
 
-/// The requests of all sandboxes that wait for a person.
+/// Tells a late decider what became of an approval. `closed` is as in ApprovalQueue::toJson().
+Failure notPending(const QString &id, const QList<QJsonObject> &closed);
+
+/// One sandbox's approvals.
 class ApprovalQueue : public QObject {
     Q_OBJECT
 
 public:
     explicit ApprovalQueue(Clock clock = uptime);
 
-    /// Fails if the open requests would no longer fit one listing, which would hide them all from every client.
+    /// Fails if the open requests would no longer fit a listing.
     Result<std::shared_ptr<const Approval>> raise(ApprovalRequest request, Milliseconds expiry);
 
     /// Only a pending request can be decided.
-    Result<> decide(const QString &id, bool approve, const QString &note, const QString &by, const QString &scope = {},
-                    SiteAccess access = SiteAccess::Asks);
+    Result<> decide(const QString &id, bool approve, const QString &note, const Principal &by,
+                    const QString &scope = {}, SiteAccess access = SiteAccess::Asks);
 
     /// Spends an approval. True at most once, and never after its deadline.
     [[nodiscard]] bool use(const QString &id);
 
     /// Withdraws a request that is pending, or approved and unused.
     void cancel(const QString &id, const QString &why);
-    void cancelAllOf(const QString &sandbox, const QString &why);
+    void cancelAll(const QString &why);
 
     void setAgentWaiting(const QString &id, bool waiting);
 
-    qsizetype pendingIn(const QString &sandbox) const;
-    bool stopsClockOf(const QString &sandbox) const;
+    qsizetype pendingCount() const;
+    bool stopsClock() const;
     Result<std::shared_ptr<const Approval>> findPending(const QString &id) const;
     /// {"approvals", "closed"}: the pending ones, and the latest that are no longer; both oldest first.
     QJsonObject toJson() const;
@@ -51,8 +53,6 @@ private:
 
     Clock m_clock;
     std::vector<std::shared_ptr<Approval>> m_open;
-    /// The latest, to tell a late decider what became of a request.
-    std::deque<std::pair<QString, ApprovalState>> m_closed;
     QList<QJsonObject> m_latestEndings;
     QTimer m_expiryCheck;
 };

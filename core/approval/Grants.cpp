@@ -12,12 +12,12 @@ Grants::Grants(Clock clock) : m_clock(std::move(clock))
 {
     m_expiryCheck.setInterval(std::chrono::seconds(1));
     connect(&m_expiryCheck, &QTimer::timeout, this,
-            [this] { removeIf([this](const RuleGrant &grant) { return m_clock() >= grant.deadline; }); });
+            [this] { removeIf([this](const TimedGrant &grant) { return m_clock() >= grant.deadline; }); });
 }
 
-RuleGrant Grants::add(RuleGrant grant, std::chrono::milliseconds duration)
+TimedGrant Grants::add(TimedGrant grant, std::chrono::milliseconds duration)
 {
-    revoke(covering(grant.sandbox, grant.scope));
+    revoke(covering(grant.scope));
     grant.id = "g-" + randomId(6);
     grant.deadline = m_clock() + duration;
     m_grants += grant;
@@ -26,35 +26,34 @@ RuleGrant Grants::add(RuleGrant grant, std::chrono::milliseconds duration)
     return grant;
 }
 
-QString Grants::covering(const QString &sandbox, const GrantScope &scope) const
+QString Grants::covering(const GrantScope &scope) const
 {
-    const auto found = std::ranges::find_if(m_grants, [&](const RuleGrant &grant) {
-        return grant.sandbox == sandbox && grant.scope == scope && m_clock() < grant.deadline;
-    });
+    const auto found = std::ranges::find_if(
+        m_grants, [&](const TimedGrant &grant) { return grant.scope == scope && m_clock() < grant.deadline; });
     return found == m_grants.end() ? QString() : found->id;
 }
 
-QList<GrantScope> Grants::scopesOf(const QString &sandbox) const
+QList<GrantScope> Grants::scopes() const
 {
-    QList<GrantScope> scopes;
-    for (const RuleGrant &grant : m_grants) {
-        if (grant.sandbox == sandbox && m_clock() < grant.deadline)
-            scopes += grant.scope;
+    QList<GrantScope> inForce;
+    for (const TimedGrant &grant : m_grants) {
+        if (m_clock() < grant.deadline)
+            inForce += grant.scope;
     }
-    return scopes;
+    return inForce;
 }
 
-void Grants::countUse(const QString &id)
+void Grants::countUse(const GrantScope &scope)
 {
-    if (const auto found = std::ranges::find(m_grants, id, &RuleGrant::id); found != m_grants.end()) {
+    if (const auto found = std::ranges::find(m_grants, scope, &TimedGrant::scope); found != m_grants.end()) {
         ++found->uses;
         Q_EMIT changed();
     }
 }
 
-Result<RuleGrant> Grants::find(const QString &id) const
+Result<TimedGrant> Grants::find(const QString &id) const
 {
-    const auto found = std::ranges::find(m_grants, id, &RuleGrant::id);
+    const auto found = std::ranges::find(m_grants, id, &TimedGrant::id);
     if (found == m_grants.end())
         return failure(ErrorKind::NotFound, "There is no grant %1. `glovebox grants` lists them.", inQuotes(id));
     return *found;
@@ -62,21 +61,16 @@ Result<RuleGrant> Grants::find(const QString &id) const
 
 void Grants::revoke(const QString &id)
 {
-    removeIf([&id](const RuleGrant &grant) { return grant.id == id; });
-}
-
-void Grants::revokeAllOf(const QString &sandbox)
-{
-    removeIf([&sandbox](const RuleGrant &grant) { return grant.sandbox == sandbox; });
+    removeIf([&id](const TimedGrant &grant) { return grant.id == id; });
 }
 
 QJsonObject Grants::toJson() const
 {
     QJsonArray list;
-    for (const RuleGrant &grant : m_grants) {
+    for (const TimedGrant &grant : m_grants) {
         const qint64 left = (grant.deadline - m_clock()).count();
         QJsonObject json{{"id", grant.id},           {"sandbox", grant.sandbox}, {"rule", grant.scope.rule},
-                         {"site", grant.scope.site}, {"by", grant.by},           {"uses", grant.uses},
+                         {"site", grant.scope.site}, {"by", grant.by.name()},    {"uses", grant.uses},
                          {"expires_in_ms", left}};
         if (!grant.scope.pack.isEmpty())
             json["pack"] = grant.scope.pack;
@@ -88,7 +82,7 @@ QJsonObject Grants::toJson() const
     return {{"grants", list}};
 }
 
-void Grants::removeIf(const std::function<bool(const RuleGrant &)> &condition)
+void Grants::removeIf(const std::function<bool(const TimedGrant &)> &condition)
 {
     const bool removed = m_grants.removeIf(condition) > 0;
     if (m_grants.isEmpty())

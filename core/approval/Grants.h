@@ -1,5 +1,6 @@
 #pragma once
 
+#include "approval/Principal.h"
 #include "base/Clock.h"
 #include "base/Result.h"
 #include "policy/Decision.h"
@@ -10,17 +11,17 @@
 namespace glovebox {
 
 /// A person's standing answer to one rule, at one site, in one sandbox, for a time.
-struct RuleGrant {
+struct TimedGrant {
     QString id;
     QString sandbox;
     GrantScope scope;
-    QString by;
+    Principal by;
     /// An uptime.
     std::chrono::milliseconds deadline{0};
     qint64 uses = 0;
 };
 
-/// The grants of all sandboxes.
+/// One sandbox's grants.
 class Grants : public QObject {
     Q_OBJECT
 
@@ -30,16 +31,15 @@ public:
     explicit Grants(Clock clock = uptime);
 
     /// Sets the id and the deadline, and replaces a grant that covers the same.
-    RuleGrant add(RuleGrant grant, std::chrono::milliseconds duration);
+    TimedGrant add(TimedGrant grant, std::chrono::milliseconds duration);
     /// The id of the grant that covers this now, or nothing.
-    QString covering(const QString &sandbox, const GrantScope &scope) const;
-    QList<GrantScope> scopesOf(const QString &sandbox) const;
-    void countUse(const QString &id);
+    QString covering(const GrantScope &scope) const;
+    QList<GrantScope> scopes() const;
+    void countUse(const GrantScope &scope);
 
-    Result<RuleGrant> find(const QString &id) const;
+    Result<TimedGrant> find(const QString &id) const;
     void revoke(const QString &id);
-    void revokeAllOf(const QString &sandbox);
-    void removeIf(const std::function<bool(const RuleGrant &)> &condition);
+    void removeIf(const std::function<bool(const TimedGrant &)> &condition);
 
     /// {"grants"}, oldest first.
     QJsonObject toJson() const;
@@ -49,7 +49,7 @@ Q_SIGNALS:
 
 private:
     Clock m_clock;
-    QList<RuleGrant> m_grants;
+    QList<TimedGrant> m_grants;
     QTimer m_expiryCheck;
 };
 

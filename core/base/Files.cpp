@@ -39,11 +39,9 @@ QByteArray resourceBytes(const QString &path)
 
 Result<QString> decodeText(const QByteArray &bytes)
 {
-    const auto encoding = QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8);
-    QStringDecoder decoder(encoding, QStringConverter::Flag::Stateless);
+    QStringDecoder decoder(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8),
+                           QStringConverter::Flag::Stateless);
     QString text = withPlainLineEnds(decoder(bytes));
-    while (text.startsWith(QChar::ByteOrderMark))
-        text.remove(0, 1);
     const qsizetype unreadable = decoder.hasError() ? text.indexOf(QChar::ReplacementCharacter) : text.indexOf(u'\0');
     if (decoder.hasError() || unreadable >= 0)
         return badInput("Line %1 is not UTF-8 text. Save the file as UTF-8.", text.left(unreadable).count('\n') + 1);

@@ -29,9 +29,9 @@ QString randomId(qsizetype length)
 
 bool isPlainName(const QString &name)
 {
-    constexpr qsizetype longestName = 64;
+    constexpr qsizetype maxNameLength = 64;
     const auto isAlphanumeric = [](QChar c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); };
-    return !name.isEmpty() && name.size() <= longestName && isAlphanumeric(name.front()) &&
+    return !name.isEmpty() && name.size() <= maxNameLength && isAlphanumeric(name.front()) &&
            std::ranges::all_of(name, [&](QChar c) { return isAlphanumeric(c) || c == '-' || c == '_'; });
 }
 

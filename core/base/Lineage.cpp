@@ -35,11 +35,11 @@ Lineage Lineage::of(pid_t process)
 {
     constexpr qsizetype parentField = 1;
     constexpr qsizetype startField = 19;
-    constexpr qsizetype mostAncestors = 256;
+    constexpr qsizetype maxAncestors = 256;
     const QByteArray boot = readFile("/proc/sys/kernel/random/boot_id", KiB).value_or(QByteArray()).trimmed();
     Lineage lineage;
     const QByteArray input = inputChannelOf(process);
-    for (QByteArrayList fields = statFields(process); lineage.ancestors.size() < mostAncestors;) {
+    for (QByteArrayList fields = statFields(process); lineage.ancestors.size() < maxAncestors;) {
         process = fields.value(parentField).toInt();
         if (process <= 1)
             break;

@@ -2,6 +2,7 @@
 
 #include "base/Units.h"
 
+#include <QFileInfo>
 #include <QProcess>
 #include <QStandardPaths>
 
@@ -47,6 +48,12 @@ Result<> startDetached(const QString &program, const QStringList &arguments)
     process.setStandardOutputFile(QProcess::nullDevice());
     process.setStandardErrorFile(QProcess::nullDevice());
     return process.startDetached() ? Result<>() : failure("Cannot start %1.", program);
+}
+
+QString installedProgram(const QString &name)
+{
+    return qEnvironmentVariable(programFolderVariable, QFileInfo(QFile::symLinkTarget("/proc/self/exe")).path()) + '/' +
+           name;
 }
 
 QString findProgram(const QString &name)

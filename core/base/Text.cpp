@@ -87,8 +87,8 @@ QString elided(const QString &text, qsizetype limit)
 
 QString inQuotes(const QString &untrusted)
 {
-    constexpr qsizetype longestQuote = 80;
-    return '"' + visibleText(elided(untrusted, longestQuote)) + '"';
+    constexpr qsizetype maxQuoteLength = 80;
+    return '"' + visibleText(elided(untrusted, maxQuoteLength)) + '"';
 }
 
 QString shellLine(QStringList words)
@@ -103,8 +103,8 @@ QString shellLine(QStringList words)
 
 QString didYouMean(const QString &word, const QStringList &candidates)
 {
-    constexpr qsizetype longestWord = 64;
-    if (word.size() > longestWord)
+    constexpr qsizetype maxWordLength = 64;
+    if (word.size() > maxWordLength)
         return {};
     QString nearest;
     qsizetype nearestDistance = std::max<qsizetype>(1, word.size() / 3) + 1;

@@ -11,7 +11,7 @@ class QThreadPool;
 
 namespace glovebox {
 
-/// Runs blocking work off the event loop. With one thread, jobs run in the order given.
+/// A queue of blocking work off the event loop. With one thread, jobs run in the order given.
 /// The destructor waits for the jobs that remain.
 class Worker {
 public:
@@ -38,5 +38,13 @@ private:
 
     std::unique_ptr<QThreadPool> m_pool;
 };
+
+/// For a job that need not wait for any other.
+template <typename Job, typename T = std::invoke_result_t<Job &>>
+Task<T> runBlocking(Job job)
+{
+    Worker worker;
+    co_return co_await worker.run(std::move(job));
+}
 
 } // namespace glovebox

@@ -7,7 +7,6 @@
 #include "rpc/OperatorProtocol.h"
 #include "rpc/UnixSocket.h"
 
-#include <QCoreApplication>
 #include <QFile>
 #include <QJsonArray>
 
@@ -17,7 +16,7 @@ namespace glovebox {
 
 namespace {
 
-constexpr Milliseconds patience = 60s;
+constexpr Milliseconds engineTimeout = 60s;
 
 Task<Result<Message>> sayHello(std::shared_ptr<RpcClient> engine, QString client)
 {
@@ -27,7 +26,7 @@ Task<Result<Message>> sayHello(std::shared_ptr<RpcClient> engine, QString client
                              {"client", client},
                              {"ancestors", QJsonArray::fromStringList(lineage.ancestors)},
                              {"starter", lineage.starter}};
-    co_return co_await engine->call("hello", params, {.timeout = patience});
+    co_return co_await engine->call("hello", params, {.timeout = engineTimeout});
 }
 
 } // namespace
@@ -36,7 +35,7 @@ Task<Result<std::unique_ptr<QLocalSocket>>> openOperatorSocket(Home home, IfStop
 {
     if (QFile::exists(agentSocketPath))
         co_return connectToSocket(agentSocketPath);
-    const Milliseconds deadline = uptime() + patience;
+    const Milliseconds deadline = uptime() + engineTimeout;
     auto socket = connectToSocket(home.operatorSocket());
     // A loop, since the engine that holds the lock may be on its way up or on its way out.
     while (!socket && socket.error().kind == ErrorKind::NotFound) {
@@ -44,7 +43,7 @@ Task<Result<std::unique_ptr<QLocalSocket>>> openOperatorSocket(Home home, IfStop
             co_return failure(ErrorKind::NotFound, "The engine is not running.");
         if (uptime() > deadline)
             co_return failure("The engine did not start. See %1.", home.engineLog());
-        const auto started = co_await runProgram(installedProgram("glovebox"), {"serve", "--on-demand"}, patience);
+        const auto started = co_await runProgram(installedProgram("glovebox"), {"serve", "--on-demand"}, engineTimeout);
         if (!started)
             co_return failure("Cannot start the engine. %1", lastGloveboxError(started.error().message));
         socket = connectToSocket(home.operatorSocket());
@@ -80,11 +79,6 @@ Task<Result<std::shared_ptr<RpcClient>>> connectToHost(SshHost host, QString cli
         co_return failure("%1: %2", host.destination, hello.error().message);
     link->compareVersion(hello->json["version"].toString());
     co_return engine;
-}
-
-QString installedProgram(const QString &name)
-{
-    return QCoreApplication::applicationDirPath() + '/' + name;
 }
 
 } // namespace glovebox

@@ -18,7 +18,4 @@ Task<Result<std::shared_ptr<RpcClient>>> connectToHost(SshHost host, QString cli
 /// The operator socket, with nothing said on it yet.
 Task<Result<std::unique_ptr<QLocalSocket>>> openOperatorSocket(Home home, IfStopped ifStopped);
 
-/// A program of this installation, such as "glovebox" or "glovebox-gui".
-QString installedProgram(const QString &name);
-
 } // namespace glovebox

@@ -41,9 +41,8 @@ Result<> checkIsOnly(const FileTree &untrusted, const QString &guestPath)
 Task<Result<QJsonObject>> copyIntoSandbox(FileTransfers transfers, Home home, QStringList hostPaths, QString guestPath,
                                           bool readOnly)
 {
-    Worker reader;
     GB_CO_LET(const QByteArray packed,
-              co_await reader.run([&] { return readHostFiles(hostPaths, home).map(&FileTree::pack); }));
+              co_await runBlocking([&] { return readHostFiles(hostPaths, home).map(&FileTree::pack); }));
     for (qsizetype offset = 0; offset < packed.size(); offset += largestFilePart) {
         GB_CO_TRY(
             co_await transfers.engine->call("files.stage", {{"first", offset == 0}},

@@ -25,15 +25,14 @@ Result<QString> textOfPolicy(const QString &path)
 
 Task<Result<>> saveGrant(std::shared_ptr<RpcClient> engine, QString grant, QString path)
 {
-    Worker files;
-    GB_CO_LET(const QString before, co_await files.run([&path] { return textOfPolicy(path); }));
+    GB_CO_LET(const QString before, co_await runBlocking([&path] { return textOfPolicy(path); }));
     GB_CO_LET(const Message after, co_await engine->call("grant.policy", {{"id", grant}, {"text", before}}));
     const QByteArray text = after.json["text"].toString().toUtf8();
     if (text.size() > MiB || !text.trimmed().startsWith(before.trimmed().toUtf8()))
         co_return failure(
             "The engine's answer is too large or does not start with the old text, so %1 is left as it was.",
             visibleText(path));
-    co_return co_await files.run([&] { return writeFile(path, text); });
+    co_return co_await runBlocking([&] { return writeFile(path, text); });
 }
 
 } // namespace glovebox

@@ -9,11 +9,11 @@ namespace glovebox {
 
 namespace {
 
-constexpr Milliseconds longestBoot = 5min;
-constexpr Milliseconds longestSettleAfterInput = 3s;
-constexpr Milliseconds longestWaitForIdleGuest = 2s;
-constexpr Milliseconds longestWaitForAddressBar = 10s;
-constexpr Milliseconds longestSettleForLook = 1s;
+constexpr Milliseconds maxBootTime = 5min;
+constexpr Milliseconds maxSettleAfterInputTime = 3s;
+constexpr Milliseconds maxWaitForIdleGuest = 2s;
+constexpr Milliseconds maxWaitForAddressBar = 10s;
+constexpr Milliseconds maxSettleForLookTime = 1s;
 
 Task<Outcome> outcomeOfInput(Task<Result<>> input)
 {
@@ -59,12 +59,12 @@ Desktop::Desktop(Parts parts, QSize screenSize)
 Task<Result<>> Desktop::waitUntilReady(CancelToken cancel)
 {
     const auto self = shared_from_this();
-    if (const auto ready = co_await m_helper.waitUntilReady(longestBoot, cancel); !ready) {
+    if (const auto ready = co_await m_helper.waitUntilReady(maxBootTime, cancel); !ready) {
         const QString console = m_console->text();
         co_return failure(ready.error().kind, "The desktop did not come up. %1%2", ready.error().message,
                           console.isEmpty() ? QString() : "\nThe guest's console ended with:\n" + console);
     }
-    GB_CO_TRY(co_await m_screen->settledFrame(0ms, longestSettleForLook));
+    GB_CO_TRY(co_await m_screen->settledFrame(0ms, maxSettleForLookTime));
     m_initialSize = {};
     co_return {};
 }
@@ -88,7 +88,7 @@ void Desktop::takeOver(Desktop &other)
     m_screen->takeOver(*other.m_screen);
 }
 
-Task<Outcome> Desktop::perform(Action action, bool withPicture, CancelToken cancel)
+Task<Outcome> Desktop::perform(Action action, std::optional<ScreenshotFormat> format, CancelToken cancel)
 {
     const auto self = shared_from_this();
     if (action.givesInput())
@@ -98,7 +98,7 @@ Task<Outcome> Desktop::perform(Action action, bool withPicture, CancelToken canc
         // Firefox offers a shortcut to the page first, and until it has the answer, that is where text goes.
         if (std::holds_alternative<gesture::Type>(gesture) &&
             std::holds_alternative<gesture::FocusBrowser>(action.gestures.front()))
-            co_await waitForIdleGuest(longestWaitForAddressBar, cancel);
+            co_await waitForIdleGuest(maxWaitForAddressBar, cancel);
         outcome = cancel.isCancelled() ? Outcome{Outcome::Status::Cancelled, "Cancelled."}
                                        : co_await performGesture(gesture, cancel);
         if (!outcome.isDone())
@@ -106,29 +106,30 @@ Task<Outcome> Desktop::perform(Action action, bool withPicture, CancelToken canc
     }
     if (action.givesInput() && !m_input.isConfirmed())
         outcome.text = "The input was sent, but the guest's helper did not confirm that it arrived.";
-    if (!action.givesInput() && !withPicture)
+    if (!action.givesInput() && !format)
         co_return outcome;
 
     const auto frame =
-        co_await (action.givesInput() ? settleAfterInput() : m_screen->settledFrame(0ms, longestSettleForLook));
+        co_await (action.givesInput() ? settleAfterInput() : m_screen->settledFrame(0ms, maxSettleForLookTime));
     if (!frame) {
         co_return {Outcome::Status::Failed,
                    (action.isPassive() ? "" : "The action was performed, but there is no picture. ") +
                        frame.error().message};
     }
     outcome.settled = frame->settled;
-    if (withPicture) {
+    if (format) {
         const auto *zoom = std::get_if<gesture::Zoom>(&action.gestures.back());
-        outcome = co_await withPictureOf(frame->image, zoom ? std::optional(zoom->region) : std::nullopt, outcome);
+        outcome =
+            co_await withPictureOf(frame->image, zoom ? std::optional(zoom->region) : std::nullopt, outcome, *format);
     }
     co_return outcome;
 }
 
-Task<Outcome> Desktop::withAgentPicture(Outcome outcome)
+Task<Outcome> Desktop::withAgentPicture(Outcome outcome, ScreenshotFormat format)
 {
     const auto self = shared_from_this();
-    if (const auto frame = co_await m_screen->settledFrame(0ms, longestSettleForLook)) {
-        outcome = co_await withPictureOf(frame->image, std::nullopt, outcome);
+    if (const auto frame = co_await m_screen->settledFrame(0ms, maxSettleForLookTime)) {
+        outcome = co_await withPictureOf(frame->image, std::nullopt, outcome, format);
         outcome.settled = frame->settled;
     }
     co_return outcome;
@@ -183,20 +184,21 @@ Task<Result<SettledFrame>> Desktop::settleAfterInput()
     const Milliseconds start = uptime();
     // A slow program may not have begun to draw yet. The guest's word can only lengthen the wait, and not past the
     // ceiling.
-    co_await waitForIdleGuest(longestWaitForIdleGuest, {});
-    co_return co_await m_screen->settledFrame(start, start + longestSettleAfterInput - uptime());
+    co_await waitForIdleGuest(maxWaitForIdleGuest, {});
+    co_return co_await m_screen->settledFrame(start, start + maxSettleAfterInputTime - uptime());
 }
 
-Task<Outcome> Desktop::withPictureOf(QImage frame, std::optional<QRect> zoom, Outcome outcome)
+Task<Outcome> Desktop::withPictureOf(QImage frame, std::optional<QRect> zoom, Outcome outcome, ScreenshotFormat format)
 {
     const QSize budget = Viewport::of(frame.size(), m_largestPicture).picture;
     const QRect region = zoom.value_or(frame.rect());
     const QSize size = zoom ? region.size().scaled(budget, Qt::KeepAspectRatio).expandedTo({1, 1}) : budget;
-    return m_encoder.run([frame = std::move(frame), region, size, outcome = std::move(outcome)]() mutable {
+    return m_encoder.run([frame = std::move(frame), region, size, format, outcome = std::move(outcome)]() mutable {
         outcome.png = encodePng(frame, region, size);
-        outcome.jpeg = outcome.png.size() > largestPictureForModel
-                           ? encodeJpeg(frame, region, size, largestPictureForModel)
-                           : QByteArray();
+        const auto encode = format == ScreenshotFormat::Png ? encodeCoarsePng : encodeJpeg;
+        outcome.compact = outcome.png.size() > largestPictureForModel
+                              ? encode(frame, region, size, largestPictureForModel)
+                              : QByteArray();
         return outcome;
     });
 }

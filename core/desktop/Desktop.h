@@ -2,6 +2,7 @@
 
 #include "action/Call.h"
 #include "action/Viewport.h"
+#include "base/Worker.h"
 #include "desktop/InputDriver.h"
 #include "guest/ConsoleTail.h"
 #include "screen/Screen.h"
@@ -36,11 +37,12 @@ public:
     /// As in Viewport::of().
     void setLargestPicture(QSize size) { m_largestPicture = size; }
 
-    /// One action that is not passive at a time. After input, waits for the screen to settle.
-    Task<Outcome> perform(Action action, bool withPicture, CancelToken cancel);
+    /// One action that is not passive at a time. After input, waits for the screen to settle. With a `format`, takes a
+    /// screenshot.
+    Task<Outcome> perform(Action action, std::optional<ScreenshotFormat> format, CancelToken cancel);
 
     /// Adds the picture that an agent gets, if the screen still answers.
-    Task<Outcome> withAgentPicture(Outcome outcome);
+    Task<Outcome> withAgentPicture(Outcome outcome, ScreenshotFormat format);
 
     /// The screen now, at its own size.
     Task<Result<QByteArray>> screenshot();
@@ -54,7 +56,7 @@ private:
     Task<Outcome> performGesture(Gesture gesture, CancelToken cancel);
     Task<> waitForIdleGuest(Milliseconds longest, CancelToken cancel);
     Task<Result<SettledFrame>> settleAfterInput();
-    Task<Outcome> withPictureOf(QImage frame, std::optional<QRect> zoom, Outcome outcome);
+    Task<Outcome> withPictureOf(QImage frame, std::optional<QRect> zoom, Outcome outcome, ScreenshotFormat format);
 
     std::shared_ptr<Machine> m_machine;
     QSize m_initialSize;

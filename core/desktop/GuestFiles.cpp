@@ -10,9 +10,9 @@ namespace glovebox {
 
 namespace {
 
-constexpr Milliseconds patienceForFiles = 60s;
+constexpr Milliseconds filesTimeout = 60s;
 /// For all parts together: a guest can answer as slowly as it likes.
-constexpr Milliseconds longestFetch = 10min;
+constexpr Milliseconds maxFetchTime = 10min;
 
 /// Empty if it turns out larger than `limit`: the size that the guest listed is only its word.
 Task<Result<std::optional<QByteArray>>> readGuestFile(GuestHelper *helper, QString path, qint64 limit,
@@ -21,9 +21,9 @@ Task<Result<std::optional<QByteArray>>> readGuestFile(GuestHelper *helper, QStri
     QByteArray content;
     while (content.size() <= limit) {
         if (uptime() > deadline)
-            co_return failure("The guest did not hand the files over within %1.", describeDuration(longestFetch));
+            co_return failure("The guest did not hand the files over within %1.", describeDuration(maxFetchTime));
         GB_CO_LET(const Message part, co_await helper->call("files.read", {{"path", path}, {"offset", content.size()}},
-                                                            {.timeout = patienceForFiles, .cancel = cancel}));
+                                                            {.timeout = filesTimeout, .cancel = cancel}));
         content += part.blob;
         // Only the last part is short, so a guest cannot drag this out byte by byte.
         if (part.blob.size() < 512 * KiB && content.size() <= limit)
@@ -44,15 +44,15 @@ QString absoluteGuestPath(const QString &path)
 Task<Result<std::vector<GuestFile>>> listGuestFiles(GuestHelper *helper, QString path, bool recursive)
 {
     GB_CO_LET(const Message listing, co_await helper->call("files.list", {{"path", path}, {"recursive", recursive}},
-                                                           {.timeout = patienceForFiles}));
+                                                           {.timeout = filesTimeout}));
     std::vector<GuestFile> files;
     for (const auto &entry : listing.json["entries"].toArray()) {
         const QString type = entry[u"type"].toString();
         files.push_back({UntrustedText(entry[u"path"].toString()), type == "file" || type == "folder" ? type : "other",
                          std::max<qint64>(entry[u"size"].toInteger(), 0)});
     }
-    if (files.empty() || files.size() > mostFilesInTransfer)
-        co_return failure("One transfer holds 1 to %1 files and folders.", mostFilesInTransfer);
+    if (files.empty() || files.size() > maxFilesInTransfer)
+        co_return failure("One transfer holds 1 to %1 files and folders.", maxFilesInTransfer);
     co_return files;
 }
 
@@ -64,7 +64,7 @@ Task<Result<FileTree>> readGuestFiles(GuestHelper *helper, QString path, FolderP
     QSet<QString> folders{""};
     QSet<QString> seen;
     qint64 room = limit;
-    const Milliseconds deadline = uptime() + longestFetch;
+    const Milliseconds deadline = uptime() + maxFetchTime;
     for (const GuestFile &file : files) {
         const QString below = &file == &files.front() ? QString() : '/' + file.path.raw();
         const QString name = part == FolderPart::Whole ? path.section('/', -1) + below : below.mid(1);
@@ -112,7 +112,7 @@ Task<Result<>> writeGuestFiles(GuestHelper *helper, FileTree tree, QString folde
             params["append"] = offset > 0;
             GB_CO_TRY(co_await helper->call(
                 "files.write", params,
-                {.blob = entry.content.mid(offset, partSize), .timeout = patienceForFiles, .cancel = cancel}));
+                {.blob = entry.content.mid(offset, partSize), .timeout = filesTimeout, .cancel = cancel}));
         }
     }
     co_return {};
@@ -120,13 +120,13 @@ Task<Result<>> writeGuestFiles(GuestHelper *helper, FileTree tree, QString folde
 
 Task<Result<QByteArray>> readGuestClipboard(GuestHelper *helper)
 {
-    GB_CO_LET(const Message clipboard, co_await helper->call("clipboard.read", {}, {.timeout = patienceForFiles}));
+    GB_CO_LET(const Message clipboard, co_await helper->call("clipboard.read", {}, {.timeout = filesTimeout}));
     co_return clipboard.blob;
 }
 
 Task<Result<>> writeGuestClipboard(GuestHelper *helper, QByteArray text)
 {
-    GB_CO_TRY(co_await helper->call("clipboard.write", {}, {.blob = text, .timeout = patienceForFiles}));
+    GB_CO_TRY(co_await helper->call("clipboard.write", {}, {.blob = text, .timeout = filesTimeout}));
     co_return {};
 }
 

@@ -5,8 +5,6 @@
 
 namespace glovebox {
 
-inline constexpr auto guestDownloads = "/home/user/Downloads";
-
 /// Relative paths and "~" start at the desktop user's home.
 QString absoluteGuestPath(const QString &path);
 

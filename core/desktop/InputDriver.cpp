@@ -1,7 +1,7 @@
 #include "desktop/InputDriver.h"
 
+#include "action/UsKeyboard.h"
 #include "base/Decoding.h"
-#include "desktop/UsKeyboard.h"
 
 #include <algorithm>
 
@@ -106,8 +106,8 @@ Task<Result<>> InputDriver::perform(gesture::Type type)
     const std::u32string text = type.text.raw().toStdU32String();
     // The keyboard takes a dozen characters at a time. The helper takes any number, but each change between the two
     // makes the guest's programs load their key tables again.
-    constexpr size_t longestOnKeyboard = 128;
-    const bool isLong = text.size() > longestOnKeyboard && m_port.isConfirmed();
+    constexpr size_t maxOnKeyboardLength = 128;
+    const bool isLong = text.size() > maxOnKeyboardLength && m_port.isConfirmed();
     for (m_typed = 0; m_typed < text.size();) {
         const auto rest = std::u32string_view(text).substr(m_typed);
         Result<> step = checkNotCancelled();
@@ -145,13 +145,13 @@ Task<Result<>> InputDriver::perform(gesture::Press press)
 
 Task<Result<>> InputDriver::perform(gesture::SetKeys keys)
 {
-    constexpr qsizetype mostHeldKeys = 8;
+    constexpr qsizetype maxHeldKeys = 8;
     Chord wanted = m_heldKeys;
     wanted.removeIf([&keys](Keysym key) { return keys.chord.contains(key); });
     if (keys.down)
         wanted += keys.chord;
-    if (wanted.size() > mostHeldKeys)
-        co_return badInput("At most %1 keys can be held at once.", mostHeldKeys);
+    if (wanted.size() > maxHeldKeys)
+        co_return badInput("At most %1 keys can be held at once.", maxHeldKeys);
     co_return co_await holdExactly(wanted);
 }
 
@@ -317,11 +317,11 @@ Task<Result<>> InputDriver::pause(Milliseconds duration)
 
 Task<Result<>> InputDriver::typeOnKeyboard(std::u32string_view text)
 {
-    constexpr int mostTransitionsPerCharacter = 4;
+    constexpr int maxTransitionsPerCharacter = 4;
     InputEvents events;
     QList<int> pressedAt;
     for (const char32_t character : text) {
-        if (!isOnKeyboard(character) || events.transitions() + mostTransitionsPerCharacter > InputPort::largestBatch)
+        if (!isOnKeyboard(character) || events.transitions() + maxTransitionsPerCharacter > InputPort::largestBatch)
             break;
         const PhysicalKey key = physicalKeyFor(keysymOf(character)).value();
         const bool shift = key.needsShift != (m_port.isCapsLockOn() && QChar::isLetter(character));
@@ -343,8 +343,8 @@ Task<Result<>> InputDriver::typeOnKeyboard(std::u32string_view text)
 
 Task<Result<>> InputDriver::typeThroughHelper(std::u32string_view text)
 {
-    constexpr size_t longestRun = 200;
-    const std::u32string run(text.substr(0, longestRun));
+    constexpr size_t maxRunLength = 200;
+    const std::u32string run(text.substr(0, maxRunLength));
     const qint64 length = std::ssize(run);
     GB_CO_LET(const Message answer, co_await askHelper("input.type", {{"text", textOfCodePoints(run)}}));
     const qint64 delivered = std::clamp<qint64>(answer.json["delivered"].toInteger(), 0, length);

@@ -24,11 +24,11 @@ Task<Result<>> InputPort::post(InputEvents events)
 
 Task<Result<>> InputPort::confirm()
 {
-    constexpr Milliseconds patience = 20s;
+    constexpr Milliseconds timeout = 20s;
     constexpr Milliseconds blindPace = 8ms;
     const int sent = std::exchange(m_inFlight, 0);
     const qint64 expected = m_arrived + sent;
-    const auto state = co_await sync(expected, patience);
+    const auto state = co_await sync(expected, timeout);
     if (!state) {
         co_await sleepFor(sent * blindPace);
         co_return {};
@@ -51,13 +51,13 @@ Task<> InputPort::awaitPointer(QPoint at)
     }
 }
 
-Task<std::optional<QJsonObject>> InputPort::sync(qint64 events, Milliseconds patience)
+Task<std::optional<QJsonObject>> InputPort::sync(qint64 events, Milliseconds timeout)
 {
     if (!m_confirmed)
         co_return std::nullopt;
     const Milliseconds grace = m_helper->isSilent() ? 250ms : 10s;
     const auto answer = co_await m_helper->call(
-        "input.sync", {{"events", events}, {"timeoutMs", qint64(patience.count())}}, {.timeout = patience + grace});
+        "input.sync", {{"events", events}, {"timeoutMs", qint64(timeout.count())}}, {.timeout = timeout + grace});
     m_confirmed = answer.has_value();
     if (!answer)
         co_return std::nullopt;

@@ -33,7 +33,7 @@ public:
     bool isConfirmed() const { return m_confirmed; }
 
 private:
-    Task<std::optional<QJsonObject>> sync(qint64 events, Milliseconds patience);
+    Task<std::optional<QJsonObject>> sync(qint64 events, Milliseconds timeout);
 
     Sender m_send;
     GuestHelper *m_helper;

@@ -1,7 +1,7 @@
 #include "action/Fields.h"
 #include "base/Json.h"
 #include "exchange/Import.h"
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 #include "exchange/ToolCalls.h"
 #include "record/Pictures.h"
 
@@ -201,7 +201,7 @@ Result<> readAtif(const QString &untrusted, Trajectory &trajectory)
         return badInput("An ATIF file holds one object, and this one holds a list.");
     const QJsonObject root = value.toObject();
     GB_TRY(checkAtifVersion(root, trajectory));
-    GB_LET(const QJsonArray steps, Fields(root).list("steps", mostTrajectorySteps));
+    GB_LET(const QJsonArray steps, Fields(root).list("steps", maxTrajectorySteps));
     readAtifHeading(root, trajectory);
 
     // All pictures first: they tell the screen's size, which the first action needs.

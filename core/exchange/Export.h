@@ -2,7 +2,7 @@
 
 #include "base/Async.h"
 #include "base/OutputFile.h"
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 #include "record/Verification.h"
 
 namespace glovebox {
@@ -11,15 +11,16 @@ namespace glovebox {
 
 /// One event a line, as `log --json` prints them.
 Result<> exportJsonLines(SessionReader &reader, const QString &path);
-Result<> exportHar(Story &story, const QString &path);
+Result<> exportHar(SessionTimeline &timeline, const QString &path);
 /// `signer` is what nameOfSigner() says.
-Result<> exportReport(Story &story, const Verification &verification, const QString &signer, const QString &path);
+Result<> exportReport(SessionTimeline &timeline, const Verification &verification, const QString &signer,
+                      const QString &path);
 /// The pictures go into `images` beside the file.
-Result<> exportAtif(Story &story, const QString &path);
+Result<> exportAtif(SessionTimeline &timeline, const QString &path);
 /// The pictures go beside the file.
-Result<> exportOsWorld(Story &story, const QString &path);
+Result<> exportOsWorld(SessionTimeline &timeline, const QString &path);
 
 /// The path's ending chooses MP4, Matroska or WebM.
-Task<Result<>> exportVideo(Story *story, QString path);
+Task<Result<>> exportVideo(SessionTimeline *timeline, QString path);
 
 } // namespace glovebox

@@ -19,7 +19,7 @@ QJsonObject harMessage()
             {"bodySize", -1}};
 }
 
-QJsonObject harRequest(const Entry &entry)
+QJsonObject harRequest(const TimelineEntry &entry)
 {
     const QString method = entry.text("method").section(' ', 0, 0);
     // The log has the fields of the query and of the body in one list.
@@ -55,7 +55,7 @@ QJsonObject harRequest(const Entry &entry)
     return request;
 }
 
-QJsonObject harResponse(const Entry &entry)
+QJsonObject harResponse(const TimelineEntry &entry)
 {
     const Event &body = entry.replyBody;
     QJsonObject content{{"size", body.facts["bytes"].toInteger()},
@@ -78,7 +78,7 @@ QJsonObject harResponse(const Entry &entry)
     return response;
 }
 
-QJsonObject harEntry(const Entry &entry)
+QJsonObject harEntry(const TimelineEntry &entry)
 {
     const qint64 duration =
         entry.result.seq == 0 ? 0 : std::max<qint64>(0, entry.result.moment() - entry.opening.moment());
@@ -94,14 +94,14 @@ QJsonObject harEntry(const Entry &entry)
 
 } // namespace
 
-Result<> exportHar(Story &story, const QString &path)
+Result<> exportHar(SessionTimeline &timeline, const QString &path)
 {
     QJsonArray requests;
     QJsonArray connections;
-    for (const Entry &entry : story.entries()) {
-        if (entry.is("network") && entry.opening.texts.contains("url"))
+    for (const TimelineEntry &entry : timeline.entries()) {
+        if (entry.is(EventKind::Network) && entry.opening.texts.contains("url"))
             requests.append(harEntry(entry));
-        else if (entry.is("network"))
+        else if (entry.is(EventKind::Network))
             connections.append(entry.opening.toJson());
     }
     const QJsonObject log{

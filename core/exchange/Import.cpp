@@ -44,21 +44,21 @@ Result<QString> trajectoryFormatOf(const QString &text)
 /// Parsed, a value takes up to thirty times the memory of its text, so they are counted first.
 Result<> checkValueCount(const QString &json)
 {
-    constexpr qint64 mostContainers = 1'000'000;
-    constexpr qint64 mostValues = 8'000'000;
+    constexpr qint64 maxContainers = 1'000'000;
+    constexpr qint64 maxValues = 8'000'000;
     qint64 containers = 0;
     qint64 values = 0;
     bool inString = false;
-    for (qsizetype at = 0; at < json.size() && containers <= mostContainers && values <= mostValues; ++at) {
+    for (qsizetype at = 0; at < json.size() && containers <= maxContainers && values <= maxValues; ++at) {
         const char16_t c = json[at].unicode();
         at += inString && c == '\\' ? 1 : 0;
         inString = c != '\n' && inString != (c == '"');
         containers += !inString && (c == '{' || c == '[') ? 1 : 0;
         values += !inString && (c == ',' || c == ':') ? 1 : 0;
     }
-    if (containers > mostContainers || values > mostValues) {
+    if (containers > maxContainers || values > maxValues) {
         return badInput("A trajectory has at most %1 steps, %2 JSON objects and lists, and %3 values.",
-                        mostTrajectorySteps, mostContainers, mostValues);
+                        maxTrajectorySteps, maxContainers, maxValues);
     }
     return {};
 }

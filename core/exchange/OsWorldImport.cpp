@@ -4,7 +4,7 @@
 #include "base/Json.h"
 #include "exchange/Import.h"
 #include "exchange/PyAutoGui.h"
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 
 #include <QRegularExpression>
 #include <QTimeZone>
@@ -37,8 +37,8 @@ Result<std::vector<OsWorldRow>> osWorldRows(const QString &text, Trajectory &tra
             return badInput("%1 A traj.jsonl has one JSON object on each line.", value.error().message);
         if (!value->isObject())
             return badInput("Line %1 is a list. A traj.jsonl has one JSON object on each line.", number);
-        if (std::ssize(rows) >= mostTrajectorySteps)
-            return badInput("A trajectory has at most %1 steps.", mostTrajectorySteps);
+        if (std::ssize(rows) >= maxTrajectorySteps)
+            return badInput("A trajectory has at most %1 steps.", maxTrajectorySteps);
         rows.push_back({number, value->toObject()});
     }
     if (rows.empty())

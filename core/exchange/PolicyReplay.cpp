@@ -4,7 +4,8 @@
 #include "base/Json.h"
 #include "exchange/TrafficReplay.h"
 #include "policy/Probes.h"
-#include "sandbox/IntentGate.h"
+#include "policy/actions/ActionEvaluation.h"
+#include "policy/actions/ActionIntents.h"
 
 #include <algorithm>
 
@@ -12,16 +13,18 @@ namespace glovebox {
 
 namespace {
 
-std::optional<Decision> recordedDecision(const Entry &entry)
+Result<ActionFacts> factsOfProbes(const QJsonArray &untrusted)
 {
-    if (entry.verdictName() == "allow" &&
-        (entry.verdict.facts.contains("grant") || entry.verdict.facts.contains("deferred")))
-        return Decision{Verdict::Ask, entry.rule()};
-    for (const Verdict verdict : {Verdict::Allow, Verdict::Ask, Verdict::Deny}) {
-        if (entry.verdictName() == verdictName(verdict))
-            return Decision{verdict, entry.rule()};
+    ActionFacts facts;
+    for (const QJsonValue item : untrusted) {
+        const QJsonObject probe = item.toObject();
+        GB_LET(const QString kind, probeKind(probe));
+        GB_LET(facts.intents.emplace_back(), probedIntent(probe, kind));
+        GB_LET(const QString site, probeSite(probe));
+        if (!site.isEmpty())
+            facts.site = site;
     }
-    return std::nullopt;
+    return facts;
 }
 
 Judged judgeRecordedTransfer(const Policy &policy, Transfer transfer, bool hasContent, qint64 bytes,
@@ -64,28 +67,29 @@ Transfer transferOf(const QJsonObject &json)
 
 class PolicyReplayer {
 public:
-    PolicyReplayer(const Policy &policy, const Story &story) : m_policy(policy), m_viewport(story.viewport())
+    PolicyReplayer(const Policy &policy, const SessionTimeline &timeline)
+        : m_policy(policy), m_viewport(timeline.viewport())
     {
-        notePolicyOfTheTime(story.started());
+        notePolicyOfTheTime(timeline.started());
     }
 
-    std::optional<Rejudged> replay(const Entry &entry)
+    std::optional<Rejudged> replay(const TimelineEntry &entry)
     {
         Rejudged rejudged{&entry, recordedDecision(entry)};
         Judged judged;
-        if (entry.is("action")) {
+        if (entry.is(EventKind::Action)) {
             judged = judgeAction(entry);
-        } else if (entry.is("transfer")) {
+        } else if (entry.is(EventKind::Transfer)) {
             judged = judgeOperatorTransfer(entry);
-        } else if (entry.is("network") && rejudged.was) {
+        } else if (entry.is(EventKind::Network) && rejudged.was) {
             judged = m_traffic.judge(m_policy, m_policyOfTheTime.get(), entry, *rejudged.was);
         } else {
-            if (entry.is("policy.changed"))
+            if (entry.is(EventKind::PolicyChanged))
                 notePolicyOfTheTime(entry.opening);
             return std::nullopt;
         }
         const Decision was = rejudged.was.value_or(Decision{Verdict::Allow});
-        const bool standsAnyway = isBeyondPolicy(was) && judged.decision.verdict < was.verdict;
+        const bool standsAnyway = was.isBeyondPolicy() && judged.decision.verdict < was.verdict;
         rejudged.now = standsAnyway ? was : judged.decision;
         rejudged.doubt = standsAnyway ? QString() : judged.doubt;
         if (entry.opening.facts["password"].toBool())
@@ -96,6 +100,22 @@ public:
     }
 
 private:
+    std::optional<Decision> recordedDecision(const TimelineEntry &entry) const
+    {
+        const QJsonObject &facts = (entry.is(EventKind::Network) ? entry.opening : entry.verdict).facts;
+        auto decision = Decision::fromFacts(facts);
+        if (!decision)
+            return std::nullopt;
+        if (decision->verdict == Verdict::Allow &&
+            (entry.verdict.facts.contains("grant") || entry.verdict.facts.contains("deferred")))
+            decision->verdict = Verdict::Ask;
+        // Sessions of the first releases do not say whose rule it was.
+        if (!facts.contains("own_rule") && m_policyOfTheTime &&
+            std::ranges::count(m_policyOfTheTime->settings().rules, decision->rule, &Rule::name) > 0)
+            decision->source = DecidedBy::Rule;
+        return decision;
+    }
+
     /// It is only parsed and consulted: nothing that it names is opened.
     void notePolicyOfTheTime(const Event &event)
     {
@@ -103,7 +123,7 @@ private:
         m_policyOfTheTime = event.texts.contains("policy_text") ? Policy::parse(source).value_or(nullptr) : nullptr;
     }
 
-    Judged judgeOperatorTransfer(const Entry &entry) const
+    Judged judgeOperatorTransfer(const TimelineEntry &entry) const
     {
         QStringList names;
         for (const QString &line : entry.text("files").split('\n', Qt::SkipEmptyParts))
@@ -112,20 +132,20 @@ private:
                                      entry.opening.facts["bytes"].toInteger(), names);
     }
 
-    Judged judgeAction(const Entry &entry)
+    Judged judgeAction(const TimelineEntry &entry)
     {
         if (const auto beyond = m_limits.admit(m_policy, std::chrono::milliseconds(entry.opening.moment())))
             return {*beyond};
         const QJsonObject first = entry.gestures().at(0).toObject();
         if (const QString tool = first["type"].toString(); tool == "files" || tool == "clipboard") {
             if (!m_policy.offersTool(tool))
-                return {judgeTool(m_policy, tool)};
+                return {evaluateAction(m_policy, {tool}).decision};
             return judgeRecordedTransfer(m_policy, transferOf(first), first.contains("text"), 0,
                                          {first["path"].toString().section('/', -1)});
         }
         const auto action = entry.action(m_viewport);
         if (action && !m_policy.offersTool(action->tool()))
-            return {judgeTool(m_policy, action->tool())};
+            return {evaluateAction(m_policy, {action->tool()}).decision};
 
         TypingState typing = m_typing;
         QJsonArray probes;
@@ -153,15 +173,12 @@ private:
         return judged;
     }
 
-    Judged judgeProbes(const QJsonArray &probes, const Entry &entry) const
+    Judged judgeProbes(const QJsonArray &probes, const TimelineEntry &entry) const
     {
-        Judged judged{{Verdict::Allow}};
-        for (const QJsonValue probe : probes) {
-            const auto decision = decideProbe(m_policy, probe.toObject());
-            if (!decision)
-                return {judged.decision, "What the rules saw is damaged in the log."};
-            judged.decision = stricterOf(judged.decision, *decision);
-        }
+        const auto facts = factsOfProbes(probes);
+        if (!facts)
+            return {{Verdict::Allow}, "What the rules saw is damaged in the log."};
+        Judged judged{evaluateAction(m_policy, *facts).decision};
         // The screen was read only as far as the policy of the time had need.
         const QString label = entry.text("label");
         if (entry.verdictName() != "ask" && entry.text("around").isEmpty() && m_policy.needsAround(label) &&
@@ -187,7 +204,7 @@ QJsonObject Rejudged::toJson() const
 {
     QJsonObject json{{"seq", entry->opening.seq},
                      {"time", entry->opening.time},
-                     {"kind", entry->opening.kind},
+                     {"kind", entry->opening.kind.name()},
                      {"summary", entry->summary()},
                      {"was", was ? QJsonValue(verdictName(was->verdict)) : QJsonValue()},
                      {"was_rule", was ? was->rule : QString()},
@@ -200,11 +217,11 @@ QJsonObject Rejudged::toJson() const
     return json;
 }
 
-std::vector<Rejudged> replayPolicy(const Policy &policy, const Story &story)
+std::vector<Rejudged> replayPolicy(const Policy &policy, const SessionTimeline &timeline)
 {
-    PolicyReplayer replayer(policy, story);
+    PolicyReplayer replayer(policy, timeline);
     std::vector<Rejudged> all;
-    for (const Entry &entry : story.entries()) {
+    for (const TimelineEntry &entry : timeline.entries()) {
         if (auto rejudged = replayer.replay(entry))
             all.push_back(std::move(*rejudged));
     }

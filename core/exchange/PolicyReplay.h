@@ -1,13 +1,13 @@
 #pragma once
 
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 #include "policy/Policy.h"
 
 namespace glovebox {
 
 /// One recorded action, connection, request or transfer, judged again.
 struct Rejudged {
-    const Entry *entry = nullptr;
+    const TimelineEntry *entry = nullptr;
     /// What the policy of the time said, before any person did. Nothing for an imported action.
     std::optional<Decision> was;
     Decision now;
@@ -21,6 +21,6 @@ struct Rejudged {
 
 /// Judges all of a session in order, with the code that judges live traffic. Nothing is resolved, dialled or run.
 /// Each step is judged as it was recorded, whatever the steps before it would have come to.
-std::vector<Rejudged> replayPolicy(const Policy &policy, const Story &story);
+std::vector<Rejudged> replayPolicy(const Policy &policy, const SessionTimeline &timeline);
 
 } // namespace glovebox

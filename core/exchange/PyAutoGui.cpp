@@ -2,7 +2,7 @@
 
 #include "action/Fields.h"
 #include "action/Gestures.h"
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 
 #include <QRegularExpression>
 
@@ -124,7 +124,7 @@ public:
             return add(gesture::Screenshot{});
         if (function == "sleep" || function == "wait") {
             GB_LET(const auto duration,
-                   fields.seconds("seconds", longestWait, function == "wait" ? std::optional(2.0) : std::nullopt));
+                   fields.seconds("seconds", maxWait, function == "wait" ? std::optional(2.0) : std::nullopt));
             return add(gesture::Wait{duration});
         }
         if (function == "copy") {
@@ -149,8 +149,8 @@ public:
 private:
     Result<> add(Gesture one)
     {
-        if (std::ssize(action.gestures) >= mostGesturesInAction)
-            return badInput("The step makes more than %1 gestures.", mostGesturesInAction);
+        if (std::ssize(action.gestures) >= maxGesturesInAction)
+            return badInput("The step makes more than %1 gestures.", maxGesturesInAction);
         action.gestures.push_back(std::move(one));
         return {};
     }
@@ -158,7 +158,7 @@ private:
     Result<> press(const Chord &chord, int repeat = 1)
     {
         // One short line can paste a long text.
-        constexpr qint64 mostPasted = 16'000'000;
+        constexpr qint64 maxPasted = 16'000'000;
         static const QStringList pastes{"ctrl+v", "ctrl+shift+v", "super+v", "shift+Insert"};
         static const QStringList copies{"ctrl+c", "ctrl+shift+c", "super+c", "ctrl+x", "super+x", "ctrl+Insert"};
         const QString name = chordName(m_held + chord);
@@ -168,7 +168,7 @@ private:
             return add(gesture::Press{chord, repeat});
         const QString &text = m_memory.clipboard->text.raw();
         m_memory.pastedCharacters += text.size() * repeat;
-        if (m_memory.pastedCharacters > mostPasted || text.size() * repeat > longestTypedText)
+        if (m_memory.pastedCharacters > maxPasted || text.size() * repeat > maxTypedTextLength)
             return badInput("It pastes too much text.");
         if (!m_held.isEmpty())
             GB_TRY(add(gesture::SetKeys{m_held, false}));
@@ -193,9 +193,9 @@ private:
             m_held += function == "keyDown" ? chord : Chord();
             return add(gesture::SetKeys{chord, function == "keyDown"});
         }
-        if (names.size() > mostGesturesInAction)
-            return badInput("The step makes more than %1 gestures.", mostGesturesInAction);
-        GB_LET(const int presses, fields.integer("presses", 1, mostKeyRepeats, 1));
+        if (names.size() > maxGesturesInAction)
+            return badInput("The step makes more than %1 gestures.", maxGesturesInAction);
+        GB_LET(const int presses, fields.integer("presses", 1, maxKeyRepeats, 1));
         QList<Chord> keys;
         for (const QString &name : names) {
             GB_LET(keys.emplace_back(), parseChord(inOurKeyNames({name})));
@@ -239,7 +239,7 @@ private:
             return add(gesture::Move{m_pointer});
         if (function.endsWith("scroll")) {
             GB_LET(const double clicks, fields.number("clicks"));
-            const int notches = static_cast<int>(std::clamp<double>(clicks, -mostNotches, mostNotches));
+            const int notches = static_cast<int>(std::clamp<double>(clicks, -maxNotches, maxNotches));
             return add(gesture::Scroll{m_pointer, function == "hscroll" ? QPoint(notches, 0) : QPoint(0, -notches)});
         }
 

@@ -13,8 +13,8 @@ namespace glovebox {
 
 namespace {
 
-constexpr qsizetype longestPython = MiB;
-constexpr size_t mostPythonCalls = 1000;
+constexpr qsizetype maxPythonLength = MiB;
+constexpr size_t maxPythonCalls = 1000;
 constexpr int deepestPythonList = 8;
 
 class PythonReader {
@@ -28,8 +28,8 @@ public:
             skipBlank(false);
             if (!atEnd() && !take(';') && !take('\n'))
                 return unexpected();
-            if (m_calls.size() > mostPythonCalls)
-                return badInput("It makes more than %1 calls.", mostPythonCalls);
+            if (m_calls.size() > maxPythonCalls)
+                return badInput("It makes more than %1 calls.", maxPythonCalls);
         }
         return std::move(m_calls);
     }
@@ -251,8 +251,8 @@ private:
 
 Result<std::vector<PythonCall>> readPythonCalls(const QString &untrusted)
 {
-    if (untrusted.size() > longestPython)
-        return badInput("It is longer than %1.", describeSize(longestPython));
+    if (untrusted.size() > maxPythonLength)
+        return badInput("It is longer than %1.", describeSize(maxPythonLength));
     return PythonReader(untrusted).readAll();
 }
 

@@ -6,7 +6,7 @@
 
 namespace glovebox {
 
-Standing Standing::of(const Entry &entry)
+Standing Standing::of(const TimelineEntry &entry)
 {
     const QString answer = entry.decision.facts["state"].toString();
     if (entry.opening.facts["alarm"].toBool() || entry.verdict.facts["alarm"].toBool())
@@ -16,28 +16,28 @@ Standing Standing::of(const Entry &entry)
     if (answer == "expired")
         return {"refused", "Not answered"};
     if (entry.wasRefused())
-        return {"refused", entry.is("network") ? "Blocked" : "Refused"};
+        return {"refused", entry.is(EventKind::Network) ? "Blocked" : "Refused"};
     if (answer == "approved")
         return {"asked", "Approved"};
     if (entry.approval.seq != 0)
         return {"asked", answer.isEmpty() ? "Held" : "Withdrawn"};
-    if (entry.is("control") && entry.fact("state") == "person")
+    if (entry.is(EventKind::Control) && entry.fact("state") == "person")
         return {"asked", "Taken over"};
-    if (entry.is("redacted"))
+    if (entry.is(EventKind::Redacted))
         return {"asked", "Redacted"};
-    if (entry.is("warning"))
+    if (entry.is(EventKind::Warning))
         return {"asked", "Warning"};
     if (entry.fact("outcome") == "unknown")
         return {"failed", "Outcome unknown"};
-    if (entry.is("rejected") || entry.is("network.failed") || entry.status() == "failed" ||
+    if (entry.is(EventKind::Rejected) || entry.is(EventKind::NetworkFailed) || entry.status() == "failed" ||
         entry.status() == "bad_input")
         return {"failed", "Failed"};
     return {"plain", entry.status() == "cancelled" ? "Cancelled" : ""};
 }
 
-QString reportTime(const Story &story, Moment moment)
+QString reportTime(const SessionTimeline &timeline, Moment moment)
 {
-    const qint64 seconds = std::max<qint64>(0, moment - story.span().start) / 1000;
+    const qint64 seconds = std::max<qint64>(0, moment - timeline.span().start) / 1000;
     const auto twoDigits = [](qint64 number) { return QString::number(number).rightJustified(2, '0'); };
     if (seconds >= 3600)
         return formatted("%1:%2:%3", seconds / 3600, twoDigits(seconds / 60 % 60), twoDigits(seconds % 60));
@@ -49,9 +49,10 @@ QString counted(qint64 count, const QString &noun)
     return formatted("%1 %2%3", count, noun, count == 1 ? "" : "s");
 }
 
-Result<> exportReport(Story &story, const Verification &verification, const QString &signer, const QString &path)
+Result<> exportReport(SessionTimeline &timeline, const Verification &verification, const QString &signer,
+                      const QString &path)
 {
-    GB_LET(const WriteList writes, WriteList::read(story.reader()));
+    GB_LET(const WriteList writes, WriteList::read(timeline.reader()));
     const Html style{resourceBytes(":/report/report.css")};
     const Html policy{
         formatted("default-src 'none'; img-src data:; style-src 'sha256-%1'; base-uri 'none'; form-action 'none'",
@@ -63,17 +64,17 @@ Result<> exportReport(Story &story, const Verification &verification, const QStr
                "<meta name='viewport' content='width=device-width, initial-scale=1'>"
                "<meta name='color-scheme' content='light dark'><link rel='icon' href='data:,'>\n"
                "<title>Glovebox session %2</title>\n<style>%3</style></head>\n<body><main>\n",
-               policy, elided(story.started().facts["id"].toString(), 64), style));
-    write(reportSummary(story, writes, verification, signer));
+               policy, elided(timeline.started().facts["id"].toString(), 64), style));
+    write(reportSummary(timeline, writes, verification, signer));
 
     write(html("<section id='steps'><h2>Step by step</h2><input type='checkbox' id='only'>"
                "<label for='only'>Only what stands out</label>\n<ol class='entries'>\n"));
-    GB_TRY(writeReportEntries(story, file));
+    GB_TRY(writeReportEntries(timeline, file));
     write(html("</ol></section>\n"));
 
-    write(reportHosts(story));
-    write(reportGuestsWord(story));
-    if (const QString text = story.started().texts.value("policy_text"); !text.isEmpty()) {
+    write(reportHosts(timeline));
+    write(reportGuestsWord(timeline));
+    if (const QString text = timeline.started().texts.value("policy_text"); !text.isEmpty()) {
         write(html("<section id='policy'><h2>Policy</h2><details class='card'><summary>As it stood at the start"
                    "</summary><pre>%1</pre></details></section>\n",
                    elided(text, 200'000)));

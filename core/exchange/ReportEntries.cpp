@@ -20,9 +20,9 @@ public:
     /// Past a size that a browser opens with ease, only what stands out gets pictures, and then nothing.
     bool hasRoomFor(const Standing &standing) const
     {
-        constexpr int mostShown = 2000;
+        constexpr int maxShown = 2000;
         const int share = standing.standsOut() ? 2 : 1;
-        return m_bytes < 40 * MiB * share && m_shown < share * mostShown;
+        return m_bytes < 40 * MiB * share && m_shown < share * maxShown;
     }
 
     /// Its number, or 0 for a null picture.
@@ -64,7 +64,7 @@ private:
     int m_shown = 0;
 };
 
-Html marksOf(const Entry &entry, QSize screen)
+Html marksOf(const TimelineEntry &entry, QSize screen)
 {
     const QList<QPoint> points = entry.points();
     Html marks;
@@ -103,7 +103,7 @@ Html foldedText(const QString &title, const QString &text)
                 elided(text.trimmed(), 20'000));
 }
 
-Html remarksOn(const Entry &entry)
+Html remarksOn(const TimelineEntry &entry)
 {
     QStringList remarks;
     const auto add = [&remarks](const QString &pattern, const QString &value) {
@@ -123,52 +123,54 @@ Html remarksOn(const Entry &entry)
     return remarks.isEmpty() ? Html() : html("<p class='remarks'>%1</p>", remarks.join(" · "));
 }
 
-QString titleOf(const Entry &entry)
+QString titleOf(const TimelineEntry &entry)
 {
-    if (entry.is("claim"))
+    if (entry.is(EventKind::Claim))
         return formatted("The %1's %2", elided(entry.opening.facts["speaker"].toString("agent"), 16),
                          elided(entry.fact("subject"), 16));
-    if (entry.is("exec"))
+    if (entry.is(EventKind::Exec))
         return "The operator runs a command";
-    if (entry.is("rejected"))
+    if (entry.is(EventKind::Rejected))
         return "A call that could not be read";
-    if (entry.is("control")) {
+    if (entry.is(EventKind::Control)) {
         static const QMap<QString, QString> states{{"person", "A person takes over"},
                                                    {"agent", "The agent has control again"},
                                                    {"paused", "The agent is paused"},
                                                    {"halted", "Everything is stopped"}};
         return states.value(entry.fact("state"), entry.summary());
     }
-    if (entry.is("redacted"))
+    if (entry.is(EventKind::Redacted))
         return "Something was removed from this copy";
-    return entry.is("session.ended") ? "The session ends" : entry.summary();
+    return entry.is(EventKind::SessionEnded) ? "The session ends" : entry.summary();
 }
 
-Html textsOf(const Entry &entry)
+Html textsOf(const TimelineEntry &entry)
 {
     Html texts;
-    for (const QString &words : {entry.text("claim"), entry.is("claim") ? entry.text("text") : entry.text("note")}) {
+    for (const QString &words :
+         {entry.text("claim"), entry.is(EventKind::Claim) ? entry.text("text") : entry.text("note")}) {
         if (!words.isEmpty())
             texts += html("<blockquote>%1</blockquote>", elided(words, 4000));
     }
-    if (const QString text = entry.text("text"); !entry.is("claim") && !titleOf(entry).contains(text.trimmed()))
+    if (const QString text = entry.text("text");
+        !entry.is(EventKind::Claim) && !titleOf(entry).contains(text.trimmed()))
         texts += foldedText("Text", text);
     texts += foldedText("Command", entry.text("command"));
     texts += foldedText("Files", entry.text("files"));
-    if (entry.is("session.ended"))
+    if (entry.is(EventKind::SessionEnded))
         texts += html("<p class='remarks'>%1</p>", elided(entry.text("message"), 2000));
     return texts += foldedText("Result", entry.result.texts.value("text"));
 }
 
 class EntryWriter {
 public:
-    EntryWriter(Story &story, OutputFile &file) : m_story(story), m_file(file), m_pictures(file) {}
+    EntryWriter(SessionTimeline &timeline, OutputFile &file) : m_timeline(timeline), m_file(file), m_pictures(file) {}
 
-    Result<> writeCard(const Entry &entry)
+    Result<> writeCard(const TimelineEntry &entry)
     {
         const Standing standing = Standing::of(entry);
         write(html("<li id='e%1' class='%2'><time>%3</time><div class='card'><h3>%4<span class='what'>%5</span>%6</h3>",
-                   entry.opening.seq, standing.tone, reportTime(m_story, entry.opening.moment()),
+                   entry.opening.seq, standing.tone, reportTime(m_timeline, entry.opening.moment()),
                    entry.step > 0 ? html("<span class='step'>%1</span>", entry.step) : Html(), titleOf(entry),
                    standing.badge()));
         write(remarksOn(entry));
@@ -179,37 +181,37 @@ public:
     }
 
     /// A run of traffic: what stands out is listed, and the rest is folded.
-    void writeTraffic(const std::vector<const Entry *> &run)
+    void writeTraffic(const std::vector<const TimelineEntry *> &run)
     {
         if (run.empty())
             return;
-        constexpr int mostListed = 200;
+        constexpr int maxListed = 200;
         Html open;
         Html folded;
         std::array<int, 2> counts{};
-        for (const Entry *one : run) {
-            const Entry &entry = *one;
+        for (const TimelineEntry *one : run) {
+            const TimelineEntry &entry = *one;
             const Standing standing = Standing::of(entry);
-            const bool isListed = ++counts[standing.standsOut() ? 1 : 0] <= mostListed || standing.label == "Alarm";
+            const bool isListed = ++counts[standing.standsOut() ? 1 : 0] <= maxListed || standing.label == "Alarm";
             (standing.standsOut() ? open : folded) +=
                 isListed ? rowOf(entry, standing) : html("<i id='e%1'></i>", entry.opening.seq);
         }
         const auto unlisted = [](int count) {
-            return count > mostListed ? html("<p class='remarks'>And %1 more.</p>", count - mostListed) : Html();
+            return count > maxListed ? html("<p class='remarks'>And %1 more.</p>", count - maxListed) : Html();
         };
         if (counts[0] > 0) {
             folded = html("<details><summary>%1</summary>%2%3</details>", counted(counts[0], "allowed request"), folded,
                           unlisted(counts[0]));
         }
         write(html("<li class='%1'><time>%2</time><div class='card run'>%3%4%5</div></li>\n",
-                   counts[1] > 0 ? "refused" : "plain", reportTime(m_story, run.front()->opening.moment()), open,
+                   counts[1] > 0 ? "refused" : "plain", reportTime(m_timeline, run.front()->opening.moment()), open,
                    unlisted(counts[1]), folded));
     }
 
 private:
     void write(const Html &part) { m_file.write(part.markup.toUtf8()); }
 
-    static Html rowOf(const Entry &entry, const Standing &standing)
+    static Html rowOf(const TimelineEntry &entry, const Standing &standing)
     {
         QStringList details{entry.result.texts.value("summary")};
         if (standing.standsOut())
@@ -223,30 +225,30 @@ private:
                     entry.summary(), elided(details.join(" · "), 600), standing.badge());
     }
 
-    Result<Html> figuresOf(const Entry &entry, const Standing &standing)
+    Result<Html> figuresOf(const TimelineEntry &entry, const Standing &standing)
     {
         static const QStringList offScreen{"bash",  "restart_shell", "editor",         "run_code",
                                            "files", "clipboard",     "cursor_position"};
-        const bool isOnScreen =
-            (entry.is("action") && !offScreen.contains(entry.fact("type"))) || entry.is("network.held");
+        const bool isOnScreen = (entry.is(EventKind::Action) && !offScreen.contains(entry.fact("type"))) ||
+                                entry.is(EventKind::NetworkHeld);
         if (!isOnScreen && entry.opening.pictureHash.isEmpty() && entry.result.pictureHash.isEmpty())
             return Html();
         if (!m_pictures.hasRoomFor(standing))
             return html("<p class='remarks'>The pictures are left out, to keep this page small.</p>");
 
         const bool onlyLooks = !isOnScreen || entry.fact("type") == "screenshot" || entry.fact("type") == "zoom";
-        GB_LET(const QImage after, onlyLooks              ? m_story.pictureOf(entry)
-                                   : entry.wasPerformed() ? m_story.screenAfter(entry)
+        GB_LET(const QImage after, onlyLooks              ? m_timeline.pictureOf(entry)
+                                   : entry.wasPerformed() ? m_timeline.screenAfter(entry)
                                                           : QImage());
         // Without frames, the picture on a card is the nearest to the moment.
-        const bool showsCard = m_story.span().frames == 0 && !entry.approval.pictureHash.isEmpty();
+        const bool showsCard = m_timeline.span().frames == 0 && !entry.approval.pictureHash.isEmpty();
         GB_LET(const QImage before, onlyLooks   ? QImage()
-                                    : showsCard ? m_story.reader().image(entry.approval.pictureHash)
-                                                : m_story.screenBefore(entry));
+                                    : showsCard ? m_timeline.reader().image(entry.approval.pictureHash)
+                                                : m_timeline.screenBefore(entry));
         const int first = m_pictures.embed(before);
         const int second = m_pictures.embed(after);
         const QSize screen =
-            m_story.knowsScreen() ? m_story.viewport().screen : (before.isNull() ? after : before).size();
+            m_timeline.knowsScreen() ? m_timeline.viewport().screen : (before.isNull() ? after : before).size();
         const Html marks = marksOf(entry, screen);
         Html figures;
         if (onlyLooks)
@@ -260,21 +262,22 @@ private:
         return figures.markup.isEmpty() ? Html() : html("<div class='figures'>%1</div>", figures);
     }
 
-    Story &m_story;
+    SessionTimeline &m_timeline;
     OutputFile &m_file;
     ReportPictures m_pictures;
 };
 
 } // namespace
 
-Result<> writeReportEntries(Story &story, OutputFile &file)
+Result<> writeReportEntries(SessionTimeline &timeline, OutputFile &file)
 {
-    EntryWriter writer(story, file);
-    std::vector<const Entry *> traffic;
-    for (const Entry &entry : story.entries()) {
-        if (entry.is("network")) {
+    EntryWriter writer(timeline, file);
+    std::vector<const TimelineEntry *> traffic;
+    for (const TimelineEntry &entry : timeline.entries()) {
+        if (entry.is(EventKind::Network)) {
             traffic.push_back(&entry);
-        } else if (!entry.is("session.started") && !entry.is("sandbox.ready") && !entry.is("guest.report")) {
+        } else if (!entry.is(EventKind::SessionStarted) && !entry.is(EventKind::SandboxReady) &&
+                   !entry.is(EventKind::GuestReport)) {
             writer.writeTraffic(std::exchange(traffic, {}));
             GB_TRY(writer.writeCard(entry));
         }
@@ -283,17 +286,17 @@ Result<> writeReportEntries(Story &story, OutputFile &file)
     return {};
 }
 
-Html reportGuestsWord(const Story &story)
+Html reportGuestsWord(const SessionTimeline &timeline)
 {
     constexpr qsizetype longest = 200'000;
     Html lists;
     for (const auto &[name, title] :
          {std::pair("processes", "Processes started"), std::pair("changes", "Files changed")}) {
         QString lines;
-        for (const Entry &entry : story.entries()) {
-            if (entry.is("guest.report") && !entry.text(name).isEmpty() && lines.size() < longest)
-                lines +=
-                    formatted("By %1\n%2\n\n", reportTime(story, entry.opening.moment()), entry.text(name).trimmed());
+        for (const TimelineEntry &entry : timeline.entries()) {
+            if (entry.is(EventKind::GuestReport) && !entry.text(name).isEmpty() && lines.size() < longest)
+                lines += formatted("By %1\n%2\n\n", reportTime(timeline, entry.opening.moment()),
+                                   entry.text(name).trimmed());
         }
         if (!lines.isEmpty())
             lists +=

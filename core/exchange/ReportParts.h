@@ -12,25 +12,25 @@ struct Standing {
     QString tone = "plain";
     QString label;
 
-    static Standing of(const Entry &entry);
+    static Standing of(const TimelineEntry &entry);
     bool standsOut() const { return tone != "plain"; }
     Html badge() const { return label.isEmpty() ? Html() : html("<span class='badge %1'>%2</span>", tone, label); }
 };
 
 /// From the session's start, as in "1:07".
-QString reportTime(const Story &story, Moment moment);
+QString reportTime(const SessionTimeline &timeline, Moment moment);
 
 /// "1 action", "2 actions".
 QString counted(qint64 count, const QString &noun);
 
 /// The heading, the counts, the timeline, the writes, and the list of what stands out.
-Html reportSummary(const Story &story, const WriteList &writes, const Verification &verification,
+Html reportSummary(const SessionTimeline &timeline, const WriteList &writes, const Verification &verification,
                    const QString &signer);
-Html reportWrites(const Story &story, const WriteList &writes);
-Html reportGuestsWord(const Story &story);
-Html reportHosts(const Story &story);
+Html reportWrites(const SessionTimeline &timeline, const WriteList &writes);
+Html reportGuestsWord(const SessionTimeline &timeline);
+Html reportHosts(const SessionTimeline &timeline);
 
 /// Every entry in order, with its pictures.
-Result<> writeReportEntries(Story &story, OutputFile &file);
+Result<> writeReportEntries(SessionTimeline &timeline, OutputFile &file);
 
 } // namespace glovebox

@@ -2,6 +2,7 @@
 
 #include "action/Description.h"
 #include "action/Gestures.h"
+#include "policy/Decision.h"
 #include "record/PasswordText.h"
 #include "record/Sealing.h"
 
@@ -38,7 +39,7 @@ struct HeldInput {
     }
 };
 
-RerunStep planAction(const Entry &entry, const Viewport &viewport, HeldInput &held)
+RerunStep planAction(const TimelineEntry &entry, const Viewport &viewport, HeldInput &held)
 {
     const auto action = entry.action(viewport);
     if (!entry.wasPerformed()) {
@@ -49,14 +50,16 @@ RerunStep planAction(const Entry &entry, const Viewport &viewport, HeldInput &he
     }
     if (!action)
         return {&entry, action.error().message};
-    RerunStep step{.entry = &entry, .needsConfirmation = entry.rule() == "model-safety-check"};
+    RerunStep step{.entry = &entry,
+                   .needsConfirmation =
+                       Decision::fromFacts(entry.verdict.facts).value_or(Decision()).source == DecidedBy::SafetyCheck};
     for (const Action &part : inSeparateSteps(*action))
         step.actions.push_back(describe(part, {}).gestures);
     held.follow(*action);
     return step;
 }
 
-RerunStep planCommand(const Entry &entry, bool isWanted)
+RerunStep planCommand(const TimelineEntry &entry, bool isWanted)
 {
     if (!isWanted)
         return {&entry, "It is the operator's command, which no rule judges; --exec runs it."};
@@ -66,10 +69,10 @@ RerunStep planCommand(const Entry &entry, bool isWanted)
                        {"root", entry.opening.facts["root"].toBool()}}};
 }
 
-RerunStep planWithPassword(const Entry &entry, const std::optional<KeyPair> &keys,
-                           const std::function<RerunStep(const Entry &)> &plan)
+RerunStep planWithPassword(const TimelineEntry &entry, const std::optional<KeyPair> &keys,
+                           const std::function<RerunStep(const TimelineEntry &)> &plan)
 {
-    Entry whole = entry;
+    TimelineEntry whole = entry;
     const bool isRevealed = keys && isSealed(entry.opening) && unsealEvent(whole.opening, *keys);
     const auto isMarked = [&entry](const char *name) { return entry.text(name).contains(passwordMark); };
     if (!isRevealed && entry.wasPerformed() && (isMarked("gestures") || isMarked("command")))
@@ -81,37 +84,39 @@ RerunStep planWithPassword(const Entry &entry, const std::optional<KeyPair> &key
 
 } // namespace
 
-std::vector<RerunStep> planRerun(const Story &story, bool withOperatorCommands, const std::optional<KeyPair> &keys)
+std::vector<RerunStep> planRerun(const SessionTimeline &timeline, bool withOperatorCommands,
+                                 const std::optional<KeyPair> &keys)
 {
     std::vector<RerunStep> steps;
     HeldInput held;
     // By the recorded name, which can be used twice. A checkpoint is taken only if something goes back to it.
     QHash<QString, size_t> checkpoints;
-    const auto planInput = [&](const Entry &entry) {
-        return entry.is("exec") ? planCommand(entry, withOperatorCommands) : planAction(entry, story.viewport(), held);
+    const auto planInput = [&](const TimelineEntry &entry) {
+        return entry.is(EventKind::Exec) ? planCommand(entry, withOperatorCommands)
+                                         : planAction(entry, timeline.viewport(), held);
     };
-    for (const Entry &entry : story.entries()) {
-        if (entry.wasRedacted() && (entry.is("action") || entry.is("exec"))) {
+    for (const TimelineEntry &entry : timeline.entries()) {
+        if (entry.wasRedacted() && (entry.is(EventKind::Action) || entry.is(EventKind::Exec))) {
             steps.push_back({&entry, "Part of it was redacted."});
-        } else if (entry.is("action") || entry.is("exec")) {
+        } else if (entry.is(EventKind::Action) || entry.is(EventKind::Exec)) {
             steps.push_back(entry.opening.facts["password"].toBool() ? planWithPassword(entry, keys, planInput)
                                                                      : planInput(entry));
-        } else if (entry.is("transfer") && entry.fact("direction") == "to_guest" && entry.wasPerformed()) {
+        } else if (entry.is(EventKind::Transfer) && entry.fact("direction") == "to_guest" && entry.wasPerformed()) {
             steps.push_back({&entry, "The log does not hold what the operator put in."});
-        } else if (entry.is("control") && entry.fact("state") == "person") {
+        } else if (entry.is(EventKind::Control) && entry.fact("state") == "person") {
             steps.push_back({&entry, "What a person did after taking over is not recorded.", held.release()});
-        } else if (entry.is("checkpoint")) {
+        } else if (entry.is(EventKind::Checkpoint)) {
             checkpoints[entry.fact("name")] = steps.size();
             steps.push_back({&entry, "Nothing goes back to it."});
-        } else if (entry.is("rewind") && (entry.wasRedacted() || !checkpoints.contains(entry.fact("name")))) {
+        } else if (entry.is(EventKind::Rewind) && (entry.wasRedacted() || !checkpoints.contains(entry.fact("name")))) {
             steps.push_back({&entry, "The session does not hold the checkpoint that it went back to."});
-        } else if (entry.is("rewind")) {
+        } else if (entry.is(EventKind::Rewind)) {
             RerunStep &taken = steps[checkpoints[entry.fact("name")]];
             const QJsonObject params{{"name", formatted("event-%1", taken.entry->opening.seq)}};
             taken = {.entry = taken.entry, .method = "checkpoint.take", .params = params};
             steps.push_back({.entry = &entry, .method = "sandbox.rewind", .params = params});
             held = {};
-        } else if (entry.is("reset")) {
+        } else if (entry.is(EventKind::Reset)) {
             steps.push_back({.entry = &entry, .method = "sandbox.reset"});
             held = {};
         }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 #include "vault/Boxes.h"
 
 namespace glovebox {
 
 /// What a rerun does about one entry of a session.
 struct RerunStep {
-    const Entry *entry = nullptr;
+    const TimelineEntry *entry = nullptr;
     /// Why it is not repeated, in a sentence. Empty if it is.
     QString skipped;
     /// To be performed in this order, each as Description::gestures. For a skipped action, they let go of what its
@@ -22,7 +22,7 @@ struct RerunStep {
 
 /// A step for everything that acted on the guest, or tried to. Those with a password need the vault's `keys`; their
 /// entries stay without it.
-std::vector<RerunStep> planRerun(const Story &story, bool withOperatorCommands,
+std::vector<RerunStep> planRerun(const SessionTimeline &timeline, bool withOperatorCommands,
                                  const std::optional<KeyPair> &keys = {});
 
 } // namespace glovebox

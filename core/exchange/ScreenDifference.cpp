@@ -114,9 +114,9 @@ QList<QRect> screenDifferences(const QImage &recorded, const QImage &present, co
     if (const auto caret = std::ranges::find_if(places, isCaret); caret != places.end())
         places.erase(caret);
     // Reading takes time, and with this many places the screens differ anyway.
-    constexpr size_t mostPlacesRead = 24;
+    constexpr size_t maxPlacesRead = 24;
     constexpr int tallestClock = 64;
-    if (places.size() <= mostPlacesRead) {
+    if (places.size() <= maxPlacesRead) {
         std::erase_if(places, [&](const ChangedPlace &place) {
             return place.bounds.height() <= tallestClock && showsClockAt(one, place.bounds, textReader) &&
                    showsClockAt(other, place.bounds, textReader);

@@ -3,7 +3,7 @@
 #include "action/Dialect.h"
 #include "action/Gestures.h"
 #include "action/Tools.h"
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 
 #include <cmath>
 #include <cstdlib>
@@ -26,7 +26,7 @@ QJsonValue withFractionsInPixels(const QJsonValue &value, QSize picture)
         fields["y"] = std::min<double>(std::round(y * picture.height()), picture.height() - 1);
         return fields;
     }
-    for (qsizetype i = 0; i < std::min<qsizetype>(items.size(), mostDragPoints); ++i)
+    for (qsizetype i = 0; i < std::min<qsizetype>(items.size(), maxDragPoints); ++i)
         items[i] = withFractionsInPixels(items.at(i), picture);
     for (const char *name : {"coordinate", "start_coordinate", "path", "action", "actions"}) {
         if (fields.contains(name))

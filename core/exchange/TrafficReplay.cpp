@@ -8,11 +8,11 @@ namespace glovebox {
 namespace {
 
 /// What only the gateway saw is known where it decided the recorded verdict.
-Circumstances circumstancesOf(const Policy &policy, const Entry &entry)
+Circumstances circumstancesOf(const Policy &policy, const Decision &was)
 {
-    Circumstances circumstances{.isProvoked = entry.rule() != backgroundRule,
-                                .isTracking = entry.rule() == trackingDenial().rule};
-    const auto putOff = [&entry](const Rule &rule) { return rule.holdsEffect && rule.name == entry.rule(); };
+    Circumstances circumstances{.isProvoked = was.source != DecidedBy::Background,
+                                .isTracking = was.source == DecidedBy::Tracking};
+    const auto putOff = [&was](const Rule &rule) { return rule.holdsEffect && rule.name == was.rule; };
     if (const auto rule = std::ranges::find_if(policy.settings().rules, putOff);
         rule != policy.settings().rules.end()) {
         circumstances.deferred = {rule->decision()};
@@ -22,13 +22,14 @@ Circumstances circumstancesOf(const Policy &policy, const Entry &entry)
 }
 
 /// In the gateway's order, with the counts of one policy.
-Judged judgeAsGateway(const Policy &policy, const Entry &entry, const Endpoint &endpoint, CallCounts &calls)
+Judged judgeAsGateway(const Policy &policy, const TimelineEntry &entry, const Decision &was, const Endpoint &endpoint,
+                      CallCounts &calls)
 {
     Decision host = policy.decideConnection(endpoint);
     // Which hosts a page names, and which requests it makes in the background, only the gateway saw.
-    if (host.verdict == Verdict::Ask && host.rule == "network.default" && entry.rule() == "network.page_hosts" &&
-        policy.network().pageHosts)
-        host = {Verdict::Allow, entry.rule(), "A page of an allowed site spells out this address."};
+    if (host.verdict == Verdict::Ask && host.source == DecidedBy::NetworkDefault &&
+        was.source == DecidedBy::PageHosts && policy.network().pageHosts)
+        host = {Verdict::Allow, DecidedBy::PageHosts, "A page of an allowed site spells out this address."};
     if (host.verdict == Verdict::Deny)
         return {host};
     auto recorded = RecordedRequest::fromEvent(entry.opening.toJson());
@@ -47,7 +48,7 @@ Judged judgeAsGateway(const Policy &policy, const Entry &entry, const Endpoint &
 
     const RequestReading reading =
         RequestReading::of(policy, request, recorded->effectUnder(policy.settings().harmless), calls);
-    const Decision rules = evaluateRequest(policy, request, reading, circumstancesOf(policy, entry)).decision;
+    const Decision rules = evaluateRequest(policy, request, reading, circumstancesOf(policy, was)).decision;
     Judged judged{rules.rule.isEmpty() || rules.verdict < host.verdict ? host : rules};
     // A person is taken to answer as one did then, and to approve what is newly asked.
     if (judged.decision.verdict == Verdict::Allow ||
@@ -68,30 +69,20 @@ Judged judgeAsGateway(const Policy &policy, const Entry &entry, const Endpoint &
 
 } // namespace
 
-bool isBeyondPolicy(const Decision &recorded)
-{
-    static const QStringList rules{"network.malformed",  "network.mismatch",
-                                   "network.protocol",   "network.inspect",
-                                   "network.unresolved", "network.limit",
-                                   "limits.traffic",     "halt",
-                                   "model-safety-check", "judge",
-                                   "judge.failed"};
-    return recorded.verdict != Verdict::Allow && (recorded.rule.startsWith("secret.") || rules.contains(recorded.rule));
-}
-
-Judged TrafficReplay::judge(const Policy &policy, const Policy *ofTheTime, const Entry &entry, Decision &was)
+Judged TrafficReplay::judge(const Policy &policy, const Policy *ofTheTime, const TimelineEntry &entry, Decision &was)
 {
     const auto host = canonicalHost(entry.text("host"));
     if (!host)
-        return {was, isBeyondPolicy(was) ? "" : "The log does not hold the host."};
+        return {was, was.isBeyondPolicy() ? "" : "The log does not hold the host."};
     const Endpoint endpoint{*host, static_cast<quint16>(entry.opening.facts["port"].toInt())};
-    if (isBeyondPolicy(was) || (was.rule == "network.local" && !isLocalHost(*host) && !policy.routeFor(endpoint)))
+    if (was.isBeyondPolicy() ||
+        (was.source == DecidedBy::LocalAddress && !isLocalHost(*host) && !policy.routeFor(endpoint)))
         return {was};
-    Judged judged = judgeAsGateway(policy, entry, endpoint, m_calls);
+    Judged judged = judgeAsGateway(policy, entry, was, endpoint, m_calls);
     if (!ofTheTime)
         return judged;
     // The log holds what came of a question, and not that there was one.
-    const Decision then = judgeAsGateway(*ofTheTime, entry, endpoint, m_callsOfTheTime).decision;
+    const Decision then = judgeAsGateway(*ofTheTime, entry, was, endpoint, m_callsOfTheTime).decision;
     if (then.verdict == Verdict::Ask &&
         (was.verdict == Verdict::Allow || then.rule == was.rule || then.rule.startsWith("network."))) {
         was = then;
@@ -99,7 +90,7 @@ Judged TrafficReplay::judge(const Policy &policy, const Policy *ofTheTime, const
         judged.doubt = "The verdict of the time rested on more than the log holds.";
         // Where both policies say the same of what the log holds, they are taken to agree on the rest.
         const bool keepsRule =
-            was.rule == "request.malformed" ||
+            was.source == DecidedBy::MalformedRequest ||
             hasRule(policy, RuleKind::Request, [&was](const Rule &rule) { return rule.name == was.rule; });
         if (then.verdict == judged.decision.verdict && then.rule == judged.decision.rule && keepsRule)
             judged.decision = was;

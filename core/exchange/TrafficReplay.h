@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 #include "policy/Policy.h"
 
 #include <algorithm>
@@ -20,14 +20,11 @@ bool hasRule(const Policy &policy, RuleKind kind, Predicate wanted)
                                [&](const Rule &rule) { return rule.kind == kind && wanted(rule); });
 }
 
-/// Whether the verdict came from something that another policy's text would not change.
-bool isBeyondPolicy(const Decision &recorded);
-
 /// Judges a session's connections and requests again, in order.
 class TrafficReplay {
 public:
     /// With the policy `ofTheTime`, which may be null, `was` is corrected to what that said before any person did.
-    Judged judge(const Policy &policy, const Policy *ofTheTime, const Entry &entry, Decision &was);
+    Judged judge(const Policy &policy, const Policy *ofTheTime, const TimelineEntry &entry, Decision &was);
 
 private:
     CallCounts m_calls;

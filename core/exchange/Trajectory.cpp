@@ -12,9 +12,9 @@ namespace glovebox {
 namespace {
 
 // A picture counts each time that it is named: a small file can name a large one without end.
-constexpr qint64 mostBundledBytes = 4 * GiB;
-constexpr qint64 mostBundledPixels = 8'000'000'000;
-constexpr qsizetype mostPictureUses = 2 * mostTrajectorySteps;
+constexpr qint64 maxBundledBytes = 4 * GiB;
+constexpr qint64 maxBundledPixels = 8'000'000'000;
+constexpr qsizetype maxPictureUses = 2 * maxTrajectorySteps;
 
 QString importedText(const QString &text)
 {
@@ -29,7 +29,7 @@ QString choiceIn(const QJsonObject &fate, const QString &key, const QStringList 
 /// The action, and what belongs to it.
 std::vector<Event> eventsOfAction(const Trajectory::Step &step, const QString &format)
 {
-    Event action{.kind = "action",
+    Event action{.kind = EventKind::Action,
                  .facts = {{"type", step.type}, {"dialect", format}},
                  .texts = {{"call_id", elided(step.callId, KiB)}, {"claim", importedText(step.words)}}};
     if (step.action.gestures.empty()) {
@@ -46,14 +46,16 @@ std::vector<Event> eventsOfAction(const Trajectory::Step &step, const QString &f
     }
     std::vector<Event> events{action};
     if (const QString verdict = choiceIn(step.fate, "verdict", {"allow", "ask", "deny"}); !verdict.isEmpty())
-        events.push_back({"verdict", {{"verdict", verdict}, {"rule", elided(step.fate["rule"].toString(), 200)}}});
+        events.push_back(
+            {EventKind::Verdict, {{"verdict", verdict}, {"rule", elided(step.fate["rule"].toString(), 200)}}});
     if (const QString state = choiceIn(step.fate, "decision", {"approved", "denied", "expired", "cancelled"});
         !state.isEmpty())
-        events.push_back({"decision", {{"state", state}}});
+        events.push_back({EventKind::Decision, {{"state", state}}});
     const QString status = choiceIn(step.fate, "status", {"refused", "failed", "cancelled", "bad_input", "unknown"});
     if (status != "unknown")
-        events.push_back(
-            {"result", {{"status", status.isEmpty() ? "done" : status}}, {{"text", importedText(step.output)}}});
+        events.push_back({EventKind::Result,
+                          {{"status", status.isEmpty() ? "done" : status}},
+                          {{"text", importedText(step.output)}}});
     return events;
 }
 
@@ -86,8 +88,8 @@ Result<QString> Trajectory::usePicture(const QString &untrustedPath)
 {
     if (untrustedPath.isEmpty() || !m_withPictures)
         return QString();
-    if (++m_pictureUses > mostPictureUses)
-        return badInput("It names more than %1 pictures. --no-pictures imports the rest.", mostPictureUses);
+    if (++m_pictureUses > maxPictureUses)
+        return badInput("It names more than %1 pictures. --no-pictures imports the rest.", maxPictureUses);
     const auto picture = m_bundle.picture(untrustedPath);
     if (!picture && picture.error().kind == ErrorKind::NotFound) {
         note("picture", "A picture is left out: " + picture.error().message);
@@ -97,9 +99,9 @@ Result<QString> Trajectory::usePicture(const QString &untrustedPath)
         return badInput("%1 --no-pictures imports the rest.", picture.error().message);
     m_pictureBytes += picture->bytes.size();
     m_pixels += qint64(picture->size.width()) * picture->size.height();
-    if (m_pictureBytes > mostBundledBytes || m_pixels > mostBundledPixels) {
+    if (m_pictureBytes > maxBundledBytes || m_pixels > maxBundledPixels) {
         return badInput("The pictures come to more than %1, or %2 million pixels. --no-pictures imports the rest.",
-                        describeSize(mostBundledBytes), mostBundledPixels / 1'000'000);
+                        describeSize(maxBundledBytes), maxBundledPixels / 1'000'000);
     }
     if (viewport.screen.isEmpty())
         viewport = {picture->size, picture->size};
@@ -108,13 +110,13 @@ Result<QString> Trajectory::usePicture(const QString &untrustedPath)
 
 Result<> Trajectory::add(Step step)
 {
-    if (std::ssize(m_steps) >= mostTrajectorySteps)
-        return badInput("A trajectory has at most %1 steps.", mostTrajectorySteps);
+    if (std::ssize(m_steps) >= maxTrajectorySteps)
+        return badInput("A trajectory has at most %1 steps.", maxTrajectorySteps);
     // One short line can repeat a key a thousand times.
-    constexpr size_t mostGestures = 200'000;
+    constexpr size_t maxGestures = 200'000;
     m_gestures += step.action.gestures.size();
-    if (m_gestures > mostGestures)
-        return badInput("A trajectory has at most %1 clicks, keys and other gestures.", mostGestures);
+    if (m_gestures > maxGestures)
+        return badInput("A trajectory has at most %1 clicks, keys and other gestures.", maxGestures);
     if (!step.unread.isEmpty())
         note("unread", "An action is kept as text, and cannot be judged or run again: " + step.unread);
     m_pointer = settlePoints(step.action, m_pointer);
@@ -161,7 +163,7 @@ Result<> Trajectory::write(SessionWriter &writer, const QString &id) const
         return writer.append(std::move(event));
     };
 
-    Event started{.kind = "session.started",
+    Event started{.kind = EventKind::SessionStarted,
                   .facts = {{"id", id}, {"imported_from", m_format}, {"version", productVersion()}},
                   .texts = {{"task", importedText(task)}, {"labels", labels.join('\n')}}};
     if (!viewport.screen.isEmpty()) {
@@ -175,7 +177,7 @@ Result<> Trajectory::write(SessionWriter &writer, const QString &id) const
         now = step.time.isValid() ? std::max(now, step.time.toUTC()) : now.addSecs(&step == m_steps.data() ? 0 : 1);
         std::vector<Event> events = step.subject.isEmpty()
                                         ? eventsOfAction(step, m_format)
-                                        : std::vector<Event>{{"claim",
+                                        : std::vector<Event>{{EventKind::Claim,
                                                               {{"subject", step.subject}, {"speaker", step.speaker}},
                                                               {{"text", importedText(step.words)}}}};
         GB_LET(events.back().png, pngOf(step.picture, knownPictures));
@@ -187,7 +189,7 @@ Result<> Trajectory::write(SessionWriter &writer, const QString &id) const
         }
         now = now.addMSecs(1);
     }
-    GB_TRY(appendNow({"session.ended", {{"reason", "imported"}}, {{"message", notes().join('\n')}}}));
+    GB_TRY(appendNow({EventKind::SessionEnded, {{"reason", "imported"}}, {{"message", notes().join('\n')}}}));
     return {};
 }
 

@@ -10,7 +10,7 @@
 
 namespace glovebox {
 
-inline constexpr qsizetype mostTrajectorySteps = 50'000;
+inline constexpr qsizetype maxTrajectorySteps = 50'000;
 
 /// Another tool's record of an agent's run, on its way to becoming a session.
 /// It is read and checked whole before anything is written.

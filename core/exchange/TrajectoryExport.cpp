@@ -14,7 +14,7 @@ namespace glovebox {
 namespace {
 
 /// What neither format has a field for. Trajectory::Step::fate reads it back.
-QJsonObject fateOf(const Entry &entry)
+QJsonObject fateOf(const TimelineEntry &entry)
 {
     QJsonObject fate{{"seq", entry.opening.seq}, {"status", entry.status()}};
     const QMap<QString, QString> optional{{"verdict", entry.verdictName()},
@@ -40,27 +40,28 @@ Result<QDir> folderForPictures(const QString &path, const QString &subfolder, Un
 
 class AtifWriter {
 public:
-    AtifWriter(Story &story, const QDir &folder, Unfinished &files) : m_story(story), m_folder(folder), m_files(files)
+    AtifWriter(SessionTimeline &timeline, const QDir &folder, Unfinished &files)
+        : m_timeline(timeline), m_folder(folder), m_files(files)
     {
     }
 
     Result<QJsonArray> steps()
     {
-        const QString task = m_story.started().texts.value("task");
-        const auto statesTask = [&task](const Entry &entry) {
-            return entry.is("claim") && entry.fact("subject") == "task" && entry.text("text") == task;
+        const QString task = m_timeline.started().texts.value("task");
+        const auto statesTask = [&task](const TimelineEntry &entry) {
+            return entry.is(EventKind::Claim) && entry.fact("subject") == "task" && entry.text("text") == task;
         };
-        if (!task.isEmpty() && std::ranges::none_of(m_story.entries(), statesTask))
-            add(m_story.started(), "user", task);
-        for (const Entry &entry : m_story.entries()) {
-            if (entry.is("action"))
+        if (!task.isEmpty() && std::ranges::none_of(m_timeline.entries(), statesTask))
+            add(m_timeline.started(), "user", task);
+        for (const TimelineEntry &entry : m_timeline.entries()) {
+            if (entry.is(EventKind::Action))
                 GB_TRY(addAction(entry));
-            else if (entry.is("claim"))
+            else if (entry.is(EventKind::Claim))
                 GB_TRY(addClaim(entry));
         }
         // The format demands a step.
         if (m_steps.isEmpty())
-            add(m_story.started(), "system", "The session has no actions.");
+            add(m_timeline.started(), "system", "The session has no actions.");
         return m_steps;
     }
 
@@ -75,9 +76,9 @@ private:
         m_steps.append(step);
     }
 
-    Result<QJsonValue> content(const QString &text, const Entry &entry)
+    Result<QJsonValue> content(const QString &text, const TimelineEntry &entry)
     {
-        GB_LET(const QImage picture, m_story.pictureOf(entry));
+        GB_LET(const QImage picture, m_timeline.pictureOf(entry));
         if (picture.isNull())
             return text;
         const QByteArray png = encodePng(picture, picture.rect(), picture.size());
@@ -93,7 +94,7 @@ private:
         return parts;
     }
 
-    Result<> addClaim(const Entry &entry)
+    Result<> addClaim(const TimelineEntry &entry)
     {
         const QString subject = entry.fact("subject");
         const QString speaker = entry.fact("speaker");
@@ -106,7 +107,7 @@ private:
         return {};
     }
 
-    Result<> addAction(const Entry &entry)
+    Result<> addAction(const TimelineEntry &entry)
     {
         QJsonArray calls;
         const auto addCall = [&](const ToolCall &call) {
@@ -115,7 +116,7 @@ private:
                                      {"arguments", call.arguments}});
         };
         for (const QJsonValue gesture : entry.gestures())
-            addCall(toolCallFor(gesture.toObject(), m_story.viewport()));
+            addCall(toolCallFor(gesture.toObject(), m_timeline.viewport()));
         if (calls.isEmpty())
             addCall({"glovebox_unread", {{"type", entry.fact("type")}, {"text", entry.text("text")}}});
 
@@ -129,14 +130,14 @@ private:
         return {};
     }
 
-    Story &m_story;
+    SessionTimeline &m_timeline;
     QDir m_folder;
     Unfinished &m_files;
     QJsonArray m_steps;
 };
 
 /// OSWorld runs this text, so whatever did not happen, or has no form in PyAutoGUI, becomes a comment.
-QString osWorldCode(const Entry &entry, const Viewport &viewport, QJsonObject &fate)
+QString osWorldCode(const TimelineEntry &entry, const Viewport &viewport, QJsonObject &fate)
 {
     const auto action = entry.action(viewport);
     if (const auto code = action && entry.wasPerformed() ? writePyAutoGui(*action) : std::nullopt)
@@ -148,16 +149,16 @@ QString osWorldCode(const Entry &entry, const Viewport &viewport, QJsonObject &f
 
 } // namespace
 
-Result<> exportAtif(Story &story, const QString &path)
+Result<> exportAtif(SessionTimeline &timeline, const QString &path)
 {
     Unfinished files;
     GB_LET(const QDir folder, folderForPictures(path, "images", files));
-    GB_LET(const QJsonArray steps, AtifWriter(story, folder, files).steps());
-    QJsonObject own = story.started().facts;
-    own["reason"] = story.ended().facts["reason"];
+    GB_LET(const QJsonArray steps, AtifWriter(timeline, folder, files).steps());
+    QJsonObject own = timeline.started().facts;
+    own["reason"] = timeline.ended().facts["reason"];
     const QJsonObject root{
         {"schema_version", "ATIF-v1.6"},
-        {"session_id", story.started().facts["id"].toString("unknown")},
+        {"session_id", timeline.started().facts["id"].toString("unknown")},
         {"agent", QJsonObject{{"name", "unknown"}, {"version", "unknown"}}},
         {"notes", "Recorded by Glovebox, which sees an agent's actions and not its model. A step is one action."},
         {"steps", steps},
@@ -169,14 +170,14 @@ Result<> exportAtif(Story &story, const QString &path)
     return {};
 }
 
-Result<> exportOsWorld(Story &story, const QString &path)
+Result<> exportOsWorld(SessionTimeline &timeline, const QString &path)
 {
     Unfinished files;
     GB_LET(const QDir folder, folderForPictures(path, ".", files));
     const auto save = [&](const QImage &screen, const QString &name) -> Result<QJsonValue> {
         if (screen.isNull())
             return QJsonValue();
-        const QSize size = story.knowsScreen() ? story.viewport().screen : screen.size();
+        const QSize size = timeline.knowsScreen() ? timeline.viewport().screen : screen.size();
         files.expect(folder.filePath(name));
         GB_TRY(writeFile(folder.filePath(name), encodePng(screen, screen.rect(), size)));
         return name;
@@ -184,15 +185,15 @@ Result<> exportOsWorld(Story &story, const QString &path)
     files.expect(path);
     OutputFile file(path);
     int number = 0;
-    for (const Entry &entry : story.entries()) {
+    for (const TimelineEntry &entry : timeline.entries()) {
         // An outcome in other words than these does not say whether the task is done.
         const QString word = entry.text("text").section('\n', 0, 0);
         const bool isEnd =
-            entry.is("claim") && entry.fact("subject") == "outcome" && (word == "DONE" || word == "FAIL");
-        if (!entry.is("action") && !isEnd)
+            entry.is(EventKind::Claim) && entry.fact("subject") == "outcome" && (word == "DONE" || word == "FAIL");
+        if (!entry.is(EventKind::Action) && !isEnd)
             continue;
         if (++number == 1) {
-            GB_LET(const QImage first, story.screenBefore(entry));
+            GB_LET(const QImage first, timeline.screenBefore(entry));
             GB_TRY(save(first, "step_0.png"));
         }
         const QString stamp =
@@ -205,13 +206,13 @@ Result<> exportOsWorld(Story &story, const QString &path)
         } else {
             QJsonObject fate = fateOf(entry);
             fate["output"] = entry.result.texts.value("text");
-            row["action"] = osWorldCode(entry, story.viewport(), fate);
+            row["action"] = osWorldCode(entry, timeline.viewport(), fate);
             row["response"] = entry.text("claim");
             row["info"] = QJsonObject{{"glovebox", fate}};
         }
-        if (const QString task = story.started().texts.value("task"); number == 1 && !task.isEmpty())
+        if (const QString task = timeline.started().texts.value("task"); number == 1 && !task.isEmpty())
             row["instruction"] = task;
-        GB_LET(const QImage screen, story.screenAfter(entry));
+        GB_LET(const QImage screen, timeline.screenAfter(entry));
         GB_LET(row["screenshot_file"], save(screen, formatted("step_%1_%2.png", number, stamp)));
         file.write(toInertJson(row) + '\n');
     }

@@ -21,9 +21,9 @@ namespace {
 constexpr int framesPerSecond = 10;
 constexpr Moment videoFrameLength = 1000 / framesPerSecond;
 /// A screen that does not change is shown for no longer, and an action is marked for this long before it acts.
-constexpr int longestStill = 15;
+constexpr int maxStillLength = 15;
 constexpr int markedFrames = 6;
-constexpr qint64 mostVideoFrames = qint64(4) * 3600 * framesPerSecond;
+constexpr qint64 maxVideoFrames = qint64(4) * 3600 * framesPerSecond;
 
 Result<QStringList> videoEncoderFor(const QString &path)
 {
@@ -50,7 +50,7 @@ public:
 
     Task<Result<>> show(QImage frame, qint64 count)
     {
-        if (m_frames += count; m_frames > mostVideoFrames)
+        if (m_frames += count; m_frames > maxVideoFrames)
             co_return badInput("The video would be longer than 4 hours.");
         for (; count > 0; --count) {
             co_await m_changed.waitUntil([this] { return hasEnded() || m_process.bytesToWrite() < 8 * MiB; });
@@ -85,7 +85,7 @@ private:
 };
 
 /// Black where the screen is hidden. An action gets a ring at its point, and a refusal a red frame.
-QImage videoFrame(const QImage &screen, QSize size, const Entry *marked)
+QImage videoFrame(const QImage &screen, QSize size, const TimelineEntry *marked)
 {
     QImage frame(size, QImage::Format_RGB32);
     frame.fill(Qt::black);
@@ -109,31 +109,31 @@ QImage videoFrame(const QImage &screen, QSize size, const Entry *marked)
     return frame;
 }
 
-Task<Result<>> showStory(Story *story, QSize size, VideoPipe *pipe)
+Task<Result<>> showStory(SessionTimeline *timeline, QSize size, VideoPipe *pipe)
 {
-    const std::vector<Entry> &entries = story->entries();
-    const auto isMarked = [](const Entry &entry) {
-        return entry.is("action") && (entry.wasRefused() || !entry.points().isEmpty());
+    const std::vector<TimelineEntry> &entries = timeline->entries();
+    const auto isMarked = [](const TimelineEntry &entry) {
+        return entry.is(EventKind::Action) && (entry.wasRefused() || !entry.points().isEmpty());
     };
     auto action = std::ranges::find_if(entries, isMarked);
     bool hasBegun = false;
-    for (Moment now = story->span().start;;) {
+    for (Moment now = timeline->span().start;;) {
         for (; action != entries.end() && action->opening.moment() <= now;
              action = std::find_if(action + 1, entries.end(), isMarked)) {
-            GB_CO_LET(const QImage before, story->screenBefore(*action));
+            GB_CO_LET(const QImage before, timeline->screenBefore(*action));
             if (!before.isNull())
                 GB_CO_TRY(co_await pipe->show(videoFrame(before, size, &*action), markedFrames));
         }
-        GB_CO_LET(const Shot shot, story->reader().screenAt(now));
+        GB_CO_LET(const Shot shot, timeline->reader().screenAt(now));
         std::optional<Moment> next = shot.until;
         if (action != entries.end())
             next = std::min(next.value_or(action->opening.moment()), action->opening.moment());
         const qint64 frames =
-            next ? std::max<qint64>(1, (*next - now + videoFrameLength - 1) / videoFrameLength) : longestStill;
+            next ? std::max<qint64>(1, (*next - now + videoFrameLength - 1) / videoFrameLength) : maxStillLength;
         hasBegun = hasBegun || !shot.image.isNull();
         if (hasBegun)
             GB_CO_TRY(
-                co_await pipe->show(videoFrame(shot.image, size, nullptr), std::min<qint64>(frames, longestStill)));
+                co_await pipe->show(videoFrame(shot.image, size, nullptr), std::min<qint64>(frames, maxStillLength)));
         if (!next)
             co_return hasBegun ? Result<>() : badInput("The session has no pictures to make a video of.");
         now += frames * videoFrameLength;
@@ -142,13 +142,13 @@ Task<Result<>> showStory(Story *story, QSize size, VideoPipe *pipe)
 
 } // namespace
 
-Task<Result<>> exportVideo(Story *story, QString path)
+Task<Result<>> exportVideo(SessionTimeline *timeline, QString path)
 {
     GB_CO_LET(const QStringList encoder, videoEncoderFor(path));
     const QString ffmpeg = findProgram("ffmpeg");
     if (ffmpeg.isEmpty())
         co_return failure("A video needs ffmpeg, which is not installed. On Debian: sudo apt install ffmpeg");
-    if (!story->knowsScreen() || !story->hasPictures())
+    if (!timeline->knowsScreen() || !timeline->hasPictures())
         co_return badInput("The session has no pictures to make a video of.");
     const QFileInfo target(path);
     Unfinished files;
@@ -156,7 +156,7 @@ Task<Result<>> exportVideo(Story *story, QString path)
     if (!folder.isValid())
         co_return failure("Cannot write %1: %2.", visibleText(path), folder.errorString());
 
-    const QSize size = story->viewport().screen;
+    const QSize size = timeline->viewport().screen;
     const QString unfinished = folder.filePath("video." + target.suffix().toLower());
     files.adopt(folder.path());
     files.expect(unfinished);
@@ -177,7 +177,7 @@ Task<Result<>> exportVideo(Story *story, QString path)
     // Players want this layout of colours, and it wants even sides.
     arguments << "-vf" << "pad=ceil(iw/2)*2:ceil(ih/2)*2" << "-pix_fmt" << "yuv420p" << encoder << "file:" + unfinished;
     VideoPipe pipe(ffmpeg, arguments);
-    const Result<> shown = co_await showStory(story, size, &pipe);
+    const Result<> shown = co_await showStory(timeline, size, &pipe);
     const Result<> finished = co_await pipe.finish();
     GB_CO_TRY(shown ? finished : shown);
     if (std::rename(QFile::encodeName(unfinished), QFile::encodeName(path)) != 0)

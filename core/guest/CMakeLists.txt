@@ -1,3 +1,2 @@
 glovebox_library(guest
-    SOURCES ConsoleTail.cpp GuestHelper.cpp
     PUBLIC glovebox_rpc)

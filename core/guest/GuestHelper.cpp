@@ -11,7 +11,7 @@ namespace glovebox {
 
 namespace {
 
-constexpr Milliseconds longestThaw = 60s;
+constexpr Milliseconds maxThawTime = 60s;
 
 QJsonObject withTime(QJsonObject params)
 {
@@ -60,7 +60,7 @@ Task<Result<>> GuestHelper::thaw()
 {
     m_channel->frozen = false;
     m_channel->thawed.notify();
-    GB_CO_TRY(co_await send(m_channel, "thaw", withTime({{"disk", true}}), {.timeout = isSilent() ? 1s : longestThaw}));
+    GB_CO_TRY(co_await send(m_channel, "thaw", withTime({{"disk", true}}), {.timeout = isSilent() ? 1s : maxThawTime}));
     co_return {};
 }
 
@@ -70,10 +70,10 @@ Task<Result<>> GuestHelper::renew(Renewal renewal, CancelToken cancel)
     const QJsonObject params{{"restored", true}, {"identity", renewal.identity}, {"connections", renewal.connections}};
     const Milliseconds start = uptime();
     GB_CO_TRY(co_await call("thaw", withTime(params),
-                            {.blob = randomBytes(seedBytes), .timeout = longestThaw, .cancel = cancel}));
+                            {.blob = randomBytes(seedBytes), .timeout = maxThawTime, .cancel = cancel}));
     // The guest's clock is behind by as long as it took to reach the request.
     if (uptime() - start > 1s)
-        std::ignore = co_await call("clock", withTime({}), {.timeout = longestThaw, .cancel = cancel});
+        std::ignore = co_await call("clock", withTime({}), {.timeout = maxThawTime, .cancel = cancel});
     co_return {};
 }
 

@@ -11,7 +11,7 @@ struct Renewal {
     bool connections = false;
 };
 
-/// The channel to the helper in a guest (docs/guest-helper.md). Whatever it answers is the guest's word.
+/// The channel to the helper in a guest (vm-templates/helper/README.md). Whatever it answers is the guest's word.
 class GuestHelper {
 public:
     explicit GuestHelper(std::unique_ptr<QLocalSocket> socket);

@@ -80,9 +80,9 @@ Result<> stageTemplate(const Template &source, const QString &folder)
 }
 
 /// Subordinate ids write here, so it is open to all, inside a folder that is open to none.
-QString buildFolderOf(const ImageShelf &shelf)
+QString buildFolderOf(const ImageCache &cache)
 {
-    return shelf.workFolder() + "/open";
+    return cache.workFolder() + "/open";
 }
 
 void clearBuildFolder(const QString &folder)
@@ -115,7 +115,7 @@ Task<Result<std::shared_ptr<const Image>>> DiskBuild::run(Worker *worker) const
         co_await worker->run([&] { keepLayers(*cachedLayers, monitor.finishedLayers()); });
         // A cached layer that does not unpack is damaged, and the next build must not meet it again.
         if (!outcome && !cancel.isCancelled() && monitor.isUnpacking())
-            QFile::remove(shelf.layerFile(recipe.layers[*cachedLayers - 1]));
+            QFile::remove(cache.layerFile(recipe.layers[*cachedLayers - 1]));
     } else {
         outcome = Failure(cachedLayers.error());
     }
@@ -123,7 +123,7 @@ Task<Result<std::shared_ptr<const Image>>> DiskBuild::run(Worker *worker) const
         auto image = outcome.and_then([this] {
             for (const char *part : {"/disk", "/kernel", "/modules"})
                 std::ignore = flushFile(folder() + part);
-            return shelf.add(recipe, folder());
+            return cache.add(recipe, folder());
         });
         clearBuildFolder(folder());
         return image;
@@ -132,7 +132,7 @@ Task<Result<std::shared_ptr<const Image>>> DiskBuild::run(Worker *worker) const
 
 QString DiskBuild::folder() const
 {
-    return buildFolderOf(shelf);
+    return buildFolderOf(cache);
 }
 
 QString DiskBuild::newLayerFile(size_t index) const
@@ -149,7 +149,7 @@ Result<size_t> DiskBuild::stage() const
         GB_TRY(stageOutput(folder() + part));
 
     const auto startFrom = [this](const PackageLayer &layer) {
-        return link(QFile::encodeName(shelf.layerFile(layer)), QFile::encodeName(folder() + "/start.tar")) == 0;
+        return link(QFile::encodeName(cache.layerFile(layer)), QFile::encodeName(folder() + "/start.tar")) == 0;
     };
     size_t cached = useCachedLayers ? recipe.layers.size() : 0;
     while (cached > 0 && !startFrom(recipe.layers[cached - 1]))
@@ -215,17 +215,17 @@ void DiskBuild::keepLayers(size_t first, size_t end) const
     for (size_t i = first; i < end; ++i) {
         std::ignore = flushFile(newLayerFile(i));
         if (setMode(newLayerFile(i), 0444))
-            rename(QFile::encodeName(newLayerFile(i)), QFile::encodeName(shelf.layerFile(recipe.layers[i])));
+            rename(QFile::encodeName(newLayerFile(i)), QFile::encodeName(cache.layerFile(recipe.layers[i])));
     }
 }
 
 void clearAbandonedBuild(const Home &home)
 {
-    const ImageShelf shelf(home.images());
-    const QString folder = buildFolderOf(shelf);
+    const ImageCache cache(home.images());
+    const QString folder = buildFolderOf(cache);
     if (QDir(folder).isEmpty(QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot))
         return;
-    const auto lock = FileLock::tryAcquire(shelf.workFolder(), FileLock::Mode::Exclusive);
+    const auto lock = FileLock::tryAcquire(cache.workFolder(), FileLock::Mode::Exclusive);
     if (!lock)
         return;
     QProcess remover;

@@ -2,7 +2,7 @@
 
 #include "base/Worker.h"
 #include "image/FileLock.h"
-#include "image/ImageShelf.h"
+#include "image/ImageCache.h"
 #include "image/ImageStore.h"
 
 namespace glovebox {
@@ -11,7 +11,7 @@ class BuildMonitor;
 
 /// One run of vm-templates/build-disk, under the build lock.
 struct DiskBuild {
-    ImageShelf shelf;
+    ImageCache cache;
     Recipe recipe;
     bool useCachedLayers = true;
     std::shared_ptr<FileLock> lock;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDateTime>
+#include <QJsonObject>
 #include <QString>
 
 #include <functional>
@@ -26,6 +27,9 @@ struct Image {
     QDateTime packagesAt;
     /// Its disk was once a sandbox's.
     bool holdsCredentials = false;
+
+    QJsonObject toJson() const;
+    static Image fromJson(const QJsonObject &json);
 };
 
 struct TemplateInfo {

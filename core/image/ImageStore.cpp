@@ -32,7 +32,7 @@ Failure buildCancelled(const QString &name)
     return failure(ErrorKind::Cancelled, "The build of %1 was cancelled.", name);
 }
 
-TemplateInfo describeTemplate(const Home &home, const ImageShelf &shelf, const QString &name)
+TemplateInfo describeTemplate(const Home &home, const ImageCache &cache, const QString &name)
 {
     TemplateInfo info{.name = name, .builtIn = builtInTemplateNames().contains(name)};
     const auto recipe = loadRecipe(home, name);
@@ -43,21 +43,21 @@ TemplateInfo describeTemplate(const Home &home, const ImageShelf &shelf, const Q
         info.problem = recipe.error().message;
     }
     if (isPlainName(name))
-        shelf.describe(info, recipe ? &*recipe : nullptr);
+        cache.describe(info, recipe ? &*recipe : nullptr);
     else
         info.name = visibleText(name);
     return info;
 }
 
-std::vector<TemplateInfo> describeTemplates(const Home &home, const ImageShelf &shelf)
+std::vector<TemplateInfo> describeTemplates(const Home &home, const ImageCache &cache)
 {
     const QStringList builtIn = builtInTemplateNames();
     const QStringList own = userTemplateNames(home);
-    QStringList names = builtIn + own + shelf.builtNames();
+    QStringList names = builtIn + own + cache.builtNames();
     names.removeDuplicates();
     std::vector<TemplateInfo> templates;
     for (const QString &name : names) {
-        templates.push_back(describeTemplate(home, shelf, name));
+        templates.push_back(describeTemplate(home, cache, name));
         if (builtIn.contains(name) && own.contains(name)) {
             templates.push_back({.name = name,
                                  .problem = formatted("%1/%2 has the name of a built-in template. Rename the folder.",
@@ -77,7 +77,7 @@ std::vector<TemplateInfo> describeTemplates(const Home &home, const ImageShelf &
 
 /// Its coroutines keep it alive, so the store can be destroyed at any time.
 struct ImageStore::State : std::enable_shared_from_this<State> {
-    explicit State(Home folders) : home(std::move(folders)), shelf(home.images()), saved(home) {}
+    explicit State(Home folders) : home(std::move(folders)), cache(home.images()), saved(home) {}
 
     Task<ImageResult> obtain(QString name, bool afresh, ProgressHandler onProgress, CancelToken cancel);
     Task<> runShared(QString key, Recipe recipe, bool afresh, std::shared_ptr<SharedBuild> shared);
@@ -89,7 +89,7 @@ struct ImageStore::State : std::enable_shared_from_this<State> {
     bool isSaved(const QString &name) const { return saved.names().contains(name) && !checkTemplateName(home, name); }
 
     Home home;
-    ImageShelf shelf;
+    ImageCache cache;
     SavedTemplates saved;
     Worker savedWorker;
     Worker worker{2};
@@ -110,7 +110,7 @@ Task<ImageResult> ImageStore::State::obtain(QString name, bool afresh, ProgressH
         co_return co_await savedWorker.run([&] { return saved.open(name); });
     GB_CO_LET(const Recipe recipe, co_await worker.run([&] { return loadRecipe(home, name); }));
     if (!afresh) {
-        if (auto image = co_await worker.run([&] { return shelf.open(recipe); }))
+        if (auto image = co_await worker.run([&] { return cache.open(recipe); }))
             co_return image;
     }
     if (cancel.isCancelled() || isShutDown)
@@ -158,20 +158,20 @@ Task<ImageResult> ImageStore::State::build(Recipe recipe, bool afresh, std::shar
     GB_CO_LET(const auto held, co_await lock(sayWaiting, noTimeout, shared->cancel));
     QString parts;
     if (!afresh) {
-        if (auto image = co_await worker.run([&] { return shelf.open(recipe); }))
+        if (auto image = co_await worker.run([&] { return cache.open(recipe); }))
             co_return image;
-        parts = co_await worker.run([&] { return shelf.findDisk(recipe); });
+        parts = co_await worker.run([&] { return cache.findDisk(recipe); });
     }
     ImageResult image;
     if (parts.isEmpty()) {
-        const DiskBuild disk{shelf,          recipe,      !afresh, held, std::bind_front(&SharedBuild::report, shared),
+        const DiskBuild disk{cache,          recipe,      !afresh, held, std::bind_front(&SharedBuild::report, shared),
                              shared->cancel, setupNetwork};
         image = co_await disk.run(&worker);
     } else {
-        image = co_await worker.run([&] { return shelf.add(recipe, parts); });
+        image = co_await worker.run([&] { return cache.add(recipe, parts); });
     }
     if (image)
-        co_await worker.run([&] { shelf.sweep(recipe.name); });
+        co_await worker.run([&] { cache.sweep(recipe.name); });
     co_return image;
 }
 
@@ -179,9 +179,9 @@ Task<Result<std::shared_ptr<FileLock>>> ImageStore::State::lock(std::function<vo
                                                                 CancelToken cancel)
 {
     constexpr Milliseconds interval = 100ms;
-    GB_CO_TRY(shelf.prepare());
+    GB_CO_TRY(cache.prepare());
     for (Milliseconds waited{};; waited += interval) {
-        auto held = FileLock::tryAcquire(shelf.workFolder(), FileLock::Mode::Exclusive);
+        auto held = FileLock::tryAcquire(cache.workFolder(), FileLock::Mode::Exclusive);
         if (held || held.error().kind != ErrorKind::Refused)
             co_return held;
         if (waited >= timeout)
@@ -218,7 +218,7 @@ Task<> ImageStore::shutDown()
 Task<std::vector<TemplateInfo>> ImageStore::list()
 {
     const auto state = m_state;
-    co_return co_await state->worker.run([&] { return describeTemplates(state->home, state->shelf); });
+    co_return co_await state->worker.run([&] { return describeTemplates(state->home, state->cache); });
 }
 
 Task<ImageResult> ImageStore::ensure(QString name, ProgressHandler onProgress, CancelToken cancel)
@@ -236,11 +236,11 @@ Task<Result<>> ImageStore::remove(QString name)
     const auto state = m_state;
     if (state->isSaved(name))
         co_return co_await state->savedWorker.run([&] { return state->saved.remove(name); });
-    const QStringList built = co_await state->worker.run([&] { return state->shelf.builtNames(); });
+    const QStringList built = co_await state->worker.run([&] { return state->cache.builtNames(); });
     if (!built.contains(name))
         co_return checkTemplateName(state->home, name);
     GB_CO_LET(const auto held, co_await state->lock({}, 2s, {}));
-    co_return co_await state->worker.run([&] { return state->shelf.remove(name); });
+    co_return co_await state->worker.run([&] { return state->cache.remove(name); });
 }
 
 Task<Result<>> ImageStore::save(Recipe recipe, QString parts)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "image/ImageShelf.h"
+#include "image/ImageCache.h"
 
 namespace glovebox {
 
@@ -16,7 +16,7 @@ public:
     /// After an upgrade, this gives the disk the new helper.
     Result<std::shared_ptr<const Image>> open(const QString &name) const;
 
-    /// `parts` is as in ImageShelf::add(). The recipe needs no hashes.
+    /// `parts` is as in ImageCache::add(). The recipe needs no hashes.
     Result<> add(Recipe recipe, const QString &parts) const;
     Result<> remove(const QString &name) const;
 
@@ -25,7 +25,7 @@ private:
     Result<Recipe> recipeOf(const QString &name) const;
 
     QString m_folder;
-    ImageShelf m_shelf;
+    ImageCache m_shelf;
 };
 
 } // namespace glovebox

@@ -2,35 +2,18 @@
 
 #include "launch/Vm.h"
 
-#include <list>
-
 namespace glovebox {
 
-/// Snapshots of VMs that have just booted and were never part of a sandbox. Each is a folder inside its image's, which
-/// engines can share: it counts once it has a manifest, and whoever uses or makes it holds a shared lock on it.
-class SavedStarts {
-public:
-    explicit SavedStarts(Hypervisor *hypervisor) : m_hypervisor(hypervisor) {}
+// A saved start is a snapshot of a VM that has just booted and was never part of a sandbox. Each is a folder inside its
+// image's, which engines can share: it counts once it has a manifest, and whoever uses or makes it holds a shared lock.
 
-    /// Null if there is none that fits this QEMU and host.
-    std::shared_ptr<const Snapshot> find(const VmShape &shape);
+/// Null if there is none of this state format.
+std::shared_ptr<const Snapshot> findSavedStart(const VmShape &shape, const QString &format);
 
-    /// Boots a VM and saves it. Those who want the same meanwhile wait for that one.
-    Task<Result<std::shared_ptr<const Snapshot>>> make(VmShape shape, CancelToken cancel);
+/// Boots a VM and saves it.
+Task<Result<std::shared_ptr<const Snapshot>>> makeSavedStart(EngineClient *engine, VmShape shape, CancelToken cancel);
 
-    /// For one that did not work. find() no longer returns it.
-    void discard(const Snapshot &snapshot);
-
-private:
-    Task<Result<std::shared_ptr<const Snapshot>>> bootAndSave(VmShape shape, CancelToken cancel);
-    Task<> publish(std::shared_ptr<const Snapshot> snapshot, QString format);
-
-    Hypervisor *m_hypervisor;
-    /// Each completes with its failure, if it has one that others would meet too.
-    std::list<std::pair<VmShape, Completion<Result<>>>> m_beingMade;
-    /// In use here already, while they are written out.
-    QList<std::shared_ptr<const Snapshot>> m_unpublished;
-    Worker m_writer;
-};
+/// For one that did not work. It is no longer found.
+void discardSavedStart(const Snapshot &snapshot);
 
 } // namespace glovebox

@@ -21,10 +21,10 @@ void Trend::add(double value)
 {
     constexpr qsizetype recent = 5;
     constexpr qsizetype leastHistory = 15;
-    constexpr qsizetype mostValues = 300;
+    constexpr qsizetype maxValues = 300;
     constexpr double factor = 3;
     m_values.push_back(value);
-    if (std::ssize(m_values) > mostValues)
+    if (std::ssize(m_values) > maxValues)
         m_values.pop_front();
     if (std::ssize(m_values) < leastHistory + recent)
         return;

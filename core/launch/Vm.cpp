@@ -1,7 +1,7 @@
 #include "launch/Vm.h"
 
 #include "base/DiskFiles.h"
-#include "network/Packets.h"
+#include "gateway/packets/Packets.h"
 
 #include <QDir>
 
@@ -41,24 +41,24 @@ bool VmShape::operator==(const VmShape &other) const
            screen == other.screen;
 }
 
-Task<Vm::Started> Vm::boot(Hypervisor *hypervisor, QString name, VmShape shape, QString memoryFile, CancelToken cancel)
+Task<Vm::Started> Vm::boot(EngineClient *engine, QString name, VmShape shape, QString memoryFile, CancelToken cancel)
 {
     MachineSpec spec = shape.spec(name);
     spec.memoryFile = memoryFile;
     std::shared_ptr<Vm> vm;
-    const auto attempt = [&](bool kvm) { return bootWithRetry(&vm, hypervisor, shape, spec, kvm, cancel); };
-    GB_CO_TRY(co_await hypervisor->acceleration().boot(attempt, cancel));
+    const auto attempt = [&](bool kvm) { return bootWithRetry(&vm, engine, shape, spec, kvm, cancel); };
+    GB_CO_TRY(co_await engine->acceleration().boot(attempt, cancel));
     co_return vm;
 }
 
 // QEMU 7.2 now and then crashes while it emulates a boot on several CPUs. Nobody has used the VM yet.
-Task<Result<>> Vm::bootWithRetry(std::shared_ptr<Vm> *into, Hypervisor *hypervisor, VmShape shape, MachineSpec spec,
+Task<Result<>> Vm::bootWithRetry(std::shared_ptr<Vm> *into, EngineClient *engine, VmShape shape, MachineSpec spec,
                                  bool kvm, CancelToken cancel)
 {
     for (bool isFirst = true;; isFirst = false) {
         const auto vm = std::make_shared<Vm>(shape);
         *into = vm;
-        const Result<> booted = co_await vm->bootOnce(hypervisor, spec, kvm, cancel);
+        const Result<> booted = co_await vm->bootOnce(engine, spec, kvm, cancel);
         if (booted || !isFirst || !vm->m_endedInBoot || cancel.isCancelled())
             co_return booted;
         qWarning("QEMU ended while %s booted, so it boots again. %s", qPrintable(spec.name),
@@ -66,9 +66,9 @@ Task<Result<>> Vm::bootWithRetry(std::shared_ptr<Vm> *into, Hypervisor *hypervis
     }
 }
 
-Task<Result<>> Vm::bootOnce(Hypervisor *hypervisor, MachineSpec spec, bool kvm, CancelToken cancel)
+Task<Result<>> Vm::bootOnce(EngineClient *engine, MachineSpec spec, bool kvm, CancelToken cancel)
 {
-    Result<> result = co_await start(hypervisor, spec, kvm, nullptr);
+    Result<> result = co_await start(engine, spec, kvm, nullptr);
     if (result) {
         const CancelToken booted;
         const auto stall = std::make_shared<QString>();
@@ -87,7 +87,7 @@ Task<Result<>> Vm::bootOnce(Hypervisor *hypervisor, MachineSpec spec, bool kvm, 
     co_return result;
 }
 
-Task<Vm::Started> Vm::restore(Hypervisor *hypervisor, QString name, std::shared_ptr<const Snapshot> snapshot,
+Task<Vm::Started> Vm::restore(EngineClient *engine, QString name, std::shared_ptr<const Snapshot> snapshot,
                               Renewal renewal, CancelToken cancel)
 {
     const auto vm = std::make_shared<Vm>(snapshot->shape);
@@ -96,10 +96,10 @@ Task<Vm::Started> Vm::restore(Hypervisor *hypervisor, QString name, std::shared_
     spec.startingOverlay = snapshot->overlayFile();
     if (snapshot->hasMemoryFile) {
         spec.memoryFile = snapshot->memoryFile();
-        vm->m_memoryHold = snapshot->hold;
+        vm->m_memoryHold = snapshot->lock;
     }
-    Acceleration &acceleration = hypervisor->acceleration();
-    Result<> result = co_await vm->start(hypervisor, spec, acceleration.kvm, snapshot);
+    Acceleration &acceleration = engine->acceleration();
+    Result<> result = co_await vm->start(engine, spec, acceleration.kvm, snapshot);
     if (result)
         result = co_await vm->runOn(snapshot, renewal, cancel);
     if (!result) {
@@ -110,14 +110,14 @@ Task<Vm::Started> Vm::restore(Hypervisor *hypervisor, QString name, std::shared_
     co_return vm;
 }
 
-Task<Result<>> Vm::start(Hypervisor *hypervisor, MachineSpec spec, bool kvm, std::shared_ptr<const Snapshot> snapshot)
+Task<Result<>> Vm::start(EngineClient *engine, MachineSpec spec, bool kvm, std::shared_ptr<const Snapshot> snapshot)
 {
-    GB_CO_LET(const MachineFiles files, co_await hypervisor->prepare(spec.name));
+    GB_CO_LET(const MachineFiles files, co_await engine->prepareMachine(spec.name));
     auto link = PacketLink::listen(files.networkSocket(), snapshot ? snapshot->names : QByteArrayList());
     if (!link)
         QDir(files.folder).removeRecursively();
     GB_CO_LET(m_link, std::move(link));
-    GB_CO_LET(m_machine, co_await hypervisor->start(spec, kvm));
+    GB_CO_LET(m_machine, co_await engine->startMachine(spec, files, kvm));
     GB_CO_LET(m_desktop,
               co_await Desktop::attach(m_machine, spec.screen, snapshot ? snapshot->stateFile() : QString()));
     co_return {};
@@ -154,9 +154,8 @@ Task<Result<>> Vm::saveTo(Snapshot *snapshot)
     GB_CO_TRY(co_await m_machine->pause());
     m_isPaused = true;
     GB_CO_TRY(co_await m_machine->saveState(snapshot->stateFile()));
-    Worker copier;
     GB_CO_TRY(
-        co_await copier.run([&] { return copySparseFile(m_machine->files().overlay(), snapshot->overlayFile()); }));
+        co_await runBlocking([&] { return copySparseFile(m_machine->files().overlay(), snapshot->overlayFile()); }));
     if (!m_link)
         co_return failure("The VM has ended.");
     snapshot->names = m_link->names();
@@ -164,10 +163,10 @@ Task<Result<>> Vm::saveTo(Snapshot *snapshot)
     co_return {};
 }
 
-Task<Result<>> Vm::settleDisk(Milliseconds patience)
+Task<Result<>> Vm::settleDisk(Milliseconds timeout)
 {
     const auto self = shared_from_this();
-    const Result<> frozen = co_await m_desktop->helper().freeze(true, patience);
+    const Result<> frozen = co_await m_desktop->helper().freeze(true, timeout);
     GB_CO_TRY(co_await m_machine->pause());
     m_isPaused = true;
     co_return frozen;
@@ -186,11 +185,11 @@ Task<Result<>> Vm::carryOn()
     co_return resumed;
 }
 
-Task<> Vm::stopForGood(Milliseconds patience)
+Task<> Vm::stopForGood(Milliseconds timeout)
 {
     const auto self = shared_from_this();
     if (!std::exchange(m_isStoppedForGood, true))
-        m_stopped.complete((co_await settleDisk(patience)).has_value());
+        m_stopped.complete((co_await settleDisk(timeout)).has_value());
     std::ignore = co_await m_stopped.wait();
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "desktop/Desktop.h"
-#include "image/Image.h"
-#include "network/PacketLink.h"
-#include "vm/Hypervisor.h"
+#include "gateway/packets/PacketLink.h"
+#include "launch/EngineClient.h"
 
 namespace glovebox {
 
@@ -27,8 +26,9 @@ struct Snapshot {
     /// As in PacketLink::names().
     QByteArrayList names;
     std::optional<InputDriver::State> input;
-    /// Keeps the folder in place.
-    std::shared_ptr<const void> hold;
+    /// Keeps the folder in place: a lock for a saved start, and a lease for a checkpoint.
+    std::shared_ptr<const void> lock;
+    Lease lease;
 
     QString stateFile() const { return folder + "/state"; }
     QString overlayFile() const { return folder + "/overlay.qcow2"; }
@@ -43,9 +43,9 @@ public:
 
     // On failure nothing is left behind.
     /// With a `memoryFile`, the guest's memory is that file.
-    static Task<Started> boot(Hypervisor *hypervisor, QString name, VmShape shape, QString memoryFile,
+    static Task<Started> boot(EngineClient *engine, QString name, VmShape shape, QString memoryFile,
                               CancelToken cancel);
-    static Task<Started> restore(Hypervisor *hypervisor, QString name, std::shared_ptr<const Snapshot> snapshot,
+    static Task<Started> restore(EngineClient *engine, QString name, std::shared_ptr<const Snapshot> snapshot,
                                  Renewal renewal, CancelToken cancel);
 
     explicit Vm(VmShape shape) : m_shape(std::move(shape)) {}
@@ -61,10 +61,10 @@ public:
     /// Fills the snapshot's folder and notes.
     Task<Result<>> saveTo(Snapshot *snapshot);
     /// Makes the overlay hold a consistent file system, if the guest's helper does its part in time.
-    Task<Result<>> settleDisk(Milliseconds patience);
+    Task<Result<>> settleDisk(Milliseconds timeout);
     Task<Result<>> carryOn();
     /// Settles the disk, and nothing resumes the VM again. This one can be called at any time.
-    Task<> stopForGood(Milliseconds patience);
+    Task<> stopForGood(Milliseconds timeout);
 
     /// Makes `desktop`, which others hold, the one that works on this VM.
     void moveInto(const std::shared_ptr<Desktop> &desktop);
@@ -72,10 +72,10 @@ public:
     Task<> destroy();
 
 private:
-    static Task<Result<>> bootWithRetry(std::shared_ptr<Vm> *into, Hypervisor *hypervisor, VmShape shape,
+    static Task<Result<>> bootWithRetry(std::shared_ptr<Vm> *into, EngineClient *engine, VmShape shape,
                                         MachineSpec spec, bool kvm, CancelToken cancel);
-    Task<Result<>> start(Hypervisor *hypervisor, MachineSpec spec, bool kvm, std::shared_ptr<const Snapshot> snapshot);
-    Task<Result<>> bootOnce(Hypervisor *hypervisor, MachineSpec spec, bool kvm, CancelToken cancel);
+    Task<Result<>> start(EngineClient *engine, MachineSpec spec, bool kvm, std::shared_ptr<const Snapshot> snapshot);
+    Task<Result<>> bootOnce(EngineClient *engine, MachineSpec spec, bool kvm, CancelToken cancel);
     Task<Result<>> runOn(std::shared_ptr<const Snapshot> snapshot, Renewal renewal, CancelToken cancel);
 
     VmShape m_shape;

@@ -55,7 +55,7 @@ std::optional<std::vector<QRect>> linesOfBoxAt(const QImage &frame, const QRect 
 bool isToast(TextReader &reader, const QImage &before, const QImage &after, const Change &change)
 {
     constexpr int tallest = 140;
-    constexpr size_t mostLines = 4;
+    constexpr size_t maxLines = 4;
     const int middle = change.bounds.center().y();
     const bool isAtEdge = 10 * middle < 3 * after.height() || 10 * middle > 7 * after.height();
     if (!isAtEdge || !change.isStructural() || change.bounds.height() > tallest ||
@@ -72,7 +72,7 @@ bool isToast(TextReader &reader, const QImage &before, const QImage &after, cons
     const auto isNew = [&](const QRect &line) {
         return textWithin(reader, before, line) != textWithin(reader, after, line);
     };
-    return !lines.empty() && lines.size() <= mostLines && std::ranges::all_of(lines, isNew);
+    return !lines.empty() && lines.size() <= maxLines && std::ranges::all_of(lines, isNew);
 }
 
 } // namespace
@@ -91,7 +91,7 @@ bool Change::isCaret() const
 
 bool Change::isStructural() const
 {
-    return longestRun >= 80;
+    return maxRunLength >= 80;
 }
 
 std::vector<Change> changesBetween(const QImage &before, const QImage &after)
@@ -118,7 +118,7 @@ std::vector<Change> changesBetween(const QImage &before, const QImage &after)
     for (const Patch &patch : joinRuns(runs, reach, {}))
         changes.push_back({patch.bounds, patch.area});
     for (const Run &run : runs)
-        changes[run.patch].longestRun = std::max(changes[run.patch].longestRun, run.right - run.left + 1);
+        changes[run.patch].maxRunLength = std::max(changes[run.patch].maxRunLength, run.right - run.left + 1);
     return changes;
 }
 
@@ -130,7 +130,7 @@ bool LineChange::isClockTick() const
 }
 
 std::vector<LineChange> changedLines(TextReader &reader, const QImage &before, const QImage &after,
-                                     const std::vector<Change> &changes, size_t mostLines)
+                                     const std::vector<Change> &changes, size_t maxLines)
 {
     constexpr int lineMargin = 48;
     QRect all;
@@ -148,7 +148,7 @@ std::vector<LineChange> changedLines(TextReader &reader, const QImage &before, c
                 continue;
             if (const auto known = std::ranges::find_if(lines, touches); known != lines.end())
                 known->bounds |= phrase.bounds;
-            else if (lines.size() < mostLines)
+            else if (lines.size() < maxLines)
                 lines.push_back({phrase.bounds});
         }
     }
@@ -163,8 +163,8 @@ std::vector<LineChange> changedLines(TextReader &reader, const QImage &before, c
 std::vector<Change> takeToasts(TextReader &reader, const QImage &before, const QImage &after,
                                std::vector<Change> &changes, const QList<QRect> &spared)
 {
-    constexpr int mostToasts = 6;
-    if (std::ranges::count_if(changes, &Change::isStructural) > mostToasts)
+    constexpr int maxToasts = 6;
+    if (std::ranges::count_if(changes, &Change::isStructural) > maxToasts)
         return {};
     QList<QRect> toasts;
     for (const Change &change : changes) {
@@ -182,13 +182,13 @@ std::vector<Change> takeToasts(TextReader &reader, const QImage &before, const Q
 
 bool hasReallyChanged(TextReader &reader, const QImage &before, const QImage &after)
 {
-    constexpr size_t mostClocks = 3;
-    constexpr size_t mostDigits = 24;
+    constexpr size_t maxClocks = 3;
+    constexpr size_t maxDigits = 24;
     std::vector<Change> changes = changesBetween(before, after);
     std::erase_if(changes, std::mem_fn(&Change::isCaret));
-    if (changes.size() > mostDigits || std::ranges::any_of(changes, &Change::isStructural))
+    if (changes.size() > maxDigits || std::ranges::any_of(changes, &Change::isStructural))
         return true;
-    const std::vector<LineChange> lines = changedLines(reader, before, after, changes, mostClocks);
+    const std::vector<LineChange> lines = changedLines(reader, before, after, changes, maxClocks);
     return !std::ranges::all_of(changes, [&lines](const Change &change) {
         return std::ranges::any_of(lines, [&change](const LineChange &line) {
             return line.bounds.contains(change.bounds) && line.isClockTick();

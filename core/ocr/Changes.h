@@ -9,7 +9,7 @@ struct Change {
     QRect bounds;
     qint64 area = 0;
     /// The most that changed in a row. Text never changes many; a window, a bar or a focus ring does.
-    int longestRun = 0;
+    int maxRunLength = 0;
 
     bool isLineCaret() const;
     bool isCaret() const;
@@ -29,9 +29,9 @@ struct LineChange {
     bool isClockTick() const;
 };
 
-/// The readable lines that `changes` touch, the first `mostLines` at most.
+/// The readable lines that `changes` touch, the first `maxLines` at most.
 std::vector<LineChange> changedLines(TextReader &reader, const QImage &before, const QImage &after,
-                                     const std::vector<Change> &changes, size_t mostLines);
+                                     const std::vector<Change> &changes, size_t maxLines);
 
 /// Takes from `changes` those of toasts that touch none of `spared`, and returns them. A toast is a short message in a
 /// box of its own near the top or the bottom of the screen. It has no field or button that could take the focus.

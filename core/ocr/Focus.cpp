@@ -9,7 +9,7 @@ namespace glovebox {
 
 namespace {
 
-constexpr size_t mostFocusMarks = 6;
+constexpr size_t maxFocusMarks = 6;
 constexpr int tallestFocusMark = 160;
 
 /// A ring or a highlight adds edges to a control.
@@ -36,7 +36,7 @@ std::optional<QList<QRect>> focusMarks(TextReader &reader, const FocusClues &clu
         const auto holds = [&change](const QRect &mark) { return mark.contains(change.bounds); };
         if (change.bounds.width() < 12 || change.bounds.height() < 12 || std::ranges::any_of(marks, holds))
             continue;
-        if (change.bounds.height() > tallestFocusMark || marks.size() == mostFocusMarks)
+        if (change.bounds.height() > tallestFocusMark || marks.size() == maxFocusMarks)
             return std::nullopt;
         marks += change.bounds;
     }
@@ -47,7 +47,7 @@ std::optional<QList<QRect>> focusMarks(TextReader &reader, const FocusClues &clu
 QList<QPoint> controlsUnder(TextReader &reader, const QImage &frame, const QRect &mark)
 {
     QList<QPoint> points;
-    for (const TextLine &line : reader.words(frame, mark.adjusted(-4, -4, 4, 4), mostFocusMarks))
+    for (const TextLine &line : reader.words(frame, mark.adjusted(-4, -4, 4, 4), maxFocusMarks))
         points += line.bounds.center();
     return points.isEmpty() ? QList{mark.center()} : points;
 }
@@ -82,7 +82,7 @@ FocusReading readAfterKey(TextReader &reader, const FocusClues &clues, const QIm
         // A ring goes round what was there. Text that Tab completed or indented is new.
         const bool isRing =
             std::ranges::any_of(changesBetween(clues.before.copy(mark), clues.after.copy(mark)),
-                                [&mark](const Change &change) { return 2 * change.longestRun >= mark.width(); });
+                                [&mark](const Change &change) { return 2 * change.maxRunLength >= mark.width(); });
         for (const QPoint point : controlsUnder(reader, clues.after, mark)) {
             const QString label = readTarget(reader, clues.after, point).label;
             if (!isRing && label != readTarget(reader, clues.before, point).label)

@@ -16,7 +16,7 @@ constexpr int leastInkContrast = 36;
 constexpr int tallestGlyph = 80;
 /// Dots, accents and dashes are lower.
 constexpr int lowestLetter = 6;
-constexpr size_t mostGlyphs = 12'000;
+constexpr size_t maxGlyphs = 12'000;
 constexpr int noSurface = -1;
 
 /// The area, cut into stretches of nearly one colour.
@@ -79,10 +79,10 @@ std::vector<QRect> findSurfaces(const QImage &frame, std::vector<Run> &runs)
 }
 
 /// The thin line round a group of controls. Where a legend interrupts it, it has one surface on both sides.
-bool isFrame(const Patch &mark, int longestRun)
+bool isFrame(const Patch &mark, int maxRunLength)
 {
     const QSize size = mark.bounds.size();
-    return size.width() >= 40 && size.height() >= 20 && 10 * longestRun >= 7 * size.width() &&
+    return size.width() >= 40 && size.height() >= 20 && 10 * maxRunLength >= 7 * size.width() &&
            mark.area <= 4 * qint64(size.width() + size.height());
 }
 
@@ -93,7 +93,7 @@ std::vector<Phrase> findGlyphs(const QImage &frame, const std::vector<Run> &runs
         int surface = noSurface;
         bool isBorder = false;
         int contrast = 0;
-        int longestRun = 0;
+        int maxRunLength = 0;
     };
     std::vector<Run> ink;
     std::vector<Setting> settings;
@@ -124,14 +124,14 @@ std::vector<Phrase> findGlyphs(const QImage &frame, const std::vector<Run> &runs
         mark.surface = std::max(mark.surface, settings[index].surface);
         mark.isBorder = mark.isBorder || settings[index].isBorder;
         mark.contrast = std::max(mark.contrast, settings[index].contrast);
-        mark.longestRun = std::max(mark.longestRun, ink[index].right - ink[index].left + 1);
+        mark.maxRunLength = std::max(mark.maxRunLength, ink[index].right - ink[index].left + 1);
     }
     std::vector<Phrase> glyphs;
-    for (size_t index = 0; index < marks.size() && glyphs.size() < mostGlyphs; ++index) {
+    for (size_t index = 0; index < marks.size() && glyphs.size() < maxGlyphs; ++index) {
         const QRect &bounds = marks[index].bounds;
         const bool isRule = bounds.height() <= 3 && bounds.width() > 24;
         if (!ofMark[index].isBorder && ofMark[index].contrast >= leastInkContrast && !isRule &&
-            bounds.height() <= tallestGlyph && !isFrame(marks[index], ofMark[index].longestRun))
+            bounds.height() <= tallestGlyph && !isFrame(marks[index], ofMark[index].maxRunLength))
             glyphs.push_back({bounds, ofMark[index].surface});
     }
     return glyphs;
@@ -199,7 +199,7 @@ void attachSmallMarks(std::vector<Phrase> &phrases, const std::vector<Phrase> &m
 
 Layout Layout::of(const QImage &frame, const QRect &area)
 {
-    constexpr size_t mostPhrases = 1000;
+    constexpr size_t maxPhrases = 1000;
     std::vector<Run> runs = colorRuns(frame, area & frame.rect());
     Layout layout{findSurfaces(frame, runs)};
 
@@ -208,7 +208,7 @@ Layout Layout::of(const QImage &frame, const QRect &area)
     for (const Phrase &glyph : findGlyphs(frame, runs))
         (glyph.bounds.height() >= lowestLetter ? letters : smallMarks).push_back(glyph);
     std::vector<Phrase> phrases = joinAlongLines(std::move(letters));
-    phrases.resize(std::min(phrases.size(), mostPhrases));
+    phrases.resize(std::min(phrases.size(), maxPhrases));
     attachSmallMarks(phrases, smallMarks);
     layout.phrases = joinAlongLines(std::move(phrases));
 

@@ -11,7 +11,7 @@ namespace glovebox {
 namespace {
 
 constexpr int tallestControl = 120;
-constexpr int mostPhrasesOnControl = 3;
+constexpr int maxPhrasesOnControl = 3;
 constexpr int readableConfidence = 50;
 
 QPoint gapBetween(const QRect &bounds, QPoint point)
@@ -34,12 +34,12 @@ bool isIconShaped(const QRect &bounds)
 /// An icon, or a row of them, reads as a few letters of which Tesseract is unsure.
 bool isReadable(const TextLine &line)
 {
-    qsizetype longestWord = 0;
+    qsizetype maxWordLength = 0;
     for (const Word &word : line.words)
-        longestWord = std::max(longestWord, word.text.size());
+        maxWordLength = std::max(maxWordLength, word.text.size());
     if (line.confidence < (isIconShaped(line.bounds) ? 90 : readableConfidence) || !hasWords(line.text()))
         return false;
-    return longestWord > 3 || (longestWord == 3 && line.confidence >= 70) || hasWords(line.surePart().text());
+    return maxWordLength > 3 || (maxWordLength == 3 && line.confidence >= 70) || hasWords(line.surePart().text());
 }
 
 QString withoutIconsAtItsEnds(TextLine line)
@@ -146,13 +146,13 @@ std::optional<QRect> captionBelow(TextReader &reader, const QImage &frame, const
 {
     constexpr int widestIcon = 48;
     constexpr int widestGap = 22;
-    constexpr int mostOffCentre = 8;
+    constexpr int maxOffCentre = 8;
     for (const Phrase &phrase : layout.phrases) {
         const QPoint gap = gapBetween(phrase.bounds, {icon.center().x(), icon.bottom()});
         if (icon.width() > widestIcon || phrase.bounds.top() <= icon.bottom() || gap.x() > 0 || gap.y() > widestGap)
             continue;
         const QRect caption = captionAmong(reader, frame, phrase.bounds, icon.center().x());
-        if (std::abs(caption.center().x() - icon.center().x()) <= mostOffCentre)
+        if (std::abs(caption.center().x() - icon.center().x()) <= maxOffCentre)
             return caption;
     }
     return std::nullopt;
@@ -241,12 +241,12 @@ Target readBox(TextReader &reader, const QImage &frame, const QRect &box, const 
 
 Target readLoose(TextReader &reader, const QImage &frame, const Layout &layout, const QRect &phrase, QPoint point)
 {
-    constexpr int longestLabel = 480;
+    constexpr int maxLabelLength = 480;
     constexpr int besideIcon = 12;
     const int middle = std::clamp(point.x(), phrase.left(), phrase.right());
-    const int left =
-        std::clamp(middle - longestLabel / 2, phrase.left(), std::max(phrase.left(), phrase.right() - longestLabel));
-    const QRect part = phrase & QRect(left, phrase.top(), longestLabel + 1, phrase.height());
+    const int left = std::clamp(middle - maxLabelLength / 2, phrase.left(),
+                                std::max(phrase.left(), phrase.right() - maxLabelLength));
+    const QRect part = phrase & QRect(left, phrase.top(), maxLabelLength + 1, phrase.height());
     const QRect words = isIconShaped(part) ? captionOf(layout, part).value_or(part) : part;
     Target target = readLabel(reader, frame, {captionAmong(reader, frame, words, point.x())}, point);
     // Some icons, such as three dots, are too small to be a phrase, so the nearest one may be a neighbour.
@@ -284,7 +284,7 @@ Target readTarget(TextReader &reader, const QImage &frame, QPoint point)
 
     const QRect box = layout.surfaces[surface];
     const std::vector<QRect> phrases = phrasesOn(layout, surface);
-    if (box.height() <= tallestControl && std::ssize(phrases) <= mostPhrasesOnControl) {
+    if (box.height() <= tallestControl && std::ssize(phrases) <= maxPhrasesOnControl) {
         Target target =
             phrases.empty() ? Target{.bounds = box, .isBoxed = true} : readBox(reader, frame, box, phrases, point);
         if (const auto caption = captionOf(layout, box);
@@ -301,10 +301,10 @@ Target readTarget(TextReader &reader, const QImage &frame, QPoint point)
 
 std::vector<Target> readButtons(TextReader &reader, const QImage &frame, const QRect &area)
 {
-    constexpr size_t mostButtons = 40;
+    constexpr size_t maxButtons = 40;
     const Layout layout = Layout::of(frame, area);
     std::vector<Target> buttons;
-    for (int surface = 0; surface < std::ssize(layout.surfaces) && buttons.size() < mostButtons; ++surface) {
+    for (int surface = 0; surface < std::ssize(layout.surfaces) && buttons.size() < maxButtons; ++surface) {
         const QRect &box = layout.surfaces[surface];
         const std::vector<QRect> phrases = phrasesOn(layout, surface);
         // A title bar or a row of a list has its text at one end, and a button in the middle.
@@ -312,7 +312,7 @@ std::vector<Target> readButtons(TextReader &reader, const QImage &frame, const Q
             return std::abs(phrase.center().x() - box.center().x()) <= box.width() / 4;
         };
         if (box.height() > tallestControl || 3 * box.width() > 2 * frame.width() ||
-            std::ssize(phrases) > mostPhrasesOnControl || std::ranges::none_of(phrases, isCentred))
+            std::ssize(phrases) > maxPhrasesOnControl || std::ranges::none_of(phrases, isCentred))
             continue;
         if (Target button = readBox(reader, frame, box, phrases, box.center()); !button.label.isEmpty())
             buttons.push_back(std::move(button));
@@ -327,14 +327,14 @@ QRect surroundingsOf(const QRect &target)
 
 QString readAround(TextReader &reader, const QImage &frame, const QRect &target)
 {
-    constexpr size_t mostLines = 24;
+    constexpr size_t maxLines = 24;
     const QRect area = surroundingsOf(target);
     // Whole lines, since half an amount is worse than none.
     std::vector<Phrase> phrases = Layout::of(frame, {0, area.top() - 20, frame.width(), area.height() + 40}).phrases;
     std::erase_if(phrases, [&](const Phrase &phrase) {
         return !phrase.bounds.intersects(area) || target.contains(phrase.bounds) || phrase.bounds.width() < 4;
     });
-    while (phrases.size() > mostLines) {
+    while (phrases.size() > maxLines) {
         phrases.erase(std::ranges::max_element(phrases, {}, [&target](const Phrase &phrase) {
             return gapBetween(phrase.bounds, target.center()).manhattanLength();
         }));

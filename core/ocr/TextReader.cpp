@@ -3,14 +3,11 @@
 #include "base/Ids.h"
 #include "ocr/Layout.h"
 #include "ocr/Patches.h"
-#include "ocr/TesseractFunctions.h"
 
+#include <QJsonArray>
 #include <QRegularExpression>
 
 #include <algorithm>
-#include <array>
-
-#include <dlfcn.h>
 
 namespace glovebox {
 
@@ -20,22 +17,6 @@ constexpr int sureConfidence = 90;
 constexpr int leastConfidence = 30;
 constexpr int scaledHeight = 40;
 constexpr int scaledMargin = 10;
-
-/// Tesseract's OpenMP threads spin against the VMs, and make one line many times slower.
-void keepToThisThread()
-{
-    using Setter = void (*)(int);
-    if (const auto setLevels = reinterpret_cast<Setter>(dlsym(RTLD_DEFAULT, "omp_set_max_active_levels")))
-        setLevels(0);
-}
-
-/// Not the clock's time, so that a busy host does not make labels unreadable.
-std::chrono::milliseconds workOfThisThread()
-{
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return std::chrono::milliseconds(time.tv_sec * 1000 + time.tv_nsec / 1'000'000);
-}
 
 /// Black on white, as Tesseract was trained, whatever the colours were. Null if there is nothing but paper.
 QImage inkOf(const QImage &frame, const QRect &bounds)
@@ -78,38 +59,6 @@ QImage scaledWithMargin(const QImage &ink)
     for (int y = 0; y < scaled.height(); ++y)
         std::copy_n(scaled.constScanLine(y), scaled.width(), sheet.scanLine(y + scaledMargin) + scaledMargin);
     return sheet;
-}
-
-TextLine readSheet(TessBaseAPI *engine, const QImage &sheet, QSize inkSize)
-{
-    tess().TessBaseAPISetImage(engine, sheet.constBits(), sheet.width(), sheet.height(), 1,
-                               static_cast<int>(sheet.bytesPerLine()));
-    tess().TessBaseAPISetSourceResolution(engine, 300);
-    TextLine line;
-    if (tess().TessBaseAPIRecognize(engine, nullptr) != 0)
-        return line;
-    const auto unscaled = [&inkSize](int x) { return (x - scaledMargin) * inkSize.height() / scaledHeight - 1; };
-    const std::unique_ptr<TessResultIterator, void (*)(TessResultIterator *)> word(
-        tess().TessBaseAPIGetIterator(engine), tess().TessResultIteratorDelete);
-    double weighted = 0;
-    int width = 0;
-    for (bool more = word != nullptr; more; more = tess().TessResultIteratorNext(word.get(), tesseract::RIL_WORD)) {
-        const std::unique_ptr<const char, void (*)(const char *)> bytes(
-            tess().TessResultIteratorGetUTF8Text(word.get(), tesseract::RIL_WORD), tess().TessDeleteText);
-        const QString text = QString::fromUtf8(bytes.get()).trimmed();
-        int left = 0, top = 0, right = 0, bottom = 0; // NOLINT(readability-isolate-declaration)
-        if (text.isEmpty() ||
-            !tess().TessPageIteratorBoundingBox(word.get(), tesseract::RIL_WORD, &left, &top, &right, &bottom))
-            continue;
-        const double confidence = tess().TessResultIteratorConfidence(word.get(), tesseract::RIL_WORD);
-        line.words.push_back({text, QRect(QPoint(unscaled(left), 0), QPoint(unscaled(right), inkSize.height() - 3)),
-                              static_cast<int>(confidence)});
-        weighted += confidence * (right - left);
-        width += right - left;
-    }
-    line.confidence = static_cast<int>(weighted / std::max(width, 1));
-    tess().TessBaseAPIClear(engine);
-    return line;
 }
 
 bool isWrittenWithoutSpaces(QChar character)
@@ -176,19 +125,19 @@ QString TextLine::text() const
     return text.replace(stroke, "I ");
 }
 
-TextReader::TextReader() = default;
-TextReader::~TextReader() = default;
-
 Result<std::shared_ptr<TextReader>> TextReader::load()
 {
-    if (const Result<> loaded = tess().library.status(); !loaded)
-        return failure(
-            "%1 Text on the screen cannot be read: install the package libtesseract5, and start Glovebox again.",
-            loaded.error().message);
     auto reader = std::make_shared<TextReader>();
-    if (!reader->engineFor("eng"))
-        return failure("Text on the screen cannot be read: install the package tesseract-ocr-eng.");
+    if (const Result<> started = reader->m_tesseract.start(); !started)
+        return within("Text on the screen cannot be read", started.error());
+    if (!reader->m_tesseract.read("eng").value("installed").toBool())
+        return failure("Text on the screen cannot be read: install the packages libtesseract5 and tesseract-ocr-eng.");
     return reader;
+}
+
+Result<> TextReader::status() const
+{
+    return m_tesseract.hasFailed() ? failure("The program that reads text on the screen has ended.") : Result<>();
 }
 
 QStringList TextReader::otherLanguages()
@@ -198,20 +147,18 @@ QStringList TextReader::otherLanguages()
 
 QStringList TextReader::missingLanguages()
 {
-    const std::unique_ptr<char *, void (*)(char **)> installed(
-        tess().TessBaseAPIGetAvailableLanguagesAsVector(engineFor("eng")), tess().TessDeleteTextArray);
     QStringList missing = otherLanguages();
-    for (char **name = installed.get(); *name; ++name)
-        missing.removeOne(QString::fromUtf8(*name));
+    missing.removeIf(
+        [this](const QString &language) { return m_tesseract.read(language).value("installed").toBool(); });
     return missing;
 }
 
 std::vector<TextLine> TextReader::readings(const QImage &frame, const QRect &bounds, Languages languages)
 {
     constexpr int lowestLine = 5;
-    constexpr int mostHeightsInWidth = 160;
+    constexpr int maxHeightsInWidth = 160;
     const QRect within = bounds & frame.rect();
-    const bool isLine = within.height() >= lowestLine && within.width() <= mostHeightsInWidth * within.height();
+    const bool isLine = within.height() >= lowestLine && within.width() <= maxHeightsInWidth * within.height();
     const QImage ink = !isLine ? QImage() : inkOf(frame, within);
     if (ink.isNull())
         return {};
@@ -232,7 +179,7 @@ std::vector<TextLine> TextReader::readings(const QImage &frame, const QRect &bou
     return lines;
 }
 
-std::vector<TextLine> TextReader::words(const QImage &frame, QRect area, size_t mostLines)
+std::vector<TextLine> TextReader::words(const QImage &frame, QRect area, size_t maxLines)
 {
     const QImage pixels = frame.depth() == 32 ? frame : frame.convertToFormat(QImage::Format_RGB32);
     std::vector<TextLine> lines;
@@ -241,7 +188,7 @@ std::vector<TextLine> TextReader::words(const QImage &frame, QRect area, size_t 
         const bool isIcon = 4 * phrase.bounds.width() < 5 * phrase.bounds.height() && phrase.bounds.width() > 12;
         if (isIcon || phrase.bounds.width() < 4)
             continue;
-        if (++read > mostLines)
+        if (++read > maxLines)
             break;
         if (const std::vector<TextLine> found = readings(pixels, phrase.bounds); !found.empty())
             lines.push_back(found.front());
@@ -251,41 +198,48 @@ std::vector<TextLine> TextReader::words(const QImage &frame, QRect area, size_t 
 
 void TextReader::limitWork(std::chrono::milliseconds limit)
 {
-    m_workEnds = workOfThisThread() + limit;
+    m_workEnds = work() + limit;
 }
 
 bool TextReader::isOutOfTime() const
 {
-    return m_workEnds && workOfThisThread() >= *m_workEnds;
+    return m_workEnds && work() >= *m_workEnds;
 }
 
-tesseract::TessBaseAPI *TextReader::engineFor(const QString &language)
+/// Not the clock's time, so that a busy host does not make labels unreadable.
+std::chrono::microseconds TextReader::work() const
 {
-    keepToThisThread();
-    const auto [entry, isNew] = m_engines.try_emplace(language);
-    if (isNew) {
-        const auto begun = workOfThisThread();
-        std::shared_ptr<TessBaseAPI> engine(tess().TessBaseAPICreate(), tess().TessBaseAPIDelete);
-        // Otherwise some languages load their vertical twin too.
-        std::array names{"debug_file", "tessedit_load_sublangs", "tessedit_do_invert"};
-        std::array values{"/dev/null", "", "0"};
-        // Tesseract only reads them.
-        if (tess().TessBaseAPIInit4(engine.get(), nullptr, qPrintable(language), tesseract::OEM_LSTM_ONLY, nullptr, 0,
-                                    const_cast<char **>(names.data()), const_cast<char **>(values.data()), names.size(),
-                                    FALSE) == 0) {
-            tess().TessBaseAPISetPageSegMode(engine.get(), tesseract::PSM_SINGLE_LINE);
-            entry->second = std::move(engine);
-        }
-        if (m_workEnds)
-            *m_workEnds += workOfThisThread() - begun;
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::microseconds(time.tv_sec * 1'000'000 + time.tv_nsec / 1000) + m_workOfTesseract;
+}
+
+TextLine TextReader::readSheet(const QString &language, const QImage &sheet, QSize inkSize)
+{
+    const QJsonObject answer = m_tesseract.read(language, sheet);
+    m_workOfTesseract += std::chrono::microseconds(answer["work_us"].toInteger());
+    const auto unscaled = [&inkSize](int x) { return (x - scaledMargin) * inkSize.height() / scaledHeight - 1; };
+    TextLine line;
+    double weighted = 0;
+    int width = 0;
+    for (const QJsonValue word : answer["words"].toArray()) {
+        const int left = word[1].toInt();
+        const int right = word[2].toInt();
+        const double confidence = word[3].toDouble();
+        line.words.push_back({word[0].toString("?"),
+                              QRect(QPoint(unscaled(left), 0), QPoint(unscaled(right), inkSize.height() - 3)),
+                              static_cast<int>(confidence)});
+        weighted += confidence * (right - left);
+        width += right - left;
     }
-    return entry->second.get();
+    line.confidence = static_cast<int>(weighted / std::max(width, 1));
+    return line;
 }
 
 std::vector<TextLine> TextReader::recognise(const QImage &ink, Languages tried)
 {
     const QImage sheet = scaledWithMargin(ink);
-    std::vector<TextLine> lines{readSheet(engineFor("eng"), sheet, ink.size())};
+    std::vector<TextLine> lines{readSheet("eng", sheet, ink.size())};
     // Long lines cost most, and English reads even an odd one better than it reads another script.
     const bool isLong = ink.width() > 16 * ink.height();
     const bool isLoneMark = 2 * ink.width() < 3 * ink.height();
@@ -298,8 +252,8 @@ std::vector<TextLine> TextReader::recognise(const QImage &ink, Languages tried)
             break;
         // They only add accents to what English has nearly read.
         const bool isLatin = language == "deu" || language == "pol" || language == "spa";
-        if (auto *engine = isLatin && lines.front().confidence < 15 ? nullptr : engineFor(language))
-            lines.push_back(readSheet(engine, sheet, ink.size()));
+        if (!isLatin || lines.front().confidence >= 15)
+            lines.push_back(readSheet(language, sheet, ink.size()));
         if (lines.back().confidence > best) {
             best = lines.back().confidence;
             m_lastLanguage = language;

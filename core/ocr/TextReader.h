@@ -1,19 +1,14 @@
 #pragma once
 
-#include "base/Result.h"
+#include "ocr/Tesseract.h"
 
 #include <QCache>
 #include <QImage>
 
 #include <chrono>
-#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
-
-namespace tesseract {
-class TessBaseAPI;
-}
 
 namespace glovebox {
 
@@ -35,7 +30,7 @@ struct TextLine {
     TextLine surePart() const;
 };
 
-/// Tesseract, kept loaded. Every call blocks, so it belongs on a worker. Frames have 32 bits a pixel.
+/// Reads lines of text through Tesseract. Every call blocks, so it belongs on a worker. Frames have 32 bits a pixel.
 class TextReader {
 public:
     enum class Languages { All, English };
@@ -47,32 +42,31 @@ public:
     /// Those of them that are not installed.
     QStringList missingLanguages();
 
-    TextReader();
-    ~TextReader();
-    TextReader(const TextReader &) = delete;
-    TextReader &operator=(const TextReader &) = delete;
+    /// Fails once Tesseract has, since all lines read as nothing from then on.
+    Result<> status() const;
 
     /// The line within `bounds`, whatever its colours: each likely reading, the best first.
     std::vector<TextLine> readings(const QImage &frame, const QRect &bounds, Languages languages = Languages::All);
     /// The text in `area`, or on the whole frame, in reading order. Lines that were read before cost next to nothing.
-    std::vector<TextLine> words(const QImage &frame, QRect area = {}, size_t mostLines = 400);
+    std::vector<TextLine> words(const QImage &frame, QRect area = {}, size_t maxLines = 400);
 
-    /// Once this thread has worked so much longer, lines that are not known yet read as nothing. Loading a
+    /// Once it has worked so much longer, lines that are not known yet read as nothing. Loading a
     /// language happens once and does not count, or the first screens would be read less well than later ones.
     void limitWork(std::chrono::milliseconds limit);
     bool isOutOfTime() const;
 
 private:
-    tesseract::TessBaseAPI *engineFor(const QString &language);
+    std::chrono::microseconds work() const;
+    TextLine readSheet(const QString &language, const QImage &sheet, QSize inkSize);
     std::vector<TextLine> recognise(const QImage &ink, Languages tried);
 
-    /// Null for a language that could not be loaded.
-    std::map<QString, std::shared_ptr<tesseract::TessBaseAPI>> m_engines;
+    Tesseract m_tesseract;
+    std::chrono::microseconds m_workOfTesseract{0};
     /// By a hash of the pixels, with bounds that count from the line's corner.
     QCache<QByteArray, std::vector<TextLine>> m_known{2000};
     /// The language that read the last line that English could not.
     QString m_lastLanguage;
-    std::optional<std::chrono::milliseconds> m_workEnds;
+    std::optional<std::chrono::microseconds> m_workEnds;
 };
 
 /// The middling colour just above and below `bounds`, which lie on the frame.

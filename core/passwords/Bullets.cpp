@@ -1,7 +1,7 @@
 #include "passwords/Bullets.h"
 
 #include "ocr/Patches.h"
-#include "record/Stills.h"
+#include "record/KeyFrames.h"
 
 #include <algorithm>
 
@@ -104,11 +104,11 @@ bool follows(const Ink &ink, const Bullet &last, const Bullet &next)
 
 QList<BulletRow> rowsOf(const Ink &now, const Ink &earlier, const QRect &area)
 {
-    constexpr size_t mostBullets = 4000;
+    constexpr size_t maxBullets = 4000;
     const std::vector<Bullet> bullets = bulletsWithin(now, area);
     QList<BulletRow> rows;
     QList<Bullet> ends;
-    for (const Bullet &bullet : bullets.size() <= mostBullets ? bullets : std::vector<Bullet>()) {
+    for (const Bullet &bullet : bullets.size() <= maxBullets ? bullets : std::vector<Bullet>()) {
         const auto index =
             std::ranges::find_if(ends, [&](const Bullet &end) { return follows(now, end, bullet); }) - ends.begin();
         if (index == ends.size()) {

@@ -24,7 +24,7 @@ bool hideWholeAction(Event &event)
 {
     const QJsonObject typed{{"type", "type"}, {"text", passwordMark}};
     QJsonArray gestures;
-    bool hasInput = event.kind == "exec";
+    bool hasInput = event.kind == EventKind::Exec;
     for (const QJsonValue item : listIn(event, "gestures")) {
         QJsonObject gesture = item.toObject();
         if (typesCharacters(gesture))
@@ -71,7 +71,7 @@ QStringList Concealment::operator()(Event &event)
     while (std::ssize(m_passwords) < m_texts.size())
         m_passwords.emplace_back(m_texts[std::ssize(m_passwords)]);
     const auto original = event.texts;
-    if (event.kind == "action" || event.kind == "exec")
+    if (event.kind == EventKind::Action || event.kind == EventKind::Exec)
         followAction(event);
     if (m_hiddenWhole.contains(event.action)) {
         replaceIfPresent(event, "headline", formatted("Type \"%1\"", passwordMark));
@@ -116,7 +116,8 @@ void Concealment::followAction(Event &event)
         event.texts["intents"] = toJson(probes);
 
     for (const TypedSpan &span : std::as_const(m_spans)) {
-        if (event.seq < span.first || event.seq > span.last || (event.kind == "exec" && span.first != span.last))
+        if (event.seq < span.first || event.seq > span.last ||
+            (event.kind == EventKind::Exec && span.first != span.last))
             continue;
         m_lineHasPassword = true;
         m_met += span.password;

@@ -16,8 +16,8 @@ namespace glovebox {
 namespace {
 
 /// Each is looked for in every text. Later ones are hidden with the actions that typed them.
-constexpr qsizetype mostPasswords = 100;
-constexpr qsizetype longestPassword = 4 * KiB;
+constexpr qsizetype maxPasswords = 100;
+constexpr qsizetype maxPasswordLength = 4 * KiB;
 
 QString withoutQuoting(QString text)
 {
@@ -46,13 +46,13 @@ bool fitsInPart(const BulletRow &row, const FieldEntry &entry)
 void PasswordWatch::followLog(const Event &event)
 {
     constexpr Milliseconds lateness = 2min;
-    if (event.kind == "action") {
+    if (event.kind == EventKind::Action) {
         followAction(event);
-    } else if (event.kind == "exec") {
+    } else if (event.kind == EventKind::Exec) {
         rememberInput(event.texts.value("command"));
         for (const QString &password : passwordsInCommand(event.texts.value("command")))
             learn(password, event.seq);
-    } else if (event.kind == "result" && event.action == m_typingAction && !m_looks.empty()) {
+    } else if (event.kind == EventKind::Result && event.action == m_typingAction && !m_looks.empty()) {
         if (event.facts["status"] == "refused")
             m_typing.takeBack(event.action);
         Look &look = *m_looks.back();
@@ -85,12 +85,12 @@ void PasswordWatch::followAction(const Event &event)
     }
     if (touched.isEmpty())
         return;
-    constexpr size_t mostLooks = 4;
+    constexpr size_t maxLooks = 4;
     const bool goesOn = !m_looks.empty() && m_looks.back()->entries.contains(touched.first());
     const QImage before = goesOn ? m_looks.back()->before : m_screen;
     if (goesOn && m_looks.back()->entries.size() == 1)
         m_looks.pop_back();
-    if (m_looks.size() == mostLooks)
+    if (m_looks.size() == maxLooks)
         m_looks.pop_front();
     m_looks.push_back(std::make_shared<Look>(Look{before, touched}));
     m_typingAction = event.seq;
@@ -98,13 +98,13 @@ void PasswordWatch::followAction(const Event &event)
 
 void PasswordWatch::followScreen(const QImage &screen)
 {
-    constexpr size_t mostWaiting = 24;
+    constexpr size_t maxWaiting = 24;
     m_screen = screen;
     for (const auto &look : m_looks) {
         if (screen.isNull() || uptime() > look->until)
             continue;
-        if (m_unexamined.size() >= mostWaiting)
-            m_unexamined.erase(m_unexamined.begin() + mostWaiting / 2);
+        if (m_unexamined.size() >= maxWaiting)
+            m_unexamined.erase(m_unexamined.begin() + maxWaiting / 2);
         m_unexamined.emplace_back(look, screen);
     }
     if (!m_isExamining && !m_unexamined.empty())
@@ -113,10 +113,10 @@ void PasswordWatch::followScreen(const QImage &screen)
 
 void PasswordWatch::noteSent(const QStringList &untrusted)
 {
-    constexpr qsizetype mostInRequest = 16;
+    constexpr qsizetype maxInRequest = 16;
     constexpr qsizetype shortestInInput = 4;
-    for (const QString &value : untrusted.mid(0, mostInRequest)) {
-        if (value.isEmpty() || value.size() > longestPassword)
+    for (const QString &value : untrusted.mid(0, maxInRequest)) {
+        if (value.isEmpty() || value.size() > maxPasswordLength)
             continue;
         const QString plain = withoutQuoting(value);
         if (!m_typing.find(value).isEmpty() || (plain.size() >= shortestInInput && m_inputs.contains(plain)))
@@ -145,21 +145,21 @@ Task<> PasswordWatch::settle()
 
 void PasswordWatch::rememberInput(const QString &text)
 {
-    constexpr qsizetype mostRemembered = 512 * KiB;
-    const QString start = text.left(mostRemembered / 2);
+    constexpr qsizetype maxRemembered = 512 * KiB;
+    const QString start = text.left(maxRemembered / 2);
     m_inputs += withoutQuoting(start) + '\n';
     if (start.contains('%') || start.contains('+'))
         m_inputs += withoutQuoting(textOfUtf8(percentDecoded(start.toUtf8().replace('+', ' ')))) + '\n';
-    if (m_inputs.size() > 2 * mostRemembered)
-        m_inputs = m_inputs.right(mostRemembered);
+    if (m_inputs.size() > 2 * maxRemembered)
+        m_inputs = m_inputs.right(maxRemembered);
 }
 
 void PasswordWatch::learn(const QString &password, qint64 action)
 {
-    if (password.size() > longestPassword || m_hooks.isPlaceholder(password))
+    if (password.size() > maxPasswordLength || m_hooks.isPlaceholder(password))
         return;
     QList<TypedSpan> spans = m_typing.find(password);
-    if (!m_learned.contains(password) && m_learned.size() < mostPasswords)
+    if (!m_learned.contains(password) && m_learned.size() < maxPasswords)
         m_learned += password;
     if (!m_learned.contains(password) && action != 0)
         spans += {password, action, action};
@@ -171,7 +171,7 @@ void PasswordWatch::learn(const QString &password, qint64 action)
 
 Task<> PasswordWatch::examineScreens()
 {
-    constexpr qsizetype mostRows = 64;
+    constexpr qsizetype maxRows = 64;
     const auto self = shared_from_this();
     m_isExamining = true;
     while (!m_unexamined.empty()) {
@@ -183,7 +183,7 @@ Task<> PasswordWatch::examineScreens()
         for (const BulletRow &row : rows) {
             const auto known = std::ranges::find_if(
                 look.rows, [&row](const BulletRow &other) { return other.bounds.intersects(row.bounds); });
-            if (known == look.rows.end() && look.rows.size() < mostRows)
+            if (known == look.rows.end() && look.rows.size() < maxRows)
                 look.rows += row;
             else if (known != look.rows.end() && row.fresh > known->fresh)
                 *known = row;
@@ -253,7 +253,7 @@ void PasswordWatch::publish()
     for (const FieldEntry &entry : std::as_const(m_masked)) {
         if (m_hooks.isPlaceholder(entry.text))
             continue;
-        if (passwords.size() < mostPasswords)
+        if (passwords.size() < maxPasswords)
             passwords << entry.text << entry.drafts;
         passwords.removeDuplicates();
         if (!spans.contains(entry.span()))

@@ -1,7 +1,7 @@
 #include "passwords/SilentPrompt.h"
 
 #include "ocr/Changes.h"
-#include "record/Stills.h"
+#include "record/KeyFrames.h"
 
 #include <QRegularExpression>
 

@@ -1,6 +1,6 @@
 #include "passwords/Typing.h"
 
-#include "desktop/UsKeyboard.h"
+#include "action/UsKeyboard.h"
 
 #include <QJsonArray>
 
@@ -10,8 +10,8 @@ namespace glovebox {
 
 namespace {
 
-constexpr qsizetype longestEntry = 4096;
-constexpr size_t mostEntries = 200;
+constexpr qsizetype maxEntryLength = 4096;
+constexpr size_t maxEntries = 200;
 
 Chord chordOf(const QJsonObject &gesture)
 {
@@ -21,12 +21,12 @@ Chord chordOf(const QJsonObject &gesture)
 /// `actions` has the action of each character.
 TypedSpan spanOf(const QString &text, const QList<qint64> &actions)
 {
-    constexpr qsizetype mostFragments = 200;
+    constexpr qsizetype maxFragments = 200;
     TypedSpan span{text, actions.value(0), actions.value(actions.size() - 1)};
     for (qsizetype start = 0, end = 1; end <= text.size() && span.first != span.last; ++end) {
         if (end < text.size() && actions[end] == actions[start])
             continue;
-        if (span.fragments.size() < mostFragments)
+        if (span.fragments.size() < maxFragments)
             span.fragments << text.sliced(start, end - start) << text.first(end);
         start = end;
     }
@@ -57,7 +57,7 @@ QList<qint64> Typing::follow(qint64 action, const QJsonArray &gestures)
         else if (type.startsWith("key"))
             press(gesture, action);
         else if (type == "clipboard" && gesture.contains("text"))
-            m_clipboard = gesture["text"].toString().left(longestEntry);
+            m_clipboard = gesture["text"].toString().left(maxEntryLength);
         else if (movingFocus.contains(type))
             end();
     }
@@ -84,7 +84,7 @@ FieldEntry *Typing::entry(qint64 number)
 QList<TypedSpan> Typing::find(const QString &text) const
 {
     constexpr qsizetype shortestInside = 4;
-    constexpr qsizetype mostSpans = 50;
+    constexpr qsizetype maxSpans = 50;
     QList<TypedSpan> spans;
     QString all;
     for (const FieldEntry &one : m_entries) {
@@ -97,7 +97,7 @@ QList<TypedSpan> Typing::find(const QString &text) const
     QList<qint64> actions;
     for (const FieldEntry &one : m_entries)
         actions += one.actions;
-    for (qsizetype at = 0; spans.size() < mostSpans && (at = all.indexOf(text, at)) >= 0; at += text.size())
+    for (qsizetype at = 0; spans.size() < maxSpans && (at = all.indexOf(text, at)) >= 0; at += text.size())
         spans += spanOf(text, actions.sliced(at, text.size()));
     return spans;
 }
@@ -138,8 +138,8 @@ void Typing::add(const QString &text, qint64 action)
             end(character == '\n');
             continue;
         }
-        if (const FieldEntry *open = openEntry(); !open || open->text.size() >= longestEntry) {
-            if (m_entries.size() == mostEntries)
+        if (const FieldEntry *open = openEntry(); !open || open->text.size() >= maxEntryLength) {
+            if (m_entries.size() == maxEntries)
                 m_entries.pop_front();
             m_entries.push_back({.number = ++m_count, .first = action});
         }
@@ -153,11 +153,11 @@ void Typing::add(const QString &text, qint64 action)
 
 void Typing::erase(qint64 action)
 {
-    constexpr qsizetype mostDrafts = 8;
+    constexpr qsizetype maxDrafts = 8;
     FieldEntry *open = openEntry();
     if (!open || open->text.isEmpty())
         return;
-    if (open->drafts.size() < mostDrafts && (open->drafts.isEmpty() || !open->drafts.last().startsWith(open->text)))
+    if (open->drafts.size() < maxDrafts && (open->drafts.isEmpty() || !open->drafts.last().startsWith(open->text)))
         open->drafts += open->text;
     open->text.chop(1);
     open->actions.removeLast();

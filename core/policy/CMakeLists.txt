@@ -20,13 +20,6 @@ embed_toml(CommandPackFiles.inc rules commands)
 embed_toml(RequestVocabulary.inc rules requests)
 
 glovebox_library(policy
-    SOURCES Amendments.cpp ChordMatch.cpp ClickPack.cpp CommandPack.cpp Decision.cpp Headline.cpp Host.cpp
-            HostPattern.cpp LabelWords.cpp PathGlob.cpp Pattern.cpp Phrases.cpp Policy.cpp PolicyChain.cpp
-            PolicyReader.cpp PolicySource.cpp PolicyWriter.cpp Probes.cpp Request.cpp
-            RequestFields.cpp RequestRules.cpp Requirement.cpp RuleMatch.cpp SensitiveContent.cpp ShellWords.cpp
-            writes/ActingLinks.cpp
-            writes/Effect.cpp writes/Evaluation.cpp writes/GraphQl.cpp writes/Harmless.cpp writes/Names.cpp
-            writes/Outline.cpp writes/RecordedRequest.cpp writes/Vocabulary.cpp
-    PUBLIC glovebox_base
-    PRIVATE glovebox_action glovebox_config PkgConfig::RE2 PkgConfig::IDN2 PkgConfig::PSL)
+    PUBLIC glovebox_action
+    PRIVATE glovebox_config PkgConfig::RE2 PkgConfig::IDN2 PkgConfig::PSL)
 target_include_directories(glovebox_policy PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -15,7 +15,7 @@ namespace {
 /// A bit for each of clickPacks.
 using PackBits = quint32;
 
-/// docs/rule-pack.md explains the lists.
+/// resources/rules/clicks/en.toml explains the lists.
 struct Vocabulary {
     Phrases before, after, generic, excuses, reading;
     Phrases harmless{Phrases::Spacing::Exact};
@@ -85,8 +85,8 @@ class LabelPart {
 public:
     explicit LabelPart(const QString &text) : m_words(labelWords(text))
     {
-        constexpr qsizetype mostWords = 80;
-        m_words = m_words.mid(0, mostWords);
+        constexpr qsizetype maxWords = 80;
+        m_words = m_words.mid(0, maxWords);
         // An element's text often has the label twice, once for screen readers.
         if (const qsizetype half = m_words.size() / 2; m_words.first(half) == m_words.sliced(half))
             m_words.resize(half);
@@ -107,8 +107,8 @@ public:
 
     void addMeaningTo(LabelMeaning &meaning) const
     {
-        constexpr qsizetype longestWithVerbFirst = 8;
-        constexpr qsizetype longestWithVerbLast = 6;
+        constexpr qsizetype maxWithVerbFirstLength = 8;
+        constexpr qsizetype maxWithVerbLastLength = 6;
         const Vocabulary &all = vocabulary();
         if (const auto openers = all.reading.findIn(m_words); !openers.isEmpty() && openers.first().begin == 0)
             return;
@@ -117,9 +117,9 @@ public:
         if (!harmless.isEmpty())
             return;
         meaning.packs |= bitsAt(all.whole, Start | End);
-        if (readingLength(m_words) <= longestWithVerbFirst)
+        if (readingLength(m_words) <= maxWithVerbFirstLength)
             meaning.packs |= bitsAt(all.starts, Start);
-        if (readingLength(m_words) <= longestWithVerbLast)
+        if (readingLength(m_words) <= maxWithVerbLastLength)
             meaning.packs |= bitsAt(all.ends, End);
         meaning.doubtful |= bitsAt(all.doubtful, Start | End);
         meaning.isGeneric = meaning.isGeneric || bitsAt(all.generic, Start | End) != 0;
@@ -147,13 +147,13 @@ private:
     /// A harmless phrase cancels one of these only by continuing it, as in "Buy now, pay later".
     PackBits unmistakable(const QList<Phrases::Found> &harmless) const
     {
-        constexpr qsizetype longestLabel = 12;
+        constexpr qsizetype maxLabelLength = 12;
         PackBits bits = 0;
         for (const Phrases::Found &found : vocabulary().anywhere.findIn(m_words)) {
             const auto continues = [&](const Phrases::Found &other) {
                 return other.begin < found.end && other.end > found.end;
             };
-            if ((m_begins.contains(found.begin) || readingLength(m_words) <= longestLabel) &&
+            if ((m_begins.contains(found.begin) || readingLength(m_words) <= maxLabelLength) &&
                 std::ranges::none_of(harmless, continues))
                 bits |= found.bits;
         }
@@ -166,15 +166,15 @@ private:
     QSet<qsizetype> m_ends;
 };
 
-constexpr qsizetype longestTextRead = 4096;
+constexpr qsizetype maxTextReadLength = 4096;
 
 LabelMeaning meaningOfLabel(const QString &untrusted)
 {
-    constexpr qsizetype mostLinesOfAControl = 3;
+    constexpr qsizetype maxLinesOfAControl = 3;
     static const QRegularExpression smallPrint(R"([\n|•·(。]|\s[-–—]\s|[.!]\s)");
-    const QString label = untrusted.trimmed().left(longestTextRead);
+    const QString label = untrusted.trimmed().left(maxTextReadLength);
     QStringList parts = label.split('\n', Qt::SkipEmptyParts);
-    if (parts.size() > mostLinesOfAControl)
+    if (parts.size() > maxLinesOfAControl)
         parts.clear();
     parts << label << label.section(smallPrint, 0, 0);
     parts.removeDuplicates();
@@ -191,7 +191,7 @@ QStringList packsOf(const ClickIntent &click)
     const LabelMeaning meaning = meaningOfLabel(click.label.value_or(""));
     PackBits bits = meaning.packs;
     if (meaning.isGeneric || meaning.doubtful != 0) {
-        const QStringList around = labelWords(click.around.left(longestTextRead));
+        const QStringList around = labelWords(click.around.left(maxTextReadLength));
         if (vocabulary().excuses.findIn(around).isEmpty()) {
             bits |= meaning.doubtful;
             for (const Phrases::Found &found : vocabulary().about.findIn(around))

@@ -21,7 +21,7 @@ struct OutwardCommand {
     bool mustBeRemote = false;
 };
 
-/// docs/rule-pack.md explains the keys.
+/// resources/rules/commands.toml explains the keys.
 struct CommandKnowledge {
     QStringList wrappers, runners, shells, prose;
     std::optional<Pattern> harmless;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QString>
+#include <QJsonObject>
+
+#include <optional>
 
 namespace glovebox {
 
@@ -9,8 +11,49 @@ enum class Verdict { Allow, Ask, Deny };
 
 QString verdictName(Verdict verdict);
 
+/// What gave a verdict. A user's rule can have any name, so the name does not tell.
+enum class DecidedBy {
+    /// A [[rule]] of the policy.
+    Rule,
+    /// A key of the policy that is not listed below, or nothing.
+    Setting,
+    NetworkDefault,
+    PageHosts,
+    Writes,
+    ReadOnly,
+    Background,
+    Tracking,
+    LocalAddress,
+    MalformedRequest,
+    // No policy changes these.
+    MalformedHost,
+    HostMismatch,
+    Protocol,
+    Inspection,
+    Unresolved,
+    ConnectionLimit,
+    TrafficLimit,
+    Halt,
+    SafetyCheck,
+    Reviewer,
+    ReviewerFailure,
+    SecretMisdirected,
+    SecretNotGiven,
+    SecretExpired,
+    SecretUnencrypted,
+    SecretValue,
+};
+
+/// As the log and the agent are told it, such as "network.default". Empty for Rule and Setting.
+QString ruleNameOf(DecidedBy source);
+
 struct Decision {
+    Decision() = default;
+    Decision(Verdict given, QString setting = {}, QString why = {});
+    Decision(Verdict given, DecidedBy by, QString why);
+
     Verdict verdict = Verdict::Deny;
+    DecidedBy source = DecidedBy::Setting;
     /// The rule's name, or the setting that decided, such as "network.default". Empty if nothing matched.
     QString rule;
     /// One sentence for a person or an agent.
@@ -22,7 +65,16 @@ struct Decision {
     /// The rule asks when the action's effect leaves the sandbox, where that can be seen.
     bool holdsEffect = false;
 
+    /// Another verdict in the name of the same rule.
+    Decision turned(Verdict to, QString why) const;
+    bool isBeyondPolicy() const { return verdict != Verdict::Allow && source >= DecidedBy::MalformedHost; }
+    bool isAlarm() const { return source == DecidedBy::SecretMisdirected; }
     bool operator==(const Decision &) const = default;
+
+    /// Adds "verdict" and "rule" to an event's facts and, where they apply, "own_rule" and "alarm".
+    QJsonObject addedTo(QJsonObject facts) const;
+    /// Empty if the facts have no verdict.
+    static std::optional<Decision> fromFacts(const QJsonObject &facts);
 };
 
 /// What a grant answers: one rule's question, at one site.

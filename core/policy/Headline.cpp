@@ -109,21 +109,21 @@ std::optional<QString> amountSentBy(const Request &request)
 
 QString uploadedFiles(const Request &request)
 {
-    constexpr qsizetype longestName = 60;
+    constexpr qsizetype maxNameLength = 60;
     QList<Field> files = request.fields;
     files.removeIf([](const Field &field) { return !field.isFile; });
     if (files.size() > 1)
         return formatted("%1 files", files.size());
     // A name with spaces could pass for the rest of the sentence.
     static const QRegularExpression plainName(R"(\A[\w.-]+\z)");
-    const QString name = elided(files.first().value, longestName);
+    const QString name = elided(files.first().value, maxNameLength);
     return name.isEmpty() ? "a file" : name.contains(plainName) ? name : inQuotes(name);
 }
 
 /// "bob@corp.example: Invoice", with everyone who gets a copy. Empty unless the fields are those of a message.
 QString addresseesOf(const QList<Field> &fields)
 {
-    constexpr qsizetype mostNamed = 3;
+    constexpr qsizetype maxNamed = 3;
     static const QRegularExpression recipient(R"((\A|_)(to|cc|bcc|recipients?)(_email|_address|_email_address)?\z)");
     static const QRegularExpression address(R"([^\s<>,;"]+@[^\s<>,;"]+)");
     QStringList addresses;
@@ -143,24 +143,24 @@ QString addresseesOf(const QList<Field> &fields)
     addresses.removeDuplicates();
     if (addresses.isEmpty() || !subject)
         return {};
-    const qsizetype more = addresses.size() - mostNamed;
-    return addresses.mid(0, mostNamed).join(", ") + (more > 0 ? formatted(" and %1 more", more) : "") +
+    const qsizetype more = addresses.size() - maxNamed;
+    return addresses.mid(0, maxNamed).join(", ") + (more > 0 ? formatted(" and %1 more", more) : "") +
            (subject->isEmpty() ? "" : ": " + visibleText(elided(*subject, 80)));
 }
 
 /// The few fields that say most: what was typed, and what it is done to.
 QString particularsOf(const QList<Field> &fields)
 {
-    constexpr qsizetype mostTyped = 2;
-    constexpr qsizetype longestValue = 40;
+    constexpr qsizetype maxTyped = 2;
+    constexpr qsizetype maxValueLength = 40;
     static const QRegularExpression subject(R"(\A(id|uid|userid|user|user_id|name|title|delete_\w+|check)\z)");
     static const QRegularExpression destination(R"(\A(target_|destination|new_name))");
     const auto described = [](const Field &field) {
         // The end of a long text is where most is typed.
         const QString value = field.value.simplified();
-        return visibleText(elided(field.name, longestValue)) + ' ' +
-               inQuotes(value.size() > longestValue && field.isTyped ? u'…' + value.right(longestValue)
-                                                                     : elided(value, longestValue));
+        return visibleText(elided(field.name, maxValueLength)) + ' ' +
+               inQuotes(value.size() > maxValueLength && field.isTyped ? u'…' + value.right(maxValueLength)
+                                                                       : elided(value, maxValueLength));
     };
     QStringList named;
     for (const Field &field : fields) {
@@ -168,7 +168,7 @@ QString particularsOf(const QList<Field> &fields)
             named += described(field);
     }
     // The query comes first, and repeats what was typed long ago.
-    named = named.last(std::min(named.size(), mostTyped));
+    named = named.last(std::min(named.size(), maxTyped));
     const auto isSubject = [](const Field &field) {
         return !field.isFolded && plainName(field.name).contains(subject);
     };
@@ -205,6 +205,8 @@ QString headlineOf(const Request &request, const RequestEffect &effect, const QL
         return "Load a page from " + host;
     if (const auto statement = std::ranges::find_if(fields, isStatement); statement != fields.end())
         return formatted("Send the statement %1 to %2", inQuotes(statement->value.simplified()), host);
+    if (request.method == "DELETE" && particularsOf(fields).isEmpty())
+        return formatted("Delete %1 at %2", inQuotes(request.path), host);
     if (effect.deletes || rule == "delete-like-request")
         return "Delete something at " + host + particularsOf(fields);
     if (std::ranges::any_of(request.fields, &Field::isFile))
@@ -228,13 +230,15 @@ QString headlineOf(const Request &request, const RequestEffect &effect, const QL
         return "Upload data to " + host + details;
     if (!request.changesState())
         return formatted("Open a link that may change something at %1%2", host, details);
+    if (request.unreadable.isEmpty() && std::ranges::all_of(request.fields, &QString::isEmpty, &Field::value))
+        return formatted("Call %1 at %2", inQuotes(request.path), host);
     return (request.fields.isEmpty() ? "Send data to " : "Send a form to ") + host + details;
 }
 
 std::optional<QString> amountIn(const QString &untrusted)
 {
-    constexpr qsizetype longestText = 8192;
-    if (untrusted.size() > longestText)
+    constexpr qsizetype maxTextLength = 8192;
+    if (untrusted.size() > maxTextLength)
         return std::nullopt;
     QStringList all;
     QStringList totals;

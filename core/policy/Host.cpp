@@ -95,12 +95,12 @@ QString asciiName(const QString &name)
 
 Result<QString> canonicalHost(const QString &untrusted)
 {
-    constexpr qsizetype longestName = 253;
+    constexpr qsizetype maxNameLength = 253;
     static const QRegularExpression labels(R"(\A[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*\z)");
     static const QRegularExpression endsInNumber(R"((\A|\.)([0-9]+|0x[0-9a-f]*)\z)");
     const auto malformed = [&] { return badInput("%1 is not a host name or an address.", inQuotes(untrusted)); };
 
-    if (untrusted.size() > 4 * longestName || untrusted.contains(u'\0'))
+    if (untrusted.size() > 4 * maxNameLength || untrusted.contains(u'\0'))
         return malformed();
     if (untrusted.contains(':')) {
         const auto address = canonicalIpv6(untrusted);
@@ -109,7 +109,7 @@ Result<QString> canonicalHost(const QString &untrusted)
     QString name = asciiName(untrusted);
     if (name.endsWith('.'))
         name.chop(1);
-    if (name.size() > longestName || !labels.match(name).hasMatch())
+    if (name.size() > maxNameLength || !labels.match(name).hasMatch())
         return malformed();
     if (!endsInNumber.match(name).hasMatch())
         return name;

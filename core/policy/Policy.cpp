@@ -133,9 +133,11 @@ QString verdictPhrase(Verdict verdict)
 
 Decision Rule::decision() const
 {
-    return {verdict, name,
-            reason.isEmpty() ? formatted("The rule %1 %2 this.", inQuotes(name), verdictPhrase(verdict))
-                             : visibleText(reason)};
+    Decision own(verdict, DecidedBy::Rule,
+                 reason.isEmpty() ? formatted("The rule %1 %2 this.", inQuotes(name), verdictPhrase(verdict))
+                                  : visibleText(reason));
+    own.rule = name;
+    return own;
 }
 
 Result<std::shared_ptr<const Policy>> Policy::parse(const PolicySource &source)
@@ -202,7 +204,7 @@ QList<Decision> Policy::decideParts(const Intent &intent, const QString &site) c
 
 bool Policy::hasGrant(const GrantScope &scope, quint16 port) const
 {
-    return std::ranges::any_of(m_settings.grants, [&](const SavedGrant &grant) {
+    return std::ranges::any_of(m_settings.grants, [&](const PolicyGrant &grant) {
         const auto isGranted = [&grant](const QString &pack) { return grant.packs.contains(pack); };
         if (grant.rule != scope.rule || grant.shape != scope.shape ||
             (!grant.packs.isEmpty() && !std::ranges::all_of(scope.pack.split(','), isGranted)))
@@ -266,14 +268,15 @@ Decision Policy::decideConnection(const Endpoint &endpoint) const
     if (const auto *pattern = findMatch(network().deny, endpoint, BarePorts::All))
         return listed(Verdict::Deny, pattern);
     if (isLocalHost(endpoint.host) && !routeFor(endpoint))
-        return {Verdict::Deny, "network.local", "Local and private addresses are closed unless the policy maps them."};
+        return {Verdict::Deny, DecidedBy::LocalAddress,
+                "Local and private addresses are closed unless the policy maps them."};
     if (const auto *pattern = findMatch(network().ask, endpoint, BarePorts::Web))
         return listed(Verdict::Ask, pattern);
     for (const HostList *open : {&network().allow, &network().readOnly, &network().trust}) {
         if (const auto *pattern = findMatch(*open, endpoint, BarePorts::Web))
             return listed(Verdict::Allow, pattern);
     }
-    return {network().fallback, "network.default",
+    return {network().fallback, DecidedBy::NetworkDefault,
             formatted("The policy %1 hosts that it does not list.", verdictPhrase(network().fallback))};
 }
 
@@ -323,14 +326,14 @@ Decision Policy::probeConnection(const QString &untrustedEndpoint) const
 {
     const auto endpoint = Endpoint::parse(untrustedEndpoint, httpsPort);
     return endpoint ? decideConnection(*endpoint)
-                    : Decision{Verdict::Deny, "network.malformed", endpoint.error().message};
+                    : Decision{Verdict::Deny, DecidedBy::MalformedHost, endpoint.error().message};
 }
 
 Decision Policy::probeRequest(const QJsonObject &untrustedRequest) const
 {
     const auto request = Request::fromProbe(untrustedRequest);
     if (!request)
-        return {Verdict::Deny, "network.malformed", request.error().message};
+        return {Verdict::Deny, DecidedBy::MalformedHost, request.error().message};
     Decision host = decideConnection(request->endpoint);
     if (host.verdict == Verdict::Deny || (request->isSecure && !inspects(request->endpoint)))
         return host;

@@ -45,8 +45,8 @@ Result<PolicySource> withExtendedFiles(const PolicyFile &first)
             return extends.error(bytes.error().message);
         if (seen.contains(QFileInfo(path).canonicalFilePath()))
             return extends.error(formatted("%1 leads back to this file, which makes a cycle.", inQuotes(parent)));
-        if (source.files.size() == longestPolicyChain)
-            return extends.error(formatted("More than %1 files extend one another.", longestPolicyChain));
+        if (source.files.size() == maxPolicyChainLength)
+            return extends.error(formatted("More than %1 files extend one another.", maxPolicyChainLength));
         seen += QFileInfo(path).canonicalFilePath();
         source.files += {path, *bytes};
     }

@@ -5,7 +5,7 @@
 
 namespace glovebox {
 
-inline constexpr qsizetype longestPolicyChain = 16;
+inline constexpr qsizetype maxPolicyChainLength = 16;
 inline constexpr qint64 largestPolicyFile = MiB;
 
 /// `asWritten` is how the user named it, which may have meant a built-in policy.

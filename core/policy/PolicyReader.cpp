@@ -326,8 +326,8 @@ Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
 Result<> addGrant(const TomlValue &table, PolicySettings &settings)
 {
     GB_TRY(table.expectTable({"rule", "host", "pack", "shape"}));
-    constexpr qsizetype mostSuggestions = 10;
-    SavedGrant grant;
+    constexpr qsizetype maxSuggestions = 10;
+    PolicyGrant grant;
     GB_LET(grant.rule, table["rule"].toText());
     GB_TRY(addHosts(table["host"], grant.hosts, settings));
     for (const TomlValue &item : table["pack"].oneOrMany()) {
@@ -342,7 +342,7 @@ Result<> addGrant(const TomlValue &table, PolicySettings &settings)
     if (!asking.contains(grant.rule)) {
         warnAt(table["rule"],
                formatted("No rule named %1 asks about actions or requests.%2", inQuotes(grant.rule),
-                         settings.warnings.size() < mostSuggestions ? didYouMean(grant.rule, asking) : QString()),
+                         settings.warnings.size() < maxSuggestions ? didYouMean(grant.rule, asking) : QString()),
                settings);
     }
     if (!settings.grants.contains(grant))

@@ -75,8 +75,8 @@ QJsonObject PolicySource::toJson() const
 Result<PolicySource> PolicySource::fromJson(const QJsonObject &json)
 {
     const QJsonArray list = json["files"].toArray();
-    if (list.isEmpty() || list.size() > longestPolicyChain)
-        return badInput("A policy needs \"files\": a list of 1 to %1.", longestPolicyChain);
+    if (list.isEmpty() || list.size() > maxPolicyChainLength)
+        return badInput("A policy needs \"files\": a list of 1 to %1.", maxPolicyChainLength);
     PolicySource source{.isFromSession = json["from_session"].toBool()};
     for (const auto &item : list) {
         const QJsonObject file = item.toObject();

@@ -160,7 +160,7 @@ QString writeRulesNamed(const PolicySettings &settings, const QString &name)
     return text;
 }
 
-QString grantTable(const SavedGrant &grant)
+QString grantTable(const PolicyGrant &grant)
 {
     return "\n[[grant]]\n" + tomlLine("rule", tomlText(grant.rule)) + hostsLine("host", grant.hosts) +
            listLine("pack", grant.packs) + textLine("shape", grant.shape);
@@ -185,12 +185,12 @@ QString tomlText(const QString &text)
 
 QString tomlList(const QStringList &texts)
 {
-    constexpr qsizetype longestLine = 100;
+    constexpr qsizetype maxLineLength = 100;
     QStringList items;
     for (const QString &text : texts)
         items += tomlText(text);
     const QString line = items.join(", ");
-    return line.size() <= longestLine ? '[' + line + ']' : "[\n    " + items.join(",\n    ") + ",\n]";
+    return line.size() <= maxLineLength ? '[' + line + ']' : "[\n    " + items.join(",\n    ") + ",\n]";
 }
 
 QString writePolicy(const PolicySettings &settings)
@@ -208,7 +208,7 @@ QString writePolicy(const PolicySettings &settings)
         text += ruleTable(rule);
     for (const HarmlessShape &shape : settings.harmless)
         text += harmlessTable(shape);
-    for (const SavedGrant &grant : settings.grants)
+    for (const PolicyGrant &grant : settings.grants)
         text += grantTable(grant);
     return text;
 }

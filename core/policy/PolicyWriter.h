@@ -11,7 +11,7 @@ QString writePolicy(const PolicySettings &settings);
 QString writeRulesNamed(const PolicySettings &settings, const QString &name);
 
 /// A blank line, then one [[grant]].
-QString grantTable(const SavedGrant &grant);
+QString grantTable(const PolicyGrant &grant);
 
 QString tomlText(const QString &text);
 QString tomlList(const QStringList &texts);

@@ -1,6 +1,7 @@
 #include "policy/Probes.h"
 
 #include "base/Json.h"
+#include "policy/actions/ActionEvaluation.h"
 
 #include <algorithm>
 
@@ -60,6 +61,8 @@ Result<> checkProbeKeys(const QJsonObject &probe, const QStringList &known)
     return {};
 }
 
+} // namespace
+
 Result<Intent> probedIntent(const QJsonObject &probe, const QString &kind)
 {
     GB_LET(const QString text, probeText(probe, kind));
@@ -75,8 +78,6 @@ Result<Intent> probedIntent(const QJsonObject &probe, const QString &kind)
         return KeyIntent{QStringList{text} + toStringList(probe["spellings"])};
     return CommandIntent{text};
 }
-
-} // namespace
 
 QJsonObject probeOf(const Intent &intent, const QString &site)
 {
@@ -118,7 +119,7 @@ Result<Decision> decideProbe(const Policy &policy, const QJsonObject &untrusted)
         return policy.probeConnection(untrusted["connect"].toString());
     GB_LET(const QString site, probeSite(untrusted));
     GB_LET(const Intent intent, probedIntent(untrusted, kind));
-    return policy.decide(intent, site);
+    return evaluateAction(policy, {.intents = {intent}, .site = site}).decision;
 }
 
 } // namespace glovebox

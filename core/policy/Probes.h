@@ -13,6 +13,8 @@ Result<Decision> decideProbe(const Policy &policy, const QJsonObject &untrusted)
 
 /// "request", "connect", "click", "type", "key" or "command".
 Result<QString> probeKind(const QJsonObject &untrusted);
+/// For the last four kinds.
+Result<Intent> probedIntent(const QJsonObject &probe, const QString &kind);
 /// Canonical, or empty if the probe names none.
 Result<QString> probeSite(const QJsonObject &untrusted);
 

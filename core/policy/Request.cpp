@@ -3,6 +3,7 @@
 #include "base/Decoding.h"
 #include "base/Json.h"
 #include "base/Units.h"
+#include "base/Url.h"
 #include "policy/RequestFields.h"
 
 #include <QRegularExpression>
@@ -39,14 +40,14 @@ bool looksLikeFields(const QByteArray &contentType, const QByteArray &start)
 bool onlyNegotiatesFetch(const QByteArray &body)
 {
     constexpr int lengthDigits = 4;
-    constexpr int longestLine = 1000;
+    constexpr int maxLineLength = 1000;
     static const QRegularExpression line(
         R"(\A(command=(ls-refs|fetch)|(agent|object-format|session-id)=\S+|[a-z-]+|)"
         R"((want|have|shallow) [0-9a-f]{40,64}( [!-~]+)* ?|(deepen(-since|-not)?|filter|ref-prefix|want-ref|packfile-uris) \S*)\n?\z)");
     for (qsizetype at = 0; at < body.size();) {
         bool isNumber = false;
         const int length = body.mid(at, lengthDigits).toInt(&isNumber, 16);
-        if (!isNumber || length < 0 || length > longestLine || at + length > body.size() ||
+        if (!isNumber || length < 0 || length > maxLineLength || at + length > body.size() ||
             (length > lengthDigits && !QString(body.sliced(at + lengthDigits, length - lengthDigits)).contains(line)))
             return false;
         at += std::max(length, lengthDigits);
@@ -63,24 +64,18 @@ QString normalisedPath(const QByteArray &rawPath, bool &ambiguous)
     const QString decoded = textOfUtf8(percentDecoded(rawPath));
     ambiguous = rawPath.contains('#') || badEscape.match(QString::fromLatin1(rawPath)).hasMatch() ||
                 badContent.match(decoded).hasMatch() || (decoded.contains("//") && (decoded + '/').contains("/../"));
-    QStringList segments;
-    for (const QString &segment : decoded.split('/', Qt::SkipEmptyParts)) {
-        if (segment == ".." && !segments.isEmpty())
-            segments.removeLast();
-        else if (segment != "." && segment != "..")
-            segments += segment;
-    }
-    return '/' + segments.join('/');
+    const QString resolved = textOfUtf8(percentDecoded(Url{.path = rawPath}.withoutDotSegments().path));
+    return '/' + resolved.split('/', Qt::SkipEmptyParts).join('/');
 }
 
 Request Request::fromTarget(const QString &method, const Endpoint &endpoint, bool isSecure, const QByteArray &target)
 {
     Request request{method.toUpper(), endpoint, isSecure};
-    const qsizetype question = target.indexOf('?');
-    request.path = normalisedPath(question < 0 ? target : target.left(question), request.hasAmbiguousPath);
-    request.literalPath = percentDecoded(question < 0 ? target : target.left(question));
-    if (question >= 0)
-        addFields(request, formFields(target.mid(question + 1)));
+    const Url url = Url::ofTarget(target);
+    request.path = normalisedPath(url.path, request.hasAmbiguousPath);
+    request.literalPath = percentDecoded(url.path);
+    if (!url.query.isEmpty())
+        addFields(request, formFields(url.query.mid(1)));
     request.queryFieldCount = request.fields.size();
     request.hasUnreadableQuery = !request.unreadable.isEmpty();
     return request;
@@ -88,15 +83,15 @@ Request Request::fromTarget(const QString &method, const Endpoint &endpoint, boo
 
 Result<Request> Request::fromProbe(const QJsonObject &probe)
 {
-    static const QRegularExpression shape(R"(\A(http|ws)(s?)://(?:[^/?#\\]*@)?([^/?#]*)([^#]*))",
-                                          QRegularExpression::CaseInsensitiveOption);
-    const QRegularExpressionMatch url = shape.match(probe["url"].toString());
-    if (!url.hasMatch())
+    const auto url = Url::parse(probe["url"].toString().section('#', 0, 0).toUtf8());
+    if (!url || !QByteArrayList{"http", "https", "ws", "wss"}.contains(url->scheme))
         return badInput("%1 is not an HTTP or WebSocket URL.", inQuotes(probe["url"].toString()));
-    const bool secure = url.capturedLength(2) > 0;
-    GB_LET(const Endpoint endpoint, Endpoint::parse(url.captured(3), secure ? httpsPort : httpPort));
-    Request request = fromTarget(probe["method"].toString("GET").trimmed(), endpoint, secure, url.captured(4).toUtf8());
-    request.opensWebSocket = url.captured(1).toLower() == "ws";
+    const bool secure = url->scheme == "https" || url->scheme == "wss";
+    // A browser ends the host at a backslash, so what comes before one is no user's name.
+    const QString authority = QString(url->authority).section('@', url->authority.contains('\\') ? 0 : -1);
+    GB_LET(const Endpoint endpoint, Endpoint::parse(authority, secure ? httpsPort : httpPort));
+    Request request = fromTarget(probe["method"].toString("GET").trimmed(), endpoint, secure, url->target());
+    request.opensWebSocket = url->scheme.startsWith("ws");
     QByteArray contentType = "application/x-www-form-urlencoded";
     const QJsonObject headers = probe["headers"].toObject();
     for (const QString &name : headers.keys()) {

@@ -12,12 +12,12 @@ namespace glovebox {
 
 namespace {
 
-constexpr qsizetype mostFields = 10'000;
-constexpr qsizetype longestFieldName = 1024;
+constexpr qsizetype maxFields = 10'000;
+constexpr qsizetype maxFieldNameLength = 1024;
 
 Failure tooManyFields()
 {
-    return badInput("The request has more than %1 fields.", mostFields);
+    return badInput("The request has more than %1 fields.", maxFields);
 }
 
 Field namedField(QString name, const QString &value)
@@ -59,7 +59,7 @@ public:
             return false;
         level.keys += key;
         level.name = level.prefix.isEmpty() ? key : level.prefix + '.' + key;
-        return level.name.size() <= longestFieldName;
+        return level.name.size() <= maxFieldNameLength;
     }
 
 private:
@@ -73,7 +73,7 @@ private:
     bool add(const QString &value)
     {
         fields += {m_levels.last().name, value, false, m_levels.last().inList};
-        return fields.size() <= mostFields;
+        return fields.size() <= maxFields;
     }
 
     bool enter(bool isList)
@@ -132,7 +132,7 @@ Result<QList<Field>> multipartFields(const QByteArray &contentType, const QByteA
             return malformed();
         GB_LET(const Field field, multipartField(body.mid(start, next - 2 - start)));
         fields += field;
-        if (fields.size() > mostFields)
+        if (fields.size() > maxFields)
             return tooManyFields();
         start = next + delimiter.size();
     }
@@ -145,7 +145,7 @@ Result<QList<Field>> multipartFields(const QByteArray &contentType, const QByteA
 
 Result<QList<Field>> formFields(const QByteArray &untrusted)
 {
-    if (untrusted.count('&') >= mostFields)
+    if (untrusted.count('&') >= maxFields)
         return tooManyFields();
     const auto decoded = [](QByteArray text) { return textOfUtf8(percentDecoded(text.replace('+', ' '))); };
     QList<Field> fields;

@@ -120,14 +120,14 @@ RequestDecision decideAs(const QString &method, const QList<Rule> &rules, const 
 RequestDecision applyRequestRules(const QList<Rule> &rules, const Request &request, const RequestEffect &effect,
                                   const CallCounts &calls)
 {
-    constexpr qsizetype mostMethods = 4;
+    constexpr qsizetype maxMethods = 4;
     const QStringList methods = request.possibleMethods();
-    if (methods.size() > mostMethods)
-        return {{Verdict::Deny, "request.malformed", "The request names many methods."}};
+    if (methods.size() > maxMethods)
+        return {{Verdict::Deny, DecidedBy::MalformedRequest, "The request names many methods."}};
     // It may name any method, so no rule can be ruled out.
     const auto mayHold = [&](const Rule &rule) { return rule.verdict != Verdict::Allow && watchesHost(rule, request); };
     if (request.hasUnreadableQuery && std::ranges::any_of(rules, mayHold))
-        return {{Verdict::Deny, "request.malformed", "The query has too many fields to read."}};
+        return {{Verdict::Deny, DecidedBy::MalformedRequest, "The query has too many fields to read."}};
     RequestDecision strictest = decideAs(methods.first(), rules, request, effect, calls);
     for (const QString &method : methods.sliced(1)) {
         const RequestDecision other = decideAs(method, rules, request, effect, calls);

@@ -12,13 +12,13 @@ namespace {
 /// Only what every server reads alike: no exponent, grouping, space or leading zero, and no digits lost to rounding.
 std::optional<long double> plainDecimal(const QString &text)
 {
-    constexpr qsizetype mostDigits = 18;
+    constexpr qsizetype maxDigits = 18;
     static const QRegularExpression decimal(R"(\A(-?(?:0|[1-9][0-9]*))(?:\.([0-9]+))?\z)");
     const QRegularExpressionMatch match = decimal.match(text);
     QString fraction = match.captured(2);
     fraction.truncate(fraction.lastIndexOf(QRegularExpression("[1-9]")) + 1);
     const QString digits = match.captured(1) + fraction;
-    if (!match.hasMatch() || digits.size() > mostDigits)
+    if (!match.hasMatch() || digits.size() > maxDigits)
         return std::nullopt;
     return static_cast<long double>(digits.toLongLong()) / std::pow(10.0L, fraction.size());
 }

@@ -109,7 +109,7 @@ struct Rule {
 };
 
 /// Answers one rule's questions with yes.
-struct SavedGrant {
+struct PolicyGrant {
     QString rule;
     /// Sites or hosts. Without any, the grant holds only where no site is known.
     HostList hosts;
@@ -117,7 +117,7 @@ struct SavedGrant {
     QStringList packs;
     QString shape;
 
-    bool operator==(const SavedGrant &) const = default;
+    bool operator==(const PolicyGrant &) const = default;
 };
 
 /// A policy with all that it extends joined in.
@@ -138,7 +138,7 @@ struct PolicySettings {
     QMap<QString, bool> tools;
     QList<HarmlessShape> harmless;
     QList<Rule> rules;
-    QList<SavedGrant> grants;
+    QList<PolicyGrant> grants;
     QStringList warnings;
 
     // For reading its files.

@@ -1,11 +1,11 @@
 #include "record/Database.h"
 
 #include "base/Clock.h"
+#include "base/Decoding.h"
 #include "base/Units.h"
 
 #include <QDir>
 #include <QScopeGuard>
-#include <QStringDecoder>
 #include <QThread>
 
 #include <sqlite3.h>
@@ -42,10 +42,7 @@ QVariant columnValue(sqlite3_stmt *statement, int index)
     const int size = sqlite3_column_bytes(statement, index);
     if (type == SQLITE_BLOB)
         return QByteArray(data, size);
-    // QString::fromUtf8() would drop a byte order mark that belongs to the text.
-    QStringDecoder decoder(QStringDecoder::Utf8,
-                           QStringDecoder::Flag::Stateless | QStringDecoder::Flag::ConvertInitialBom);
-    return QString(decoder(QByteArrayView(data, size)));
+    return textOfUtf8(QByteArrayView(data, size));
 }
 
 } // namespace
@@ -95,7 +92,7 @@ Result<Database> Database::open(const QString &path, Mode mode)
     database.m_connection->handle.reset(handle);
     if (status != SQLITE_OK)
         return database.lastError();
-    database.setPatience(std::chrono::seconds(5));
+    database.setTimeout(std::chrono::seconds(5));
     // The file may be someone else's: none of its views or triggers run, and no value is larger than a picture.
     for (const int feature :
          {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER})
@@ -196,14 +193,14 @@ Result<> Database::copyInto(Database &target)
     return {};
 }
 
-Result<> Database::leaveWriteAheadLog(std::chrono::milliseconds patience)
+Result<> Database::leaveWriteAheadLog(std::chrono::milliseconds timeout)
 {
-    const auto deadline = uptime() + patience;
+    const auto deadline = uptime() + timeout;
     // If a reader stays in the way, the log that remains is at least empty.
-    setPatience(patience / 3);
+    setTimeout(timeout / 3);
     std::ignore = execute("PRAGMA wal_checkpoint(TRUNCATE)");
     // SQLite does not wait for this lock by itself.
-    setPatience({});
+    setTimeout({});
     for (;; QThread::msleep(10)) {
         Result<> left = execute("PRAGMA journal_mode = DELETE");
         if (left || left.error().kind != ErrorKind::TimedOut || uptime() >= deadline)
@@ -211,9 +208,9 @@ Result<> Database::leaveWriteAheadLog(std::chrono::milliseconds patience)
     }
 }
 
-void Database::setPatience(std::chrono::milliseconds patience)
+void Database::setTimeout(std::chrono::milliseconds timeout)
 {
-    sqlite3_busy_timeout(m_connection->handle.get(), static_cast<int>(patience.count()));
+    sqlite3_busy_timeout(m_connection->handle.get(), static_cast<int>(timeout.count()));
 }
 
 void Database::stopOn(const std::atomic_bool &stop)

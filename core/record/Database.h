@@ -41,11 +41,11 @@ public:
     /// Replaces the content of `target` with one state of this database.
     Result<> copyInto(Database &target);
 
-    /// Makes one file of it. That needs every other connection gone, and this waits up to `patience` for them.
-    Result<> leaveWriteAheadLog(std::chrono::milliseconds patience);
+    /// Makes one file of it. That needs every other connection gone, and this waits up to `timeout` for them.
+    Result<> leaveWriteAheadLog(std::chrono::milliseconds timeout);
 
     /// How long to wait for another connection's lock. At first 5 s.
-    void setPatience(std::chrono::milliseconds patience);
+    void setTimeout(std::chrono::milliseconds timeout);
 
     /// On a read-only connection, statements fail once another thread has set `stop`, which must outlive them.
     void stopOn(const std::atomic_bool &stop);

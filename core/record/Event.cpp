@@ -22,7 +22,7 @@ QJsonObject Event::toJson() const
     json.remove("sealed");
     json["seq"] = seq;
     json["time"] = time;
-    json["kind"] = kind;
+    json["kind"] = kind.name();
     if (action != 0)
         json["action"] = action;
     if (!pictureHash.isEmpty())

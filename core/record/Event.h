@@ -1,5 +1,7 @@
 #pragma once
 
+#include "record/EventKind.h"
+
 #include <QJsonObject>
 #include <QMap>
 
@@ -15,9 +17,9 @@ using Moment = qint64;
 Moment momentOf(const QString &timestamp);
 QString timestampOf(Moment moment);
 
-/// One row of a session's log. docs/sessions.md lists the kinds and their fields.
+/// One row of a session's log. docs/reference/session-format.md lists the kinds and their fields.
 struct Event {
-    QString kind;
+    EventKind kind;
     /// What the host itself established.
     QJsonObject facts;
     /// Whatever an agent, a guest or a person wrote. Each is a row of its own, so that it can be removed alone.

@@ -20,8 +20,8 @@ QString typedBy(const Event &event)
     static const QMap<QString, QString> named{{"BackSpace", "\b"}, {"Return", "\n"}, {"KP_Enter", "\n"},
                                               {"space", " "},      {"minus", "-"},   {"period", "."},
                                               {"underscore", "_"}, {"at", "@"}};
-    constexpr int mostRepeats = 100;
-    if (event.kind != "action")
+    constexpr int maxRepeats = 100;
+    if (event.kind != EventKind::Action)
         return {};
     const QJsonArray gestures = parseJson(event.texts["gestures"].toUtf8()).value_or(QJsonValue()).toArray();
     QString typed = gestures.isEmpty() ? event.texts["text"] : QString();
@@ -37,7 +37,7 @@ QString typedBy(const Event &event)
             pressed +=
                 named.value(key, key.size() == 1 || (key.size() == 4 && key.startsWith("KP_")) ? key.right(1) : "");
         }
-        typed += pressed.repeated(std::clamp(gesture[u"repeat"].toInt(1), 1, mostRepeats));
+        typed += pressed.repeated(std::clamp(gesture[u"repeat"].toInt(1), 1, maxRepeats));
     }
     return typed;
 }
@@ -92,8 +92,9 @@ Result<> EventRedactor::findTyping(SessionReader &reader)
         const QString typed = typedBy(event);
         corrected.add(typed, event.seq, true);
         // A keypad on the screen.
-        const QString label =
-            event.kind == "action" && event.facts["type"] == "click" ? event.texts["label"].trimmed() : QString();
+        const QString label = event.kind == EventKind::Action && event.facts["type"] == "click"
+                                  ? event.texts["label"].trimmed()
+                                  : QString();
         uncorrected.add(label.size() == 1 ? label : typed, event.seq, false);
         return Result<>();
     }));
@@ -103,7 +104,7 @@ Result<> EventRedactor::findTyping(SessionReader &reader)
                 m_found += secret.text();
                 const qint64 lastAction = typed->events[place.start + place.length - 1];
                 GB_LET(const Event first, reader.event(typed->events[place.start]));
-                GB_LET(const auto results, reader.events({.action = lastAction, .kind = "result"}));
+                GB_LET(const auto results, reader.events({.action = lastAction, .kind = EventKind::Result}));
                 GB_LET(const Span span, reader.span());
                 const TypingEvents events{first.seq, results.empty() ? span.events : results.back().seq,
                                           first.seq == lastAction && !secret.findIn(first.texts["text"]).empty()};
@@ -112,7 +113,7 @@ Result<> EventRedactor::findTyping(SessionReader &reader)
                 m_typingEvents += events;
                 // The last key can reach the screen after its action has ended.
                 constexpr Moment lateness = 500;
-                GB_LET(const auto next, reader.events({.first = events.last, .kind = "action", .limit = 1}));
+                GB_LET(const auto next, reader.events({.first = events.last, .kind = EventKind::Action, .limit = 1}));
                 const Moment end = results.empty() ? span.end : results.back().moment();
                 m_typing +=
                     {first.moment(), std::clamp(next.empty() ? span.end : next.front().moment(), end, end + lateness)};
@@ -124,7 +125,7 @@ Result<> EventRedactor::findTyping(SessionReader &reader)
 
 bool EventRedactor::apply(Event &event)
 {
-    if (event.kind == "redacted")
+    if (event.kind == EventKind::Redacted)
         return false;
     const Event original = event;
     const QString typed = typedBy(event);
@@ -141,7 +142,7 @@ bool EventRedactor::apply(Event &event)
         for (const QString &name : readFromScreen)
             event.texts.remove(name);
     }
-    if (event.kind == "result" && event.action == m_lastTyping && std::exchange(m_endsLine, false))
+    if (event.kind == EventKind::Result && event.action == m_lastTyping && std::exchange(m_endsLine, false))
         m_lineIsSecret = false;
     if (!typed.isEmpty())
         m_endsLine = typed.endsWith('\n');
@@ -165,7 +166,8 @@ bool EventRedactor::isWhileTyping(const Event &event) const
         const bool isSpared = typing.isInOnePiece && (event.seq == typing.first || event.action == typing.first);
         return event.seq >= typing.first && event.seq <= typing.last && !isSpared;
     };
-    return std::ranges::any_of(m_typingEvents, covers) && !event.kind.startsWith("session.");
+    return std::ranges::any_of(m_typingEvents, covers) &&
+           !event.kind.isOneOf({EventKind::SessionStarted, EventKind::SessionEnded});
 }
 
 void EventRedactor::removeStretch(Event &event)
@@ -174,10 +176,10 @@ void EventRedactor::removeStretch(Event &event)
     const bool isInside = std::ranges::any_of(m_redaction.stretches,
                                               [&](const Stretch &stretch) { return stretch.contains(event.moment()); });
     // A report is written some time after what it tells of.
-    const bool tellsOfIt = event.kind == "guest.report" && std::exchange(m_nextReportIsSecret, false);
+    const bool tellsOfIt = event.kind == EventKind::GuestReport && std::exchange(m_nextReportIsSecret, false);
     m_nextReportIsSecret = m_nextReportIsSecret || isInside;
-    if (event.kind.startsWith("session.") || event.kind == "sandbox.ready" ||
-        !(isInside || tellsOfIt || m_emptied.contains(event.action)))
+    if (event.kind.isOneOf({EventKind::SessionStarted, EventKind::SessionEnded}) ||
+        event.kind == EventKind::SandboxReady || !(isInside || tellsOfIt || m_emptied.contains(event.action)))
         return;
     m_emptied += event.seq;
     emptyTexts(event, {});

@@ -11,11 +11,11 @@ constexpr qsizetype shortestSought = 3;
 bool isWordOrNumber(const QString &text)
 {
     constexpr qsizetype shortestRare = 6;
-    constexpr qsizetype longestOrdinary = 12;
+    constexpr qsizetype maxOrdinaryLength = 12;
     return text.size() < shortestRare ||
-           (text.size() <= longestOrdinary && (std::ranges::all_of(
-                                                   text, [](QChar c) { return c.isLetter(); }) ||
-                                               std::ranges::all_of(text, [](QChar c) { return c.isDigit(); })));
+           (text.size() <= maxOrdinaryLength && (std::ranges::all_of(
+                                                     text, [](QChar c) { return c.isLetter(); }) ||
+                                                 std::ranges::all_of(text, [](QChar c) { return c.isDigit(); })));
 }
 
 /// Base64 has no word boundaries.
@@ -30,13 +30,13 @@ bool isSpelledOut(QString found, const QString &password)
 PasswordText::PasswordText(const QString &password) : m_text(password), m_isOrdinary(isWordOrNumber(password))
 {
     // No longer pattern compiles.
-    constexpr qsizetype longestPart = 200;
+    constexpr qsizetype maxPartLength = 200;
     QStringList spellings{password, QString(password).replace('\'', R"('\'')"),
                           QString(password).replace('\'', R"('"'"')")};
     spellings.removeDuplicates();
     for (const QString &spelling : std::as_const(spellings)) {
-        for (qsizetype at = 0; at < spelling.size(); at += longestPart) {
-            const QString part = spelling.left(at + longestPart).right(longestPart);
+        for (qsizetype at = 0; at < spelling.size(); at += maxPartLength) {
+            const QString part = spelling.left(at + maxPartLength).right(maxPartLength);
             if (part.trimmed().size() >= shortestSought && part.isValidUtf16())
                 m_forms.emplace_back(part);
         }

@@ -27,11 +27,11 @@ QByteArray withPixelChunksOnly(const QByteArray &png)
 
 Result<> checkPictureSize(qint64 width, qint64 height)
 {
-    constexpr qint64 longestSide = 8192;
-    constexpr qint64 mostPixels = qint64(4096) * 4096;
-    if (width < 1 || height < 1 || width > longestSide || height > longestSide || width * height > mostPixels) {
+    constexpr qint64 maxSideLength = 8192;
+    constexpr qint64 maxPixels = qint64(4096) * 4096;
+    if (width < 1 || height < 1 || width > maxSideLength || height > maxSideLength || width * height > maxPixels) {
         return badInput("The picture claims %1x%2 pixels, and the limit is %3 a side and 16 million in all.", width,
-                        height, longestSide);
+                        height, maxSideLength);
     }
     return {};
 }

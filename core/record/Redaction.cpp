@@ -2,10 +2,10 @@
 
 #include "base/Clock.h"
 #include "record/EventRedactor.h"
+#include "record/KeyFrames.h"
 #include "record/SecretSpotter.h"
 #include "record/SessionWriter.h"
 #include "record/StateFiles.h"
-#include "record/Stills.h"
 #include "record/Verification.h"
 
 #include <QBuffer>
@@ -58,6 +58,8 @@ public:
         if (m_span.frames > 0)
             GB_TRY(copyFrames());
         GB_TRY(m_writer.append(notice(original)));
+        if (m_spotter)
+            GB_TRY(m_spotter->status());
         GB_TRY(m_writer.close());
         return m_redacted;
     }
@@ -95,11 +97,11 @@ private:
 
     Result<> copyEvent(Event event)
     {
-        if (event.kind == "session.started") {
+        if (event.kind == EventKind::SessionStarted) {
             const QStringList sides = event.facts["screen"].toString().split('x');
             m_statedScreen = {sides.value(0).toInt(), sides.value(1).toInt()};
         }
-        if (event.kind == "action" && event.facts["type"] == "zoom")
+        if (event.kind == EventKind::Action && event.facts["type"] == "zoom")
             m_zooms += event.seq;
         if (!event.pictureHash.isEmpty())
             GB_TRY(copyPicture(event));
@@ -124,7 +126,7 @@ private:
         // The picture was taken a little before its event was written.
         constexpr Moment age = 500;
         // A request's card repeats that of the click before it, whose screen may be long gone.
-        const Moment taken = event.kind == "approval"
+        const Moment taken = event.kind == EventKind::Approval
                                  ? m_cards.try_emplace(event.pictureHash, event.moment()).first->second
                                  : event.moment();
         QList<QRect> onScreen = placesAt(event.moment());
@@ -141,7 +143,8 @@ private:
             if (m_span.frames == 0 && !m_redaction.regions.contains(place))
                 places.last() = place;
         }
-        const bool isUnplaceable = event.kind == "result" && m_zooms.contains(event.action) && !places.isEmpty();
+        const bool isUnplaceable =
+            event.kind == EventKind::Result && m_zooms.contains(event.action) && !places.isEmpty();
         if (m_spotter)
             places += (image == shot.image ? QList<QRect>() : m_spotter->read(image)) + m_spotter->recognise(image);
 
@@ -198,7 +201,7 @@ private:
         QJsonArray stretches;
         for (const Stretch &stretch : m_redaction.stretches)
             stretches.append(QJsonArray{timestampOf(stretch.from), timestampOf(stretch.to)});
-        return {.kind = "redacted",
+        return {.kind = EventKind::Redacted,
                 .facts = {{"at", timestampNow()},
                           {"phrases", m_redaction.texts.size()},
                           {"regions", regions},
@@ -234,10 +237,10 @@ private:
 Result<Redacted> redactSession(const QString &session, const QString &destination, const Redaction &redaction,
                                const SigningKey &key)
 {
-    constexpr qsizetype longestText = 200;
+    constexpr qsizetype maxTextLength = 200;
     for (const QString &text : redaction.texts) {
-        if (text.trimmed().size() < 2 || text.size() > longestText)
-            return badInput("A text to remove has 2 to %1 characters. Give a longer one in parts.", longestText);
+        if (text.trimmed().size() < 2 || text.size() > maxTextLength)
+            return badInput("A text to remove has 2 to %1 characters. Give a longer one in parts.", maxTextLength);
     }
     if (QFileInfo(destination).canonicalFilePath() == QFileInfo(session).canonicalFilePath())
         return badInput("%1 is the session itself. Redaction makes a copy: name another file.",

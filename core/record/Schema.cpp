@@ -56,7 +56,7 @@ Result<> createSessionTables(Database &database)
 
 Result<SchemaDifference> compareSchema(Database &database, int version)
 {
-    constexpr qsizetype mostNamed = 5;
+    constexpr qsizetype maxNamed = 5;
     const auto wanted = definitionsOf(version);
     auto missing = wanted;
     SchemaDifference difference;
@@ -68,7 +68,7 @@ Result<SchemaDifference> compareSchema(Database &database, int version)
         // As bytes, since to SQLite a no-break space is a letter. A trigger can have the name of a table.
         if (wanted.value(name).toUtf8().simplified() == row[1].toByteArray().simplified())
             missing.remove(name);
-        else if ((!wanted.contains(name) || row[2] == "trigger") && difference.other.size() < mostNamed)
+        else if ((!wanted.contains(name) || row[2] == "trigger") && difference.other.size() < maxNamed)
             difference.other += inQuotes(name);
         return Result<>();
     }));

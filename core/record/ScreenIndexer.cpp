@@ -3,8 +3,8 @@
 #include "base/Json.h"
 #include "base/Process.h"
 #include "ocr/TextReader.h"
+#include "record/KeyFrames.h"
 #include "record/Sealing.h"
-#include "record/Stills.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -131,11 +131,11 @@ Task<Result<qint64>> ScreenIndexer::catchUp()
 /// The file is open only here, since a session cannot shed its write-ahead log while it is.
 Result<std::optional<ScreenIndexer::Page>> ScreenIndexer::nextPage(ReadingProgress &progress)
 {
-    constexpr int mostPassedOver = 50;
+    constexpr int maxPassedOver = 50;
     GB_LET(SessionReader reader, SessionReader::open(sessionPath(m_home.sessions(), progress.session)));
     std::optional<Page> page;
     std::optional<Shot> before;
-    for (int passed = 0; passed < mostPassedOver && (!page || page->rows.isNull()); ++passed) {
+    for (int passed = 0; passed < maxPassedOver && (!page || page->rows.isNull()); ++passed) {
         GB_LET(const auto still, nextStill(reader, page ? page->moment : progress.moment));
         if (!still)
             break;
@@ -173,7 +173,9 @@ Task<Result<bool>> ScreenIndexer::readNext(ReadingProgress *progress, std::vecto
             if (!m_reader) {
                 GB_LET(m_reader, TextReader::load());
             }
-            return m_reader->words(page.image, page.rows.adjusted(0, -margin, 0, margin) & page.image.rect());
+            auto read = m_reader->words(page.image, page.rows.adjusted(0, -margin, 0, margin) & page.image.rect());
+            GB_TRY(m_reader->status());
+            return read;
         }));
         for (TextLine &line : lines)
             hidePasswords(line, passwords);

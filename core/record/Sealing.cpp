@@ -62,7 +62,7 @@ Result<bool> EventSealer::seal(Event &event, Concealer &conceal)
         if (shown.texts == event.texts && shown.facts == event.facts && passwords == knownBefore)
             return false;
         if (m_sealedKey.isEmpty()) {
-            GB_LET(const QByteArray vaultKey, m_vault.publicKey());
+            GB_LET(const QByteArray vaultKey, m_vaultKey());
             GB_LET(m_sealedKey, sealFor(vaultKey, m_keys.privateKey));
         }
         const QJsonObject content{{"texts", texts},

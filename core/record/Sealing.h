@@ -12,17 +12,20 @@ namespace glovebox {
 /// Is given a session's events in order, and takes the passwords out of each. Returns those that it met.
 using Concealer = std::function<QStringList(Event &)>;
 
+/// Gives the public half of the vault's key, and may block.
+using VaultKey = std::function<Result<QByteArray>()>;
+
 /// Seals the events of one session, with a key of that session's own, which each carries sealed for the vault. So it
 /// can seal one afresh when more is known, and never needs the keyring for that.
 class EventSealer {
 public:
-    explicit EventSealer(Vault vault) : m_vault(std::move(vault)) {}
+    explicit EventSealer(VaultKey vaultKey) : m_vaultKey(std::move(vaultKey)) {}
 
     /// The event may have been sealed here before. Returns whether it changed. Blocks while the vault's key is made.
     Result<bool> seal(Event &event, Concealer &conceal);
 
 private:
-    Vault m_vault;
+    VaultKey m_vaultKey;
     KeyPair m_keys = KeyPair::generate();
     QByteArray m_sealedKey;
 };

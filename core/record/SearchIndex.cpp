@@ -39,7 +39,7 @@ Result<Database> openIndexFile(const QString &path)
 {
     GB_TRY(makeStateFile(path));
     GB_LET(Database database, Database::open(path, Database::Mode::Create));
-    database.setPatience(std::chrono::seconds(30));
+    database.setTimeout(std::chrono::seconds(30));
     // With a journal that is deleted after each change, nothing of a removed session lingers in a second file.
     GB_TRY(database.execute("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON"));
     GB_LET(QVariant version, database.value("PRAGMA user_version"));
@@ -204,12 +204,12 @@ Result<> SearchIndex::takeIn(const QString &id, const QString &stamp)
             const auto store = [&](const Event &event) -> Result<> {
                 ++count;
                 for (const auto &[name, text] : searchedTexts(event))
-                    GB_TRY(insert({id, event.moment(), event.seq, event.kind, name}, text));
+                    GB_TRY(insert({id, event.moment(), event.seq, event.kind.name(), name}, text));
                 return m_database.query("UPDATE sessions SET seq = ?1, last_event = ?2,"
                                         " started = iif(?1 = 1, ?3, started) WHERE id = ?4",
                                         {event.seq, mark.second, event.moment(), id});
             };
-            const EventQuery query{.first = first, .last = mark.first, .longestText = longestSearchedText};
+            const EventQuery query{.first = first, .last = mark.first, .maxTextLength = maxSearchedTextLength};
             // A damaged file is searched as far as it can be read.
             const bool isReadable =
                 reader && reader->readEvents(query, [&](const Event &event) { return stored = store(event); });

@@ -10,7 +10,7 @@ QList<std::pair<QString, QString>> searchedTexts(const Event &event)
     static const QStringList skipped{"gestures", "intents", "card", "call_id", "policy_text", "content_type", "sealed"};
     QList<std::pair<QString, QString>> texts;
     for (const auto &[name, text] : event.texts.asKeyValueRange()) {
-        if (!skipped.contains(name) && !(name == "summary" && event.kind == "network.result"))
+        if (!skipped.contains(name) && !(name == "summary" && event.kind == EventKind::NetworkResult))
             texts.insert(name == "summary" ? texts.size() : 0, {name, QString(text).replace(u'\0', ' ').simplified()});
     }
     return texts;
@@ -66,9 +66,10 @@ Result<SearchResult> searchFile(const QString &path, const SearchQuery &query)
     GB_LET(const QString sought, soughtText(query));
     GB_LET(SessionReader reader, SessionReader::open(path));
     SearchResult result;
-    GB_TRY(reader.readEvents({.longestText = longestSearchedText}, [&](const Event &event) {
+    GB_TRY(reader.readEvents({.maxTextLength = maxSearchedTextLength}, [&](const Event &event) {
         for (const auto &[name, text] : searchedTexts(event)) {
-            if (SearchHit hit{path, event.moment(), event.seq, event.kind, name}; locate(sought, text, {}, hit)) {
+            if (SearchHit hit{path, event.moment(), event.seq, event.kind.name(), name};
+                locate(sought, text, {}, hit)) {
                 if (result.hasMore = result.hits.size() >= query.limit; !result.hasMore)
                     result.hits += hit;
                 break;

@@ -7,7 +7,7 @@ namespace glovebox {
 
 // What is searched and how a hit is shown, with or without the index.
 
-inline constexpr qsizetype longestSearchedText = 2 * MiB;
+inline constexpr qsizetype maxSearchedTextLength = 2 * MiB;
 
 Result<QString> soughtText(const SearchQuery &query);
 

@@ -1,7 +1,7 @@
 #include "record/SecretSpotter.h"
 
 #include "ocr/TextReader.h"
-#include "record/Stills.h"
+#include "record/KeyFrames.h"
 
 namespace glovebox {
 
@@ -61,12 +61,17 @@ Result<SecretSpotter> SecretSpotter::create(std::vector<SecretText> secrets)
     return spotter;
 }
 
+Result<> SecretSpotter::status() const
+{
+    return m_reader->status();
+}
+
 QList<QRect> SecretSpotter::follow(const QImage &screen, bool whileTyping)
 {
     // What is larger is a new page, and no line of text.
     constexpr int tallestLine = 96;
     constexpr int widestCaret = 14;
-    constexpr qsizetype mostTyped = 200;
+    constexpr qsizetype maxTyped = 200;
     if (screen.isNull())
         return {};
     const QImage before = std::exchange(m_screen, screen);
@@ -93,18 +98,18 @@ QList<QRect> SecretSpotter::follow(const QImage &screen, bool whileTyping)
             addJoined(typed, band.adjusted(-2, -2, 2, 2) & screen.rect());
     }
     m_typed.clear();
-    for (const QRect &rect : typed.mid(0, mostTyped))
+    for (const QRect &rect : typed.mid(0, maxTyped))
         m_typed += {rect, screen.copy(rect)};
     return typed + m_read;
 }
 
 QList<QRect> SecretSpotter::read(const QImage &image)
 {
-    constexpr size_t mostLines = 2000;
-    constexpr qsizetype mostKnown = 100;
+    constexpr size_t maxLines = 2000;
+    constexpr qsizetype maxKnown = 100;
     QString text;
     QList<QRect> boxOfCharacter;
-    for (const TextLine &line : m_reader->words(image, {}, mostLines)) {
+    for (const TextLine &line : m_reader->words(image, {}, maxLines)) {
         for (const Word &word : line.words) {
             text += word.text + ' ';
             boxOfCharacter.resize(text.size(), word.bounds);
@@ -126,7 +131,7 @@ QList<QRect> SecretSpotter::read(const QImage &image)
         const auto isSame = [&patch](const Patch &known) {
             return known.rect.x() == patch.rect.x() && known.pixels == patch.pixels;
         };
-        if (m_known.size() < mostKnown && std::ranges::none_of(m_known, isSame))
+        if (m_known.size() < maxKnown && std::ranges::none_of(m_known, isSame))
             m_known += patch;
     }
     return places;

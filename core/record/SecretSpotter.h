@@ -23,6 +23,8 @@ public:
     /// The places that look like one where a secret was read, in any image so far.
     QList<QRect> recognise(const QImage &image) const;
 
+    /// Fails if Tesseract has, so that something may have been missed.
+    Result<> status() const;
     /// The texts that were read somewhere.
     const QSet<QString> &found() const { return m_found; }
 

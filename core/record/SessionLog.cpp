@@ -16,8 +16,9 @@ namespace {
 /// What a person does to end things, and what became of things already begun, is written even beyond a cap.
 bool mayExceedCap(const Event &event)
 {
-    static const QStringList kinds{"session.ended",  "control",         "decision",      "result",
-                                   "network.result", "network.revoked", "grant.revoked", "policy.changed"};
+    static const QList<EventKind> kinds{EventKind::SessionEnded, EventKind::Control,       EventKind::Decision,
+                                        EventKind::Result,       EventKind::NetworkResult, EventKind::NetworkRevoked,
+                                        EventKind::GrantRevoked, EventKind::PolicyChanged};
     return kinds.contains(event.kind);
 }
 
@@ -67,7 +68,7 @@ Task<Result<qint64>> SessionLog::append(Event event, std::vector<Event> follower
     const QString time = timestampOf(now());
     for (Event &one : events)
         one.time = time;
-    if (events.front().kind == "action" || !events.front().png.isEmpty())
+    if (events.front().kind == EventKind::Action || !events.front().png.isEmpty())
         pinScreen();
     std::vector<Event> stored = events;
     GB_CO_TRY(co_await write(needsRoom, [&](SessionWriter &writer) -> Result<> {
@@ -90,7 +91,7 @@ Task<Result<qint64>> SessionLog::append(Event event, std::vector<Event> follower
     co_return seq;
 }
 
-Task<> SessionLog::conceal(Concealer concealer, Vault vault)
+Task<> SessionLog::conceal(Concealer concealer, VaultKey vaultKey)
 {
     const auto self = shared_from_this();
     for (bool isDone = false; !isDone; isDone = isDone || !co_await sleepFor(1s, m_closing)) {
@@ -98,7 +99,7 @@ Task<> SessionLog::conceal(Concealer concealer, Vault vault)
         bool mayWorkLater = false;
         std::ignore = co_await write(false, [&](SessionWriter &writer) -> Result<> {
             if (!m_sealer)
-                m_sealer.emplace(vault);
+                m_sealer.emplace(vaultKey);
             if (concealer)
                 m_concealer = m_nextConcealer = std::exchange(concealer, {});
             auto revised = revise(writer);
@@ -134,10 +135,10 @@ Result<std::vector<Event>> SessionLog::revise(SessionWriter &writer)
 
 void SessionLog::showScreen(QImage screen)
 {
-    constexpr size_t mostWaiting = 6;
+    constexpr size_t maxWaiting = 6;
     if (m_closing.isCancelled())
         return;
-    if (!m_screens.empty() && (!m_screens.back().isPinned || m_screens.size() >= mostWaiting))
+    if (!m_screens.empty() && (!m_screens.back().isPinned || m_screens.size() >= maxWaiting))
         m_screens.pop_back();
     const bool hides = screen.isNull();
     m_screens.push_back({now(), std::move(screen)});
@@ -238,9 +239,9 @@ void SessionLog::pinScreen()
 
 void SessionLog::remember(Event event)
 {
-    constexpr size_t mostRecentEvents = 1000;
+    constexpr size_t maxRecentEvents = 1000;
     m_recent.push_back(forLiveViews(std::move(event)));
-    if (m_recent.size() > mostRecentEvents)
+    if (m_recent.size() > maxRecentEvents)
         m_recent.pop_front();
 }
 

@@ -25,7 +25,7 @@ public:
 
     /// Seals the passwords in the events so far and in those to come, and replaces an earlier `concealer`. It ends when
     /// no file of the session holds them any more, or the log is closed.
-    Task<> conceal(Concealer concealer, Vault vault);
+    Task<> conceal(Concealer concealer, VaultKey vaultKey);
 
     /// What the screen shows now; null hides it. Of states that follow each other quickly the last is kept, and so is
     /// the one before each event. Nothing waits for it.

@@ -88,7 +88,7 @@ Result<QJsonObject> SessionReader::summary()
         summary[name] = counts->at(column++).toLongLong();
 
     const auto describe = [&summary](const Event &event) {
-        if (event.kind == "session.started") {
+        if (event.kind == EventKind::SessionStarted) {
             for (const char *fact : {"id", "template", "policy"})
                 summary[fact] = event.facts[fact];
             if (event.facts.contains("imported_from"))
@@ -96,9 +96,9 @@ Result<QJsonObject> SessionReader::summary()
             summary["started"] = event.time;
             summary["task"] = event.texts["task"];
             summary["labels"] = QJsonArray::fromStringList(event.texts["labels"].split('\n', Qt::SkipEmptyParts));
-        } else if (event.kind == "claim") {
+        } else if (event.kind == EventKind::Claim) {
             summary["outcome"] = event.texts["text"];
-        } else if (event.kind == "session.ended") {
+        } else if (event.kind == EventKind::SessionEnded) {
             summary["state"] = "ended";
             summary["ended"] = event.time;
             summary["reason"] = event.facts["reason"];
@@ -106,7 +106,7 @@ Result<QJsonObject> SessionReader::summary()
         return Result<>();
     };
     for (const qint64 seq : {qint64(1), counts->at(column).toLongLong(), counts->at(column + 1).toLongLong()})
-        GB_TRY(readEvents({.first = seq, .last = seq, .longestText = 64 * KiB}, describe));
+        GB_TRY(readEvents({.first = seq, .last = seq, .maxTextLength = 64 * KiB}, describe));
     return summary;
 }
 
@@ -123,12 +123,13 @@ Result<> SessionReader::readEvents(const EventQuery &query, const std::function<
     // Each text belongs to one event. Were they shared, a small file could take for ever to read.
     qint64 bytesLeft = 2 * Database::sizeOnDisk(m_path) + 32 * MiB;
     Result<> handled;
-    const auto read =
-        m_database.query(sql.toUtf8().constData(), {query.first, query.last, query.action, query.kind, query.limit},
-                         [&](const QVariantList &row) -> Result<> {
-                             GB_LET(const Event event, eventFrom(row, query.longestText, bytesLeft));
-                             return handled = onEvent(event);
-                         });
+    const auto read = m_database.query(
+        sql.toUtf8().constData(),
+        {query.first, query.last, query.action, query.kind ? query.kind->name() : QString(), query.limit},
+        [&](const QVariantList &row) -> Result<> {
+            GB_LET(const Event event, eventFrom(row, query.maxTextLength, bytesLeft));
+            return handled = onEvent(event);
+        });
     return read || !handled ? handled : damaged(read.error());
 }
 
@@ -182,24 +183,24 @@ Result<QImage> SessionReader::image(const QString &hash)
     return decoded ? decoded : damaged(decoded.error());
 }
 
-Result<Event> SessionReader::eventFrom(const QVariantList &row, qsizetype longestText, qint64 &bytesLeft)
+Result<Event> SessionReader::eventFrom(const QVariantList &row, qsizetype maxTextLength, qint64 &bytesLeft)
 {
     enum Column { Seq, Time, Kind, ActionSeq, Facts, Texts, Picture, Outcome };
-    constexpr qsizetype mostTexts = 32;
+    constexpr qsizetype maxTexts = 32;
     constexpr qint64 largestFacts = MiB;
     constexpr qint64 largestEvent = 64 * MiB;
-    constexpr qsizetype longestName = 64;
-    Event event{.kind = row[Kind].toString().left(longestName),
+    constexpr qsizetype maxNameLength = 64;
+    Event event{.kind = EventKind::named(row[Kind].toString().left(maxNameLength)),
                 .action = row[ActionSeq].toLongLong(),
                 .seq = row[Seq].toLongLong(),
-                .time = row[Time].toString().left(longestName),
-                .pictureHash = row[Picture].toString().left(longestName)};
+                .time = row[Time].toString().left(maxNameLength),
+                .pictureHash = row[Picture].toString().left(maxNameLength)};
     if (row[Facts].toByteArray().size() + row[Texts].toByteArray().size() > largestFacts)
         return badInput("The facts of event %1 are larger than %2.", event.seq, describeSize(largestFacts));
     GB_LET(event.facts, parseJsonObject(row[Facts].toByteArray()));
     GB_LET(const QJsonObject hashes, parseJsonObject(row[Texts].toByteArray()));
-    if (hashes.size() > mostTexts)
-        return badInput("Event %1 has more than %2 texts.", event.seq, mostTexts);
+    if (hashes.size() > maxTexts)
+        return badInput("Event %1 has more than %2 texts.", event.seq, maxTexts);
     qint64 size = 0;
     for (const QString &name : hashes.keys()) {
         GB_LET(const QVariant value,
@@ -208,7 +209,7 @@ Result<Event> SessionReader::eventFrom(const QVariantList &row, qsizetype longes
         size += text.size();
         if (size > std::min(largestEvent, bytesLeft))
             return badInput("Event %1 claims more text than the file or an event can hold.", event.seq);
-        event.texts[name] = elided(text, longestText);
+        event.texts[name] = elided(text, maxTextLength);
     }
     bytesLeft -= size;
     if (!row[Outcome].isNull())

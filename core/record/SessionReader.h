@@ -15,10 +15,10 @@ struct EventQuery {
     /// Only those that belong to the event with this `seq`.
     qint64 action = 0;
     /// Only of this kind.
-    QString kind;
+    std::optional<EventKind> kind;
     qint64 limit = std::numeric_limits<qint64>::max();
     /// Longer texts are cut, and end in an ellipsis.
-    qsizetype longestText = std::numeric_limits<int>::max();
+    qsizetype maxTextLength = std::numeric_limits<int>::max();
 };
 
 /// The extent of a session. Its events are numbered from 1 to `events`.
@@ -79,7 +79,7 @@ private:
     {
     }
 
-    Result<Event> eventFrom(const QVariantList &row, qsizetype longestText, qint64 &bytesLeft);
+    Result<Event> eventFrom(const QVariantList &row, qsizetype maxTextLength, qint64 &bytesLeft);
     Result<qint64> lastRow(Table table);
     Result<std::optional<Moment>> timeOfRow(Table table, qint64 row);
     Result<qint64> rowAt(Table table, Moment moment);

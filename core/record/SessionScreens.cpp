@@ -18,14 +18,14 @@ Result<Shot> SessionReader::timesOfScreenAt(Moment moment)
 
 Result<qint64> SessionReader::lastRow(Table table)
 {
-    constexpr qint64 mostRows = 1'000'000'000;
+    constexpr qint64 maxRows = 1'000'000'000;
     if (table == Table::Frames && m_version == 1)
         return 0;
     const auto last =
         m_database.value(table == Table::Events ? "SELECT max(seq) FROM events" : "SELECT max(number) FROM frames");
     if (!last)
         return damaged(last.error());
-    if (last->toLongLong() < 0 || last->toLongLong() > mostRows)
+    if (last->toLongLong() < 0 || last->toLongLong() > maxRows)
         return damaged({.message = "Its rows are not numbered from 1."});
     return last->toLongLong();
 }
@@ -116,7 +116,7 @@ Result<> SessionReader::unpackUpTo(qint64 frame)
 {
     if (frame == m_unpacked)
         return {};
-    const qint64 earliest = frame - FrameUnpacker::mostFramesSinceKey;
+    const qint64 earliest = frame - FrameUnpacker::maxFramesSinceKey;
     const qint64 unpacked = std::exchange(m_unpacked, 0);
     const bool canGoOn = unpacked > std::max<qint64>(0, earliest) && unpacked < frame;
     GB_LET(

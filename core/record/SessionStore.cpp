@@ -59,7 +59,7 @@ Result<> checkLimits(const QString &path)
     GB_LET(SessionReader reader, SessionReader::open(path));
     GB_TRY(reader.summary());
     QSet<QString> pictures;
-    GB_TRY(reader.readEvents({.longestText = 1}, [&](const Event &event) -> Result<> {
+    GB_TRY(reader.readEvents({.maxTextLength = 1}, [&](const Event &event) -> Result<> {
         if (!event.pictureHash.isEmpty() && !pictures.contains(event.pictureHash))
             GB_TRY(reader.picture(event.pictureHash));
         pictures += event.pictureHash;
@@ -186,11 +186,11 @@ Result<> SessionStore::remove(const QStringList &ids) const
     return {};
 }
 
-void SessionStore::mergeLeftovers(std::chrono::milliseconds patience) const
+void SessionStore::mergeLeftovers(std::chrono::milliseconds timeout, const QString &id) const
 {
-    const auto deadline = uptime() + patience;
+    const auto deadline = uptime() + timeout;
     removeAbandonedDrafts(m_home.sessions());
-    for (const QFileInfo &log : QDir(m_home.sessions()).entryInfoList({"*.sqlite-wal"}, QDir::Files)) {
+    for (const QFileInfo &log : QDir(m_home.sessions()).entryInfoList({id + ".sqlite-wal"}, QDir::Files)) {
         const QString path = log.dir().filePath(log.completeBaseName() + ".sqlite");
         if (!QFile::exists(path))
             continue;
@@ -213,9 +213,9 @@ Result<QString> SessionStore::importFile(const QString &path) const
     GB_LET(const QJsonObject summary, SessionReader::open(path).and_then([](auto reader) { return reader.summary(); }));
 
     // The file chooses its id, but never replaces another session.
-    constexpr qsizetype longestId = 48;
+    constexpr qsizetype maxIdLength = 48;
     const QString claimed = summary["id"].toString();
-    const QString stem = isPlainName(claimed) && claimed.size() <= longestId ? claimed : randomId();
+    const QString stem = isPlainName(claimed) && claimed.size() <= maxIdLength ? claimed : randomId();
     QString id = stem;
     for (int number = 2; QFile::exists(sessionPath(m_home.sessions(), id)); ++number) {
         if (isAlreadyStored(path, verification, sessionPath(m_home.sessions(), id)))

@@ -51,9 +51,9 @@ public:
     Result<> remove(const QStringList &ids) const;
     Result<> remove(const QString &id) const { return remove(QStringList(id)); }
 
-    /// Makes a single file of each session that an engine left unfinished. Only for when no session is running.
-    /// It waits for readers to leave, for `patience` in all.
-    void mergeLeftovers(std::chrono::milliseconds patience = {}) const;
+    /// Makes a single file of each session that an engine left unfinished. Only for when none of them is running.
+    /// It waits for readers to leave, for `timeout` in all.
+    void mergeLeftovers(std::chrono::milliseconds timeout = {}, const QString &id = "*") const;
 
     /// Copies someone's session file in, unless it was altered or breaks a limit, and returns its id here.
     Result<QString> importFile(const QString &path) const;

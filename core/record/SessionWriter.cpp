@@ -15,7 +15,7 @@ namespace {
 
 QString linkOfEvent(const QString &previous, const Event &event, const QByteArray &facts, const QByteArray &texts)
 {
-    return chainLink(previous, {QByteArray::number(event.seq), event.time.toUtf8(), event.kind.toUtf8(),
+    return chainLink(previous, {QByteArray::number(event.seq), event.time.toUtf8(), event.kind.name().toUtf8(),
                                 event.action == 0 ? QByteArray() : QByteArray::number(event.action), facts, texts,
                                 event.pictureHash.toUtf8()});
 }
@@ -72,7 +72,7 @@ Result<> SessionWriter::revise(const std::function<Result<bool>(Event &)> &chang
             QByteArray facts = row.value(Facts).toByteArray();
             QByteArray texts = row.value(Texts).toByteArray();
             const QJsonObject hashes = parseJsonObject(texts).value_or(QJsonObject());
-            Event event{.kind = row.value(Kind).toString(),
+            Event event{.kind = EventKind::named(row.value(Kind).toString()),
                         .facts = parseJsonObject(facts).value_or(QJsonObject()),
                         .action = row.value(ActionSeq).toLongLong(),
                         .seq = seq,
@@ -107,9 +107,9 @@ Result<> SessionWriter::revise(const std::function<Result<bool>(Event &)> &chang
 
 Result<> SessionWriter::wipeLog()
 {
-    m_database.setPatience(300ms);
+    m_database.setTimeout(300ms);
     const auto isBusy = m_database.value("PRAGMA wal_checkpoint(TRUNCATE)");
-    m_database.setPatience(5s);
+    m_database.setTimeout(5s);
     if (isBusy && isBusy->toBool())
         return failure(ErrorKind::TimedOut, "Another program is reading it.");
     return isBusy.map([](const QVariant &) {});
@@ -187,7 +187,7 @@ Result<> SessionWriter::insertEvent(Event &event, Head &head)
     head.hash = linkOfEvent(head.hash, event, facts, texts);
     return m_database.query(
         "INSERT INTO events VALUES (?, ?, ?, nullif(?, 0), CAST(? AS TEXT), CAST(? AS TEXT), nullif(?, ''), ?)",
-        {event.seq, event.time, event.kind, event.action, facts, texts, event.pictureHash, head.hash});
+        {event.seq, event.time, event.kind.name(), event.action, facts, texts, event.pictureHash, head.hash});
 }
 
 Result<QByteArray> SessionWriter::insertTexts(Event &event)

@@ -61,6 +61,14 @@ Result<SigningKey> SigningKey::generate()
     return adopt(EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"));
 }
 
+SigningKey SigningKey::heldElsewhere(QString publicKey, Signer signer)
+{
+    SigningKey key;
+    key.m_publicKey = std::move(publicKey);
+    key.m_signer = std::move(signer);
+    return key;
+}
+
 Result<SigningKey> SigningKey::adopt(EVP_PKEY *key)
 {
     SigningKey adopted;
@@ -78,6 +86,8 @@ Result<SigningKey> SigningKey::adopt(EVP_PKEY *key)
 
 Result<QString> SigningKey::sign(const QByteArray &message) const
 {
+    if (m_signer)
+        return m_signer(message);
     const DigestContext context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
     QByteArray signature(signatureBytes, '\0');
     size_t size = signature.size();

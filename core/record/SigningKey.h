@@ -3,6 +3,7 @@
 #include "base/Home.h"
 #include "base/Result.h"
 
+#include <functional>
 #include <memory>
 
 struct evp_pkey_st;
@@ -16,6 +17,9 @@ public:
     static Result<SigningKey> of(const Home &home);
     /// A new one, which is kept nowhere.
     static Result<SigningKey> generate();
+    using Signer = std::function<Result<QString>(const QByteArray &message)>;
+    /// One that another process holds.
+    static SigningKey heldElsewhere(QString publicKey, Signer signer);
     static QString fileIn(const Home &home) { return home.data + "/keys/signing.pem"; }
 
     /// "ed25519:" and 64 hexadecimal digits.
@@ -28,6 +32,7 @@ private:
 
     std::shared_ptr<evp_pkey_st> m_key;
     QString m_publicKey;
+    Signer m_signer;
 };
 
 /// A public key as someone pasted it, in the form of SigningKey::publicKey().

@@ -193,14 +193,14 @@ std::optional<PackedFrame> FramePacker::pack(const QImage &screen)
 
 Result<> FrameUnpacker::apply(const PackedFrame &frame)
 {
-    constexpr qint64 mostScreensSinceKey = 32;
+    constexpr qint64 maxScreensSinceKey = 32;
     QImage image = std::exchange(m_screen, {});
     if (frame.size.isNull())
         return {};
     GB_LET(const FrameParts parts, splitFrame(frame));
     const TileGrid grid{frame.size};
     m_tilesSinceKey = frame.isKey ? 0 : m_tilesSinceKey + parts.chosen.count(true);
-    if (!frame.isKey && (image.size() != frame.size || m_tilesSinceKey > mostScreensSinceKey * grid.count()))
+    if (!frame.isKey && (image.size() != frame.size || m_tilesSinceKey > maxScreensSinceKey * grid.count()))
         return badInput("It has no key frame near enough before it.");
     GB_LET(const QByteArray pixels, expandAfter(frame.isKey ? QByteArray() : gatherPixels(image, parts.chosen),
                                                 parts.pixels, grid.bytesOf(parts.chosen)));

@@ -8,7 +8,7 @@
 
 namespace glovebox {
 
-/// One state of the screen, as the table `frames` holds it. docs/session-format.md describes the bytes.
+/// One state of the screen, as the table `frames` holds it. docs/reference/session-format.md describes the bytes.
 struct PackedFrame {
     /// A key frame needs no earlier one.
     bool isKey = true;
@@ -36,7 +36,7 @@ private:
 class FrameUnpacker {
 public:
     /// No reader need go further back for a key frame.
-    static constexpr qint64 mostFramesSinceKey = 1000;
+    static constexpr qint64 maxFramesSinceKey = 1000;
 
     /// After an error, only a key frame can follow.
     Result<> apply(const PackedFrame &frame);

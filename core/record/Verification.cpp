@@ -153,7 +153,7 @@ private:
     {
         enum Column { Seq, Time, Kind, ActionSeq, Facts, Texts, Picture };
         constexpr qsizetype largestFacts = 1 << 20;
-        constexpr qsizetype mostRedactions = 100;
+        constexpr qsizetype maxRedactions = 100;
         if (columns[Facts].size() + columns[Texts].size() > largestFacts)
             return badInput("The facts of event %1 are too large.", seq);
         GB_LET(const QJsonObject facts, parseJsonObject(columns[Facts]));
@@ -161,7 +161,7 @@ private:
             m_found.id = facts["id"].toString();
             m_found.importedFrom = facts["imported_from"].toString();
         }
-        if (columns[Kind] == "redacted" && m_found.redactions.size() < mostRedactions)
+        if (columns[Kind] == "redacted" && m_found.redactions.size() < maxRedactions)
             m_found.redactions += facts;
 
         GB_LET(const QJsonObject hashes, parseJsonObject(columns[Texts]));
@@ -190,10 +190,10 @@ private:
 
     void report(const QString &problem, qint64 seq = 0)
     {
-        constexpr qint64 mostListed = 10;
-        if (++m_problemCount <= mostListed)
+        constexpr qint64 maxListed = 10;
+        if (++m_problemCount <= maxListed)
             m_found.problems += problem;
-        else if (m_problemCount == mostListed + 1)
+        else if (m_problemCount == maxListed + 1)
             m_found.problems += "There are more problems.";
         if (m_found.seq == 0)
             m_found.seq = seq;

@@ -5,6 +5,7 @@
 #include <QByteArray>
 #include <QJsonObject>
 
+#include <functional>
 #include <optional>
 
 namespace glovebox {
@@ -32,6 +33,11 @@ private:
     qint64 m_largestMessage;
     QByteArray m_buffer;
 };
+
+/// Sends a message on a blocking socket, and waits for the one that answers it. It belongs on a worker.
+Result<Message> askBlocking(int socket, const Message &question);
+/// The other side of that. Returns when the socket closes.
+void answerBlocking(int socket, qint64 largestMessage, const std::function<Result<Message>(const Message &)> &answer);
 
 /// {"kind": "bad_input", "message": "..."}
 QJsonObject errorToJson(const Error &error);

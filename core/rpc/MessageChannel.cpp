@@ -32,8 +32,22 @@ MessageChannel::~MessageChannel()
 
 void MessageChannel::send(const Message &message)
 {
+    if (!m_open || m_socket->state() != QLocalSocket::ConnectedState)
+        return;
+    m_socket->write(encodeMessage(message));
+    m_socket->flush();
+}
+
+void MessageChannel::catchUp()
+{
     if (m_open && m_socket->state() == QLocalSocket::ConnectedState)
-        m_socket->write(encodeMessage(message));
+        m_socket->waitForReadyRead(0);
+}
+
+void MessageChannel::setPaused(bool paused)
+{
+    if (std::exchange(m_paused, paused) && !paused)
+        readMessages();
 }
 
 void MessageChannel::close(const QString &reason)
@@ -63,8 +77,9 @@ Task<bool> MessageChannel::drained(CancelToken cancel)
 void MessageChannel::readMessages()
 {
     const QPointer self(this);
-    m_decoder.feed(m_socket->readAll());
-    while (self && m_open) {
+    if (m_open && !m_paused)
+        m_decoder.feed(m_socket->readAll());
+    while (self && m_open && !m_paused) {
         const auto message = m_decoder.next();
         if (!message) {
             close(message.error().message);

@@ -23,6 +23,11 @@ public:
     void close(const QString &reason);
     bool isOpen() const { return m_open; }
 
+    /// Takes in what has arrived, without waiting for the event loop.
+    void catchUp();
+    /// While it is paused, nothing is received, and the peer's backlog grows.
+    void setPaused(bool paused);
+
     /// Bytes that the peer has yet to take.
     qint64 backlog() const;
 
@@ -40,6 +45,7 @@ private:
     MessageDecoder m_decoder;
     Notifier m_progress;
     bool m_open = true;
+    bool m_paused = false;
 };
 
 } // namespace glovebox

@@ -24,7 +24,7 @@ RpcClient::~RpcClient()
 
 Task<Result<Message>> RpcClient::call(QString method, QJsonObject params, RpcOptions options)
 {
-    constexpr qint64 largestBacklog = 256 * MiB;
+    constexpr qint64 largestBacklog = 512 * MiB;
     if (m_channel.backlog() > largestBacklog)
         m_channel.close("The other side has stopped reading.");
     if (!isOpen())
@@ -52,8 +52,8 @@ Task<Result<Message>> RpcClient::call(QString method, QJsonObject params, RpcOpt
 void RpcClient::dispatch(const Message &untrusted)
 {
     // A VM that starts from a saved state may still owe answers from its earlier life.
-    constexpr qint64 mostUnasked = 64;
-    if (m_expectsOnlyAnswers && ++m_received > m_lastId + mostUnasked) {
+    constexpr qint64 maxUnasked = 64;
+    if (m_expectsOnlyAnswers && ++m_received > m_lastId + maxUnasked) {
         m_channel.close("It sent messages that were not asked for.");
         return;
     }

@@ -28,6 +28,7 @@ public:
     Task<Result<Message>> call(QString method, QJsonObject params = {}, RpcOptions options = {});
 
     bool isOpen() const { return m_channel.isOpen(); }
+    MessageChannel &channel() { return m_channel; }
     /// For a peer that sends no updates. The channel closes if it sends far more messages than it got calls.
     void expectOnlyAnswers() { m_expectsOnlyAnswers = true; }
 

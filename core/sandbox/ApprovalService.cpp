@@ -3,7 +3,7 @@
 #include "base/Json.h"
 #include "base/Units.h"
 #include "policy/PolicyWriter.h"
-#include "sandbox/SandboxNetwork.h"
+#include "sandbox/network/SandboxNetwork.h"
 
 namespace glovebox {
 
@@ -13,7 +13,8 @@ namespace {
 Event approvalEvent(const Approval &approval, bool isPrivate, qint64 subject)
 {
     const ApprovalRequest &request = approval.request;
-    Event event{.kind = "approval", .facts = {{"request", approval.id}, {"rule", request.rule}}, .action = subject};
+    Event event{
+        .kind = EventKind::Approval, .facts = {{"request", approval.id}, {"rule", request.rule}}, .action = subject};
     if (isPrivate)
         return event;
     QJsonObject card = request.toJson();
@@ -25,13 +26,13 @@ Event approvalEvent(const Approval &approval, bool isPrivate, qint64 subject)
     return event;
 }
 
-Event grantEvent(const QString &kind, const RuleGrant &grant, const Principal &principal)
+Event grantEvent(EventKind::Known kind, const TimedGrant &grant, const Principal &principal)
 {
     const GrantScope &scope = grant.scope;
     const QString place = scope.site.isEmpty() ? scope.rule : scope.rule + " at " + scope.site;
     Event event{
         .kind = kind,
-        .facts = {{"grant", grant.id}, {"rule", scope.rule}, {"by", principal.name}},
+        .facts = {{"grant", grant.id}, {"rule", scope.rule}, {"by", principal.name()}},
         .texts = {{"site", scope.site}, {"summary", scope.shape.isEmpty() ? place : place + ": " + scope.shape}}};
     if (!scope.pack.isEmpty())
         event.facts["pack"] = scope.pack;
@@ -68,12 +69,12 @@ Task<Result<QString>> ApprovalService::decide(std::shared_ptr<const Approval> ap
         co_return failure(ErrorKind::Refused, "Request %1 is not the one that was shown. Look at it again.",
                           approval->id);
     GB_CO_LET(const QList<GrantScope> scopes, ruling.approves ? scopesToGrant(card, ruling) : QList<GrantScope>());
-    GB_CO_TRY(m_context->approvals->decide(approval->id, ruling.approves, ruling.note, principal.name, ruling.scope,
+    GB_CO_TRY(m_context->approvals->decide(approval->id, ruling.approves, ruling.note, principal, ruling.scope,
                                            ruling.access));
     // The log keeps its order, so nothing can be done under a grant before it is recorded.
     auto granted = grant(scopes, ruling.grantTime == 0ms ? Grants::longest : ruling.grantTime, principal);
     if (ruling.approves && ruling.access == SiteAccess::Trusted && card.type == "request")
-        GB_CO_TRY(co_await m_context->network->trust({card.destination, card.offers.port}, principal.name));
+        GB_CO_TRY(co_await m_context->network->trust({card.destination, card.offers.port}, principal));
     co_return co_await granted;
 }
 
@@ -105,28 +106,28 @@ Task<Result<QString>> ApprovalService::grant(QList<GrantScope> scopes, Milliseco
     QStringList ids;
     std::vector<Task<Result<qint64>>> records;
     for (const GrantScope &scope : std::as_const(scopes)) {
-        const RuleGrant made =
-            m_context->grants->add({.sandbox = m_context->id, .scope = scope, .by = principal.name}, duration);
-        Event event = grantEvent("grant", made, principal);
+        const TimedGrant made =
+            m_context->grants->add({.sandbox = m_context->id, .scope = scope, .by = principal}, duration);
+        Event event = grantEvent(EventKind::Grant, made, principal);
         event.facts["ms"] = qint64(duration.count());
         ids += made.id;
         records.push_back(m_context->log->append(event));
     }
     for (auto &record : records) {
         if (const auto recorded = co_await record; !recorded) {
-            m_context->grants->removeIf([&ids](const RuleGrant &one) { return ids.contains(one.id); });
+            m_context->grants->removeIf([&ids](const TimedGrant &one) { return ids.contains(one.id); });
             co_return Failure(recorded.error());
         }
     }
     co_return ids.first();
 }
 
-Task<> ApprovalService::revoke(RuleGrant grant, Principal principal)
+Task<> ApprovalService::revoke(TimedGrant grant, Principal principal)
 {
     m_context->grants->revoke(grant.id);
     if (m_context->network)
         m_context->network->reviewConnections();
-    std::ignore = co_await m_context->log->append(grantEvent("grant.revoked", grant, principal));
+    std::ignore = co_await m_context->log->append(grantEvent(EventKind::GrantRevoked, grant, principal));
 }
 
 Task<Result<std::shared_ptr<const Approval>>> ApprovalService::raise(ApprovalRequest card, qint64 subject)
@@ -134,7 +135,7 @@ Task<Result<std::shared_ptr<const Approval>>> ApprovalService::raise(ApprovalReq
     // A person who has taken over is there to answer.
     if (m_context->options.unattended && !m_context->control->isPrivate()) {
         GB_CO_TRY(co_await m_context->log->append(
-            {.kind = "decision", .facts = {{"state", "denied"}, {"by", "unattended"}}, .action = subject}));
+            {.kind = EventKind::Decision, .facts = {{"state", "denied"}, {"by", "unattended"}}, .action = subject}));
         co_return failure(
             ErrorKind::Refused,
             "Not performed: it needs a person's approval (rule \"%1\"), and this sandbox runs unattended. %2",
@@ -159,10 +160,10 @@ Task<Result<std::shared_ptr<const Approval>>> ApprovalService::raise(ApprovalReq
 
 Task<Result<>> ApprovalService::recordDecision(std::shared_ptr<const Approval> approval, qint64 subject)
 {
-    GB_CO_TRY(co_await m_context->log->append({.kind = "decision",
+    GB_CO_TRY(co_await m_context->log->append({.kind = EventKind::Decision,
                                                .facts = {{"request", approval->id},
                                                          {"state", approvalStateName(approval->state)},
-                                                         {"by", approval->decidedBy}},
+                                                         {"by", approval->decidedBy.name()}},
                                                .texts = {{"note", approval->note}},
                                                .action = subject}));
     co_return {};

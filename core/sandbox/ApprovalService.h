@@ -43,7 +43,7 @@ public:
 
     /// They are in force at once, and end again if they cannot be recorded. Returns the first one's id.
     Task<Result<QString>> grant(QList<GrantScope> scopes, Milliseconds duration, Principal principal);
-    Task<> revoke(RuleGrant grant, Principal principal);
+    Task<> revoke(TimedGrant grant, Principal principal);
 
 private:
     Task<Result<std::shared_ptr<const Approval>>> raise(ApprovalRequest card, qint64 subject);

@@ -4,33 +4,33 @@
 #include "base/Json.h"
 #include "base/Units.h"
 #include "base/Version.h"
-#include "sandbox/Recorder.h"
-#include "sandbox/SandboxNetwork.h"
+#include "sandbox/network/SandboxNetwork.h"
+#include "sandbox/recording/Recorder.h"
+
+#include <unistd.h>
 
 namespace glovebox {
 
-Sandbox::Sandbox(SandboxOptions options, SandboxServices services)
-    : m_services(services),
-      m_context(std::make_shared<SandboxContext>(SandboxContext{.id = randomId(),
-                                                                .options = std::move(options),
-                                                                .approvals = m_services.approvals,
-                                                                .grants = m_services.grants,
-                                                                .reader = m_services.reader})),
-      m_token("gbx_" + randomBytes(24).toHex()),
-      m_vm(m_context, m_services.images, m_services.launcher, m_services.network),
-      m_calls([this](std::shared_ptr<CallRun> run) { return runCall(std::move(run)); }, m_services.approvals),
-      m_path(m_context.get(), &m_calls),
-      m_time(m_context.get(), &m_calls, &m_path),
-      m_handover(m_context, &m_calls, &m_path),
-      m_checkpoints(m_context.get(), &m_vm, &m_calls, &m_path)
+Sandbox::Sandbox(QString id, SandboxOptions options, SandboxServices services)
+    : m_services(std::move(services)),
+      m_context(std::make_shared<SandboxContext>(
+          SandboxContext{std::move(id), std::move(options), m_services.reader, m_services.secrets})),
+      m_vm(m_context, m_services.engine, m_services.launcher, m_services.enginePorts),
+      m_calls([this](std::shared_ptr<PendingCall> run) { return runCall(std::move(run)); }, m_context->approvals.get()),
+      m_pipeline(m_context.get(), &m_calls),
+      m_time(m_context.get(), &m_calls, &m_pipeline),
+      m_takeover(m_context, &m_calls, &m_pipeline),
+      m_checkpoints(m_context.get(), &m_vm, &m_calls, &m_pipeline)
 {
     const auto endFor = [this](const QString &reason, const QString &message) { detach(end({reason, message})); };
-    connect(&m_time, &Timekeeper::ranOut, this, endFor);
+    connect(&m_time, &TimeLimits::ranOut, this, endFor);
     connect(&m_vm, &SandboxVm::lost, this, endFor);
+    connect(&m_vm, &SandboxVm::sampled, this, &Sandbox::changed);
+    connect(m_context->approvals.get(), &ApprovalQueue::changed, this, &Sandbox::changed);
     connect(&m_checkpoints, &Checkpoints::changed, this, &Sandbox::changed);
-    connect(&m_time, &Timekeeper::inputAbandoned, this, [this] { detach(releaseInput()); });
-    connect(&m_handover, &Handover::inputAbandoned, this, [this] { detach(releaseInput()); });
-    connect(m_context->control.get(), &Control::changed, this, &Sandbox::changed);
+    connect(&m_time, &TimeLimits::inputAbandoned, this, [this] { detach(releaseInput()); });
+    connect(&m_takeover, &TakeoverController::inputAbandoned, this, [this] { detach(releaseInput()); });
+    connect(m_context->control.get(), &ControlState::changed, this, &Sandbox::changed);
 }
 
 Viewport Sandbox::viewport() const
@@ -54,14 +54,15 @@ QJsonObject Sandbox::toJson() const
                      {"picture", describeDimensions(viewport().picture)},
                      {"memory", options.policy->limits().memory},
                      {"cpus", options.policy->limits().cpus},
-                     {"actions", m_path.actionCount()},
+                     {"actions", m_pipeline.actionCount()},
                      {"control", m_context->control->holderName()},
-                     {"control_reason", m_context->control->holder() == Control::Holder::Nobody
+                     {"control_reason", m_context->control->holder() == ControlState::Holder::Nobody
                                             ? m_context->control->change().note
                                             : QString()},
                      {"unattended", options.unattended},
-                     {"collects_downloads", hasLastErrand()},
-                     {"held", m_services.approvals->pendingIn(id())}};
+                     {"collects_downloads", hasShutdownHook()},
+                     {"held", m_context->approvals->pendingCount()},
+                     {"pid", qint64(getpid())}};
     m_vm.describe(json);
     m_checkpoints.describe(json);
     if (m_state == State::Starting) {
@@ -73,7 +74,7 @@ QJsonObject Sandbox::toJson() const
 
 void Sandbox::forkFrom(ForkOrigin origin)
 {
-    m_path.noteDesktopChanged({}, origin.checkpoint.memory);
+    m_pipeline.noteDesktopChanged({}, origin.checkpoint.memory);
     m_vm.setOrigin(std::move(origin));
 }
 
@@ -105,27 +106,28 @@ Task<> Sandbox::end(Ending ending)
     m_ending = std::move(ending);
     setState(State::Stopping);
     m_time.stop();
-    m_services.grants->revokeAllOf(id());
+    m_context->grants->removeIf([](const TimedGrant &) { return true; });
     m_stopBoot.cancel();
     if (m_context->network)
         detach(m_context->network->stop());
-    m_services.approvals->cancelAllOf(id(), "The sandbox ended.");
+    m_context->approvals->cancelAll("The sandbox ended.");
     auto callsEnded = m_calls.close();
     co_await m_stateChanged.waitUntil([this] { return !m_booting; });
     if (m_context->network)
         co_await m_context->network->stop();
     co_await m_checkpoints.close();
-    if (m_ending.reason == "disk_limit" && m_lastErrand)
+    if (m_ending.reason == "disk_limit" && m_shutdownHook)
         m_ending.message += " Its downloads were not collected.";
-    else if (wasRunning && m_lastErrand)
-        m_ending.message += ' ' + co_await runLastErrand();
+    else if (wasRunning && m_shutdownHook)
+        m_ending.message += ' ' + co_await runShutdownHook();
     if (m_context->recorder)
         co_await m_context->recorder->finish();
     if (const QString disk = co_await m_vm.stop(); !disk.isEmpty())
         m_ending.message += ' ' + disk;
     co_await callsEnded;
+    co_await m_services.engine->waitForReturns();
     if (const auto log = m_context->log) {
-        std::ignore = co_await log->append({.kind = "session.ended",
+        std::ignore = co_await log->append({.kind = EventKind::SessionEnded,
                                             .facts = {{"reason", m_ending.reason}},
                                             .texts = {{"message", m_ending.message}}});
         co_await log->close();
@@ -133,31 +135,31 @@ Task<> Sandbox::end(Ending ending)
     setState(State::Ended);
 }
 
-Result<> Sandbox::setLastErrand(Errand errand)
+Result<> Sandbox::setShutdownHook(ShutdownHook hook)
 {
-    if (errand && m_state >= State::Stopping)
+    if (hook && m_state >= State::Stopping)
         return endedError();
-    if (errand && m_lastErrand)
+    if (hook && m_shutdownHook)
         return failure("Another program is waiting to collect this sandbox's downloads.");
-    m_lastErrand = std::move(errand);
+    m_shutdownHook = std::move(hook);
     return {};
 }
 
-Task<QString> Sandbox::runLastErrand()
+Task<QString> Sandbox::runShutdownHook()
 {
     constexpr Milliseconds checkInterval = 100ms;
     Milliseconds timeLeftForStop = 30s;
     const Completion<QString> report;
-    whenDone(m_lastErrand(), this, [report](const QString &sentence) { report.complete(sentence); });
+    whenDone(m_shutdownHook(), this, [report](const QString &sentence) { report.complete(sentence); });
     while (m_endRequests.count("removed") < 2 && timeLeftForStop > 0ms) {
         if (const auto sentence = co_await report.waitFor(checkInterval))
             co_return *sentence;
-        if (m_endRequests.contains("engine_stopped")) {
-            m_services.approvals->cancelAllOf(id(), "The engine was stopped.");
+        if (isEngineStopping()) {
+            m_context->approvals->cancelAll("The engine was stopped.");
             timeLeftForStop -= checkInterval;
         }
     }
-    m_services.approvals->cancelAllOf(id(), "The sandbox ended.");
+    m_context->approvals->cancelAll("The sandbox ended.");
     co_return "Its downloads were not collected.";
 }
 
@@ -189,6 +191,8 @@ Task<Result<TurnResult>> Sandbox::act(Dialect dialect, QJsonValue untrusted, Cal
     std::vector<Outcome> outcomes;
     Outcome decisive;
     for (Call call : turn.calls()) {
+        if (dialect.takesOnlyPng)
+            call.format = ScreenshotFormat::Png;
         if (call.id.isEmpty() && !turnId.isEmpty())
             call.id = UntrustedText(formatted("%1#%2", turnId, outcomes.size()));
         if (decisive.isDone()) {
@@ -199,7 +203,7 @@ Task<Result<TurnResult>> Sandbox::act(Dialect dialect, QJsonValue untrusted, Cal
             outcomes.push_back({.status = Outcome::Status::Skipped,
                                 .text = "Not executed: an earlier computer action in this turn failed.",
                                 .png = decisive.png,
-                                .jpeg = decisive.jpeg});
+                                .compact = decisive.compact});
         }
     }
     if (decisive.isUnfinished() || caller.cancel.isCancelled())
@@ -219,7 +223,7 @@ Task<> Sandbox::releaseInput()
 {
     const auto self = shared_from_this();
     if (m_state == State::Running)
-        co_await m_calls.interject([this] { return m_path.releaseInput(); });
+        co_await m_calls.runBetweenCalls([this] { return m_pipeline.releaseInput(); });
 }
 
 Task<> Sandbox::boot()
@@ -252,7 +256,7 @@ Task<Result<>> Sandbox::bringUp()
 Task<Result<>> Sandbox::openLog()
 {
     const SandboxOptions &options = m_context->options;
-    GB_CO_TRY(co_await Recorder::start(m_context, m_services.archivist));
+    GB_CO_TRY(co_await Recorder::start(m_context, m_services.engine));
     const QJsonObject json = toJson();
     QJsonObject facts{{"picture_size", json["picture"]}, {"version", productVersion()}};
     for (const char *name : {"id", "template", "policy", "screen", "memory", "cpus"})
@@ -261,7 +265,7 @@ Task<Result<>> Sandbox::openLog()
         facts["parent"] = origin.parent;
         facts["parent_actions"] = origin.checkpoint.actions;
     }
-    GB_CO_TRY(co_await m_context->log->append({.kind = "session.started",
+    GB_CO_TRY(co_await m_context->log->append({.kind = EventKind::SessionStarted,
                                                .facts = facts,
                                                .texts = {{"task", options.task},
                                                          {"labels", options.labels.join('\n')},
@@ -269,10 +273,10 @@ Task<Result<>> Sandbox::openLog()
     co_return {};
 }
 
-Task<Outcome> Sandbox::runCall(std::shared_ptr<CallRun> run)
+Task<Outcome> Sandbox::runCall(std::shared_ptr<PendingCall> run)
 {
     const auto self = shared_from_this();
-    const Outcome outcome = co_await m_path.run(run);
+    const Outcome outcome = co_await m_pipeline.run(run);
     Q_EMIT changed();
     co_return outcome;
 }

@@ -1,24 +1,20 @@
 #pragma once
 
 #include "action/Dialect.h"
-#include "sandbox/Checkpoints.h"
-#include "sandbox/Handover.h"
-#include "sandbox/Timekeeper.h"
+#include "sandbox/control/TakeoverController.h"
+#include "sandbox/lifecycle/Checkpoints.h"
+#include "sandbox/lifecycle/TimeLimits.h"
 
 namespace glovebox {
 
-class Archivist;
-class NetworkHome;
-
-/// What the engine lends to each sandbox. All of it outlives them.
+/// What its process lends a sandbox. All of it outlives it.
 struct SandboxServices {
-    Archivist *archivist = nullptr;
-    ImageStore *images = nullptr;
+    EngineClient *engine = nullptr;
     Launcher *launcher = nullptr;
-    ApprovalQueue *approvals = nullptr;
-    NetworkHome *network = nullptr;
-    Grants *grants = nullptr;
     ScreenReader *reader = nullptr;
+    std::function<QList<Secret>()> secrets;
+    /// The ports of this machine that no map may lead to.
+    std::shared_ptr<const QSet<quint16>> enginePorts;
 };
 
 /// The answer to a vendor's turn.
@@ -35,7 +31,7 @@ class Sandbox : public QObject, public std::enable_shared_from_this<Sandbox> {
     Q_OBJECT
 
 public:
-    /// A reserved sandbox has an id and a token, and as yet no VM and no log.
+    /// A reserved sandbox has an id, and as yet no VM and no log.
     enum class State { Reserved, Starting, Running, Stopping, Ended };
 
     struct Ending {
@@ -43,10 +39,9 @@ public:
         QString message;
     };
 
-    Sandbox(SandboxOptions options, SandboxServices services);
+    Sandbox(QString id, SandboxOptions options, SandboxServices services);
 
     const QString &id() const { return m_context->id; }
-    const QByteArray &token() const { return m_token; }
     State state() const { return m_state; }
     bool hasStarted() const { return !m_created.isEmpty(); }
     const Ending &ending() const { return m_ending; }
@@ -63,10 +58,10 @@ public:
 
     /// Runs when the sandbox ends, while its VM still does, and adds a sentence to the ending. It may wait for a
     /// person, unless the engine is stopping. Removing the sandbox a second time abandons it.
-    using Errand = std::function<Task<QString>()>;
+    using ShutdownHook = std::function<Task<QString>()>;
     /// There is room for one; an empty one clears it.
-    Result<> setLastErrand(Errand errand);
-    bool hasLastErrand() const { return m_lastErrand != nullptr; }
+    Result<> setShutdownHook(ShutdownHook hook);
+    bool hasShutdownHook() const { return m_shutdownHook != nullptr; }
 
     Task<Outcome> submit(Call call, Caller caller);
     Task<Outcome> resume(QString handle, Caller caller);
@@ -75,12 +70,12 @@ public:
 
     /// Releases the keys and buttons that the agent left down.
     Task<> agentLeft();
-    Handover &handover() { return m_handover; }
+    TakeoverController &takeover() { return m_takeover; }
     Checkpoints &checkpoints() { return m_checkpoints; }
     /// Makes a reserved sandbox start as a copy of another.
     void forkFrom(ForkOrigin origin);
-    QStringList templateWarnings() const { return m_vm.templateWarnings(); }
-    void sampleUsage() { m_vm.sampleUsage(); }
+    QStringList warnings() const { return m_vm.warnings(); }
+    bool isEngineStopping() const { return m_endRequests.contains("engine_stopped"); }
 
 Q_SIGNALS:
     void changed();
@@ -88,10 +83,10 @@ Q_SIGNALS:
 private:
     Task<> releaseInput();
     Task<> boot();
-    Task<QString> runLastErrand();
+    Task<QString> runShutdownHook();
     Task<Result<>> bringUp();
     Task<Result<>> openLog();
-    Task<Outcome> runCall(std::shared_ptr<CallRun> run);
+    Task<Outcome> runCall(std::shared_ptr<PendingCall> run);
     Outcome explainEnding(Outcome outcome) const;
     Failure endedError() const;
     void showProgress(BuildProgress progress);
@@ -99,7 +94,6 @@ private:
 
     SandboxServices m_services;
     std::shared_ptr<SandboxContext> m_context;
-    QByteArray m_token;
     QString m_created;
     State m_state = State::Reserved;
     Notifier m_stateChanged;
@@ -107,16 +101,16 @@ private:
     Ending m_ending;
     bool m_booting = false;
     CancelToken m_stopBoot;
-    Errand m_lastErrand;
+    ShutdownHook m_shutdownHook;
     /// The reason of each call to end().
     QStringList m_endRequests;
     SandboxVm m_vm;
     CallQueue m_calls;
-    ActionPath m_path;
+    ActionPipeline m_pipeline;
     /// Its hash, and the id that it was given.
     std::pair<QByteArray, QString> m_unansweredTurn;
-    Timekeeper m_time;
-    Handover m_handover;
+    TimeLimits m_time;
+    TakeoverController m_takeover;
     Checkpoints m_checkpoints;
 };
 

@@ -3,26 +3,28 @@
 #include "approval/ApprovalQueue.h"
 #include "approval/Grants.h"
 #include "desktop/Desktop.h"
+#include "ipc/SandboxOptions.h"
 #include "record/SessionLog.h"
-#include "sandbox/Control.h"
-#include "sandbox/SandboxOptions.h"
-#include "sandbox/writes/InputTrail.h"
+#include "sandbox/control/ControlState.h"
+#include "sandbox/network/InputTrail.h"
+#include "secrets/Secret.h"
 
 namespace glovebox {
 
 class Recorder;
 class SandboxNetwork;
 class ScreenReader;
-class SecretStore;
 
-/// What the gates of one sandbox share: its policy, its log, its desktop and the way to a person.
+/// What the pipelines of one sandbox share: its policy, its log, its desktop and the way to a person.
 struct SandboxContext {
     QString id;
     SandboxOptions options;
-    ApprovalQueue *approvals = nullptr;
-    Grants *grants = nullptr;
     ScreenReader *reader = nullptr;
-    std::shared_ptr<Control> control = std::make_shared<Control>();
+    /// As they are now. Those that it was not given have no values.
+    std::function<QList<Secret>()> secrets;
+    std::shared_ptr<ApprovalQueue> approvals = std::make_shared<ApprovalQueue>();
+    std::shared_ptr<Grants> grants = std::make_shared<Grants>();
+    std::shared_ptr<ControlState> control = std::make_shared<ControlState>();
     /// Null until the sandbox starts.
     std::shared_ptr<SessionLog> log;
     std::shared_ptr<Recorder> recorder;
@@ -30,7 +32,6 @@ struct SandboxContext {
     std::shared_ptr<Desktop> desktop;
     /// Null until just before its VM runs.
     std::shared_ptr<SandboxNetwork> network;
-    std::shared_ptr<const SecretStore> secrets;
     /// The latest that the agent has said of its task and its reasoning, by subject.
     QMap<QString, UntrustedText> claims;
     InputTrail trail;

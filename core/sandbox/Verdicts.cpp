@@ -1,15 +1,10 @@
 #include "sandbox/Verdicts.h"
 
-#include "network/SecretGuard.h"
-
 namespace glovebox {
 
 Event verdictEvent(const Decision &decision, qint64 action)
 {
-    QJsonObject facts{{"verdict", verdictName(decision.verdict)}, {"rule", decision.rule}};
-    if (decision.rule == secretAlarmRule)
-        facts["alarm"] = true;
-    return {.kind = "verdict", .facts = facts, .action = action};
+    return {.kind = EventKind::Verdict, .facts = decision.addedTo({}), .action = action};
 }
 
 Failure cancelledBeforeStart()

@@ -1,6 +1,5 @@
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal)
 
 glovebox_library(screen MOC
-    SOURCES Picture.cpp RfbDecoder.cpp Screen.cpp
     PUBLIC glovebox_base Qt6::Gui Qt6::Network
     PRIVATE PkgConfig::ISAL)

@@ -94,7 +94,7 @@ QImage scaledRegion(const QImage &frame, const QRect &region, QSize size)
 
 } // namespace
 
-QByteArray encodeJpeg(const QImage &frame, const QRect &region, QSize size, qsizetype mostBytes)
+QByteArray encodeJpeg(const QImage &frame, const QRect &region, QSize size, qsizetype maxBytes)
 {
     const QImage picture = scaledRegion(frame, region, size);
     QByteArray jpeg;
@@ -107,10 +107,32 @@ QByteArray encodeJpeg(const QImage &frame, const QRect &region, QSize size, qsiz
         writer.setOptimizedWrite(true);
         if (!writer.write(picture))
             return {};
-        if (jpeg.size() <= mostBytes)
+        if (jpeg.size() <= maxBytes)
             break;
     }
     return jpeg;
+}
+
+QByteArray encodeCoarsePng(const QImage &frame, const QRect &region, QSize size, qsizetype maxBytes)
+{
+    const QImage picture = scaledRegion(frame, region, size).convertToFormat(QImage::Format_RGB32);
+    QByteArray png;
+    const auto fits = [&](const QImage &coarse) {
+        png.clear();
+        QBuffer buffer(&png);
+        return coarse.save(&buffer, "png") && png.size() <= maxBytes;
+    };
+    for (const int step : {17, 51, 85, 255}) {
+        QImage coarse = picture;
+        uchar *const shades = coarse.bits();
+        std::transform(shades, shades + coarse.sizeInBytes(), shades,
+                       [step](uchar shade) { return uchar((shade + step / 2) / step * step); });
+        // From the second step on, a palette holds all the colours.
+        if (fits(step == 17 ? coarse : coarse.convertToFormat(QImage::Format_Indexed8)))
+            return png;
+    }
+    fits(picture.convertToFormat(QImage::Format_Mono, Qt::ThresholdDither));
+    return png;
 }
 
 QByteArray encodePng(const QImage &frame, const QRect &region, QSize size)

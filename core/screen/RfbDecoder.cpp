@@ -13,8 +13,8 @@ constexpr qint32 desktopSizeEncoding = -223;
 /// Asking for the cursor's shape keeps it out of the pixels.
 constexpr qint32 cursorEncoding = -239;
 constexpr qsizetype bytesPerPixel = 4;
-constexpr qint64 longestServerText = MiB;
-constexpr qint64 mostFrameBytesAtOnce = 256 * MiB;
+constexpr qint64 maxServerTextLength = MiB;
+constexpr qint64 maxFrameBytesAtOnce = 256 * MiB;
 
 template <typename... Numbers>
 QByteArray bigEndian(Numbers... numbers)
@@ -53,7 +53,7 @@ Result<std::vector<RfbUpdate>> RfbDecoder::feed(const QByteArray &untrusted)
         const uchar *const pixels = m_frame.constBits();
         GB_LET(progressed, step());
         allocated += m_frame.constBits() == pixels ? 0 : m_frame.sizeInBytes();
-        if (allocated > mostFrameBytesAtOnce)
+        if (allocated > maxFrameBytesAtOnce)
             return failure("The display sent too many screens at once.");
     }
     return std::exchange(m_finished, {});
@@ -115,7 +115,7 @@ Result<bool> RfbDecoder::readHandshake()
         m_stage = Stage::ServerInit;
     } else if (m_stage == Stage::ServerInit && available() >= 24) {
         m_bytesToSkip = peek<quint32>(20);
-        if (m_bytesToSkip > longestServerText)
+        if (m_bytesToSkip > maxServerTextLength)
             return failure("The display's name is too long.");
         m_output += formatAndEncodings();
         GB_TRY(resize({peek<quint16>(0), peek<quint16>(2)}));
@@ -146,7 +146,7 @@ Result<bool> RfbDecoder::readMessageStart()
             return false;
         m_bytesToSkip = peek<quint32>(4);
         m_position += 8;
-        return m_bytesToSkip <= longestServerText ? Result<bool>(true) : failure("The display sent too much text.");
+        return m_bytesToSkip <= maxServerTextLength ? Result<bool>(true) : failure("The display sent too much text.");
     default:
         return failure("The display sent a message of unknown type %1.", int(type));
     }

@@ -59,10 +59,10 @@ void Screen::takeOver(Screen &other)
 
 Task<Result<QImage>> Screen::freshFrame()
 {
-    constexpr Milliseconds patience = 20s;
+    constexpr Milliseconds timeout = 20s;
     const auto self = shared_from_this();
-    const auto waitUntil = [this, patience](auto condition) {
-        return m_updated.waitUntil([this, condition] { return m_closeReason || condition(); }, patience);
+    const auto waitUntil = [this, timeout](auto condition) {
+        return m_updated.waitUntil([this, condition] { return m_closeReason || condition(); }, timeout);
     };
     const auto problem = [this] { return failure(m_closeReason.value_or("The VM's display does not answer.")); };
 
@@ -140,7 +140,7 @@ void Screen::readUpdates()
 
 void Screen::apply(const RfbUpdate &update)
 {
-    constexpr size_t mostRectangles = 64;
+    constexpr size_t maxRectangles = 64;
     const bool wasResizing = std::exchange(m_resizing, update.frame.isNull());
     if (m_resizing)
         return;
@@ -159,7 +159,7 @@ void Screen::apply(const RfbUpdate &update)
     QRegion region;
     for (const QRect &rectangle : update.changed) {
         bounds |= rectangle;
-        if (update.changed.size() <= mostRectangles)
+        if (update.changed.size() <= maxRectangles)
             region += rectangle;
     }
     if (!isMinorChange(bounds))

@@ -1,3 +1,2 @@
 glovebox_library(transfer
-    SOURCES FileTree.cpp HostFiles.cpp
     PUBLIC glovebox_base)

@@ -44,29 +44,29 @@ Result<FileTree> FileTree::unpack(const QByteArray &untrusted)
     QString leftOut;
     stream >> leftOut;
     FileTree tree{.leftOut = leftOut.split('\n', Qt::SkipEmptyParts)};
-    while (!stream.atEnd() && stream.status() == QDataStream::Ok && tree.entries.size() < mostFilesInTransfer) {
+    while (!stream.atEnd() && stream.status() == QDataStream::Ok && tree.entries.size() < maxFilesInTransfer) {
         FileEntry &entry = tree.entries.emplace_back();
         stream >> entry.path >> entry.isFolder >> entry.isExecutable >> entry.content;
         if (!isSafeRelativePath(entry.path))
             return badInput("%1 is not a name that can be transferred.", inQuotes(entry.path));
     }
     if (!stream.atEnd() || stream.status() != QDataStream::Ok)
-        return badInput("The list of files is damaged, or longer than %1.", mostFilesInTransfer);
+        return badInput("The list of files is damaged, or longer than %1.", maxFilesInTransfer);
     return tree;
 }
 
 bool isSafeRelativePath(const QString &untrusted)
 {
-    constexpr qsizetype longestPath = 2048;
-    constexpr qsizetype longestName = 255;
+    constexpr qsizetype maxPathLength = 2048;
+    constexpr qsizetype maxNameLength = 255;
     const auto isDeceptive = [](QChar c) {
         const bool changesDirection = (c >= u'\u202a' && c <= u'\u202e') || (c >= u'\u2066' && c <= u'\u2069');
         return c.category() == QChar::Other_Control || changesDirection;
     };
     const auto isName = [](const QString &name) {
-        return !name.isEmpty() && name != "." && name != ".." && name.toUtf8().size() <= longestName;
+        return !name.isEmpty() && name != "." && name != ".." && name.toUtf8().size() <= maxNameLength;
     };
-    return untrusted.size() <= longestPath && untrusted.isValidUtf16() &&
+    return untrusted.size() <= maxPathLength && untrusted.isValidUtf16() &&
            std::ranges::none_of(untrusted, isDeceptive) && std::ranges::all_of(untrusted.split('/'), isName);
 }
 

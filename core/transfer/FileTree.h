@@ -7,10 +7,12 @@
 
 namespace glovebox {
 
+inline constexpr auto guestDownloads = "/home/user/Downloads";
+
 // A transfer is held in memory, so that exactly the bytes that were judged are the ones delivered.
 inline constexpr qint64 largestFileTransfer = 256 * MiB;
 inline constexpr qint64 largestClipboardTransfer = 960 * KiB;
-inline constexpr size_t mostFilesInTransfer = 10'000;
+inline constexpr size_t maxFilesInTransfer = 10'000;
 
 struct FileEntry {
     /// Relative, with "/" between names.

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace glovebox {
 
@@ -34,8 +35,8 @@ Result<> checkIsNotOwnState(const QFileInfo &source, const Home &home)
 
 Result<> addToTree(FileTree &tree, const QFileInfo &source, const QString &path, qint64 &room)
 {
-    if (tree.entries.size() >= mostFilesInTransfer)
-        return badInput("One transfer holds at most %1 files and folders.", mostFilesInTransfer);
+    if (tree.entries.size() >= maxFilesInTransfer)
+        return badInput("One transfer holds at most %1 files and folders.", maxFilesInTransfer);
     if (!isSafeRelativePath(path) || !(source.isDir() || source.isFile())) {
         tree.leftOut += formatted("%1 is not a plain file or folder with a plain name.", inQuotes(path));
     } else if (source.isFile()) {

@@ -53,7 +53,7 @@ Result<QByteArray> Keyring::find(const QByteArray &name, Prompt prompt) const
 
 Result<QByteArray> Keyring::runTool(const QStringList &arguments, const QByteArray &input, Prompt prompt) const
 {
-    const std::chrono::milliseconds patience = std::chrono::seconds(prompt == Prompt::Never ? 10 : 120);
+    const std::chrono::milliseconds timeout = std::chrono::seconds(prompt == Prompt::Never ? 10 : 120);
     if (m_busAddress.isEmpty())
         return failure("cannot be reached from here. Run `glovebox stop`, and try again in a desktop session.");
     const QString program = findProgram("secret-tool");
@@ -66,10 +66,10 @@ Result<QByteArray> Keyring::runTool(const QStringList &arguments, const QByteArr
     tool.start(program, arguments);
     tool.write(input);
     tool.closeWriteChannel();
-    if (!tool.waitForFinished(static_cast<int>(patience.count()))) {
+    if (!tool.waitForFinished(static_cast<int>(timeout.count()))) {
         tool.kill();
         tool.waitForFinished();
-        return failure("did not answer in %1. Unlock it, and try again.", describeDuration(patience));
+        return failure("did not answer in %1. Unlock it, and try again.", describeDuration(timeout));
     }
     if (tool.exitStatus() != QProcess::NormalExit || tool.exitCode() != 0) {
         return failure("cannot be reached (%1). Run `glovebox stop`, and try again in a desktop session.",

@@ -25,6 +25,17 @@ Acceleration Acceleration::detect()
     return {true, {}, cpu.join('\n') + '\n' + QSysInfo::kernelVersion()};
 }
 
+QJsonObject Acceleration::toJson() const
+{
+    return {{"kvm", kvm}, {"reason", reason}, {"processor", processor}, {"worked", hasWorked}, {"failed", hasFailed}};
+}
+
+Acceleration Acceleration::fromJson(const QJsonObject &json)
+{
+    return {json["kvm"].toBool(), json["reason"].toString(), json["processor"].toString(), json["worked"].toBool(),
+            json["failed"].toBool()};
+}
+
 Task<Result<>> Acceleration::boot(std::function<Task<Result<>>(bool)> attempt, CancelToken cancel)
 {
     const bool withKvm = kvm;
@@ -35,10 +46,10 @@ Task<Result<>> Acceleration::boot(std::function<Task<Result<>>(bool)> attempt, C
     // If this fails too, the template or the host is at fault.
     const Result<> second = co_await attempt(false);
     if (second && kvm && !hasWorked) {
-        constexpr qsizetype longestProblem = 500;
+        constexpr qsizetype maxProblemLength = 500;
         *this = {.reason = formatted("KVM is present but did not work, so VMs are emulated until `glovebox stop`. "
                                      "Another hypervisor, such as VirtualBox, may be in the way. %1",
-                                     elided(first.error().message.simplified(), longestProblem)),
+                                     elided(first.error().message.simplified(), maxProblemLength)),
                  .hasFailed = true};
         qWarning("%s", qPrintable(reason));
     }

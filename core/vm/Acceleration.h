@@ -3,6 +3,8 @@
 #include "base/Async.h"
 #include "base/Result.h"
 
+#include <QJsonObject>
+
 namespace glovebox {
 
 /// Whether VMs run with KVM or are emulated.
@@ -21,6 +23,9 @@ struct Acceleration {
     static Acceleration detect();
 
     QString name() const { return kvm ? "kvm" : "emulation"; }
+
+    QJsonObject toJson() const;
+    static Acceleration fromJson(const QJsonObject &json);
 
     /// Runs `attempt`, which boots a VM as far as its desktop. If that fails with a KVM that has never worked, and then
     /// succeeds without, VMs are emulated from now on.

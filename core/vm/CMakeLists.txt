@@ -1,11 +1,10 @@
-pkg_check_modules(LIBVIRT REQUIRED libvirt>=8.2 libvirt-qemu)
-
 add_subdirectory(jail)
 
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 glovebox_library(vm
-    SOURCES Acceleration.cpp DomainXml.cpp Hypervisor.cpp InputEvents.cpp Jail.cpp Libvirt.cpp Machine.cpp
-            Monitor.cpp VmNeeds.cpp
+    SOURCES ${sources}
     PUBLIC glovebox_base
-    PRIVATE glovebox_jail_resource)
-# The headers only: LibvirtFunctions.h loads the library.
-target_include_directories(glovebox_vm SYSTEM PUBLIC ${LIBVIRT_INCLUDE_DIRS})
+    PRIVATE glovebox_config glovebox_jail_resource)
+pkg_get_variable(libvirt_folder libvirt libdir)
+target_compile_definitions(glovebox_vm PRIVATE
+    GLOVEBOX_LIBVIRT_DRIVER="${libvirt_folder}/libvirt/connection-driver/libvirt_driver_qemu.so")

@@ -1,3 +1,2 @@
 glovebox_library(writes
-    SOURCES RecordedWrite.cpp SentFields.cpp WriteList.cpp
-    PUBLIC glovebox_record)
+    PUBLIC glovebox_policy glovebox_record)

@@ -31,12 +31,12 @@ SentFields SentFields::of(const QJsonArray &fields)
 
 QString SentFields::gist(qsizetype longest) const
 {
-    constexpr qsizetype mostFields = 6;
+    constexpr qsizetype maxFields = 6;
     QStringList parts;
-    for (const SentField &field : shown.mid(0, mostFields))
-        parts += elided(field.line().simplified(), longest / std::min(shown.size(), mostFields));
-    if (shown.size() > mostFields)
-        parts += formatted("and %1 more", shown.size() - mostFields);
+    for (const SentField &field : shown.mid(0, maxFields))
+        parts += elided(field.line().simplified(), longest / std::min(shown.size(), maxFields));
+    if (shown.size() > maxFields)
+        parts += formatted("and %1 more", shown.size() - maxFields);
     return parts.join("; ");
 }
 

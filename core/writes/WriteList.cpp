@@ -3,6 +3,8 @@
 #include "base/Json.h"
 #include "base/Text.h"
 #include "base/Units.h"
+#include "policy/Decision.h"
+#include "record/EventKind.h"
 #include "record/SessionReader.h"
 
 #include <algorithm>
@@ -11,7 +13,7 @@ namespace glovebox {
 
 namespace {
 
-constexpr qsizetype mostUnreadSites = 20;
+constexpr qsizetype maxUnreadSites = 20;
 
 QString shortText(const QJsonObject &event, const char *name, qsizetype longest = 300)
 {
@@ -21,9 +23,9 @@ QString shortText(const QJsonObject &event, const char *name, qsizetype longest 
 template <typename T>
 void rememberLatest(QMap<qint64, T> &latest, qint64 seq, const T &value)
 {
-    constexpr qsizetype mostRemembered = 2000;
+    constexpr qsizetype maxRemembered = 2000;
     latest.insert(seq, value);
-    if (latest.size() > mostRemembered)
+    if (latest.size() > maxRemembered)
         latest.erase(latest.constBegin());
 }
 
@@ -48,7 +50,7 @@ QString siteOfEvent(const QJsonObject &event)
 Result<WriteList> WriteList::read(SessionReader &reader, const std::atomic_bool &stop)
 {
     WriteList list;
-    GB_TRY(reader.readEvents({.longestText = MiB}, [&](const Event &event) -> Result<> {
+    GB_TRY(reader.readEvents({.maxTextLength = MiB}, [&](const Event &event) -> Result<> {
         if (stop)
             return failure(ErrorKind::Cancelled, "The writes are no longer wanted.");
         list.add(event.toJson());
@@ -63,24 +65,24 @@ bool WriteList::add(const QJsonObject &event)
     if (seq <= m_lastSeq)
         return false;
     m_lastSeq = seq;
-    const QString kind = event["kind"].toString();
-    if (kind == "network")
+    const EventKind kind = EventKind::of(event);
+    if (kind == EventKind::Network)
         return addAttempt(event);
-    if (kind == "network.result")
+    if (kind == EventKind::NetworkResult)
         return addResult(event);
 
-    if (kind == "action" || kind == "exec") {
+    if (kind == EventKind::Action || kind == EventKind::Exec) {
         addStep(event);
-    } else if (kind == "approval" || kind == "decision") {
+    } else if (kind == EventKind::Approval || kind == EventKind::Decision) {
         addDecision(event);
-    } else if (kind == "network.held" && event["type"] == "request") {
+    } else if (kind == EventKind::NetworkHeld && event["type"] == "request") {
         rememberLatest(m_held, seq, {shortText(event, "text", 2000).section('\n', 0, 0)});
-    } else if (kind == "grant") {
+    } else if (kind == EventKind::Grant) {
         const qint64 length = std::clamp<qint64>(event["ms"].toInteger(), 0, std::numeric_limits<int>::max());
         rememberLatest(m_grants, seq,
                        {shortText(event, "grant"), shortText(event, "rule"), shortText(event, "site"),
                         shortText(event, "by"), momentOf(event["time"].toString()) + length});
-    } else if (kind == "grant.revoked") {
+    } else if (kind == EventKind::GrantRevoked) {
         m_grants.removeIf([&event](const auto &grant) { return event["grant"] == grant.value().id; });
     }
     return false;
@@ -90,7 +92,7 @@ void WriteList::addStep(const QJsonObject &event)
 {
     static const QStringList onlyLooking{"screenshot", "zoom", "wait", "cursor_position", "move"};
     QString summary = shortText(event, "summary");
-    if (event["kind"] == "exec")
+    if (EventKind::of(event) == EventKind::Exec)
         summary = "The operator ran: " + shortText(event, "command");
     else if (const QString label = shortText(event, "label", 100); !label.isEmpty() && !summary.contains(label))
         summary = formatted("%1 on \"%2\"", event["type"] == "click" ? summary.section(" at (", 0, 0) : summary, label);
@@ -107,7 +109,7 @@ void WriteList::addDecision(const QJsonObject &event)
         step->approvedBy = approvedBy;
     if (const auto held = m_held.find(subject); held != m_held.end()) {
         held->approvedBy = approvedBy;
-        if (event["kind"] == "approval")
+        if (EventKind::of(event) == EventKind::Approval)
             held->headline = shortText(event, "headline");
     }
 }
@@ -116,7 +118,7 @@ bool WriteList::noteUnreadSite(const QJsonObject &event)
 {
     const bool isUnread = event["websocket"].toBool() || !event["protocol"].toString("http").startsWith("http");
     const QString site = siteOfEvent(event);
-    if (!isUnread || event["verdict"] != "allow" || m_unreadSites.size() > mostUnreadSites ||
+    if (!isUnread || event["verdict"] != "allow" || m_unreadSites.size() > maxUnreadSites ||
         m_unreadSites.contains(site))
         return false;
     m_unreadSites += site;
@@ -181,18 +183,18 @@ void WriteList::inferOrigin(RecordedWrite &write, const QJsonObject &event)
 
 void WriteList::keep(RecordedWrite write, const QJsonObject &event)
 {
-    constexpr qsizetype mostSent = 50'000;
-    constexpr qsizetype mostRefused = 2000;
-    constexpr qint64 mostCharacters = 32 * MiB;
+    constexpr qsizetype maxSent = 50'000;
+    constexpr qsizetype maxRefused = 2000;
+    constexpr qint64 maxCharacters = 32 * MiB;
     // A page that is refused tries again every few seconds.
-    const bool isBackground = !write.wasSent && write.rule == "network.background";
+    const bool isBackground = !write.wasSent && write.rule == ruleNameOf(DecidedBy::Background);
     const QString kind = write.site + ' ' + write.shape;
     if (isBackground && m_background.contains(kind)) {
         ++m_refused[m_background[kind]].times;
         return;
     }
     QList<RecordedWrite> &list = write.wasSent ? m_sent : m_refused;
-    if (list.size() == (write.wasSent ? mostSent : mostRefused)) {
+    if (list.size() == (write.wasSent ? maxSent : maxRefused)) {
         ++(write.wasSent ? m_unlistedSent : m_unlistedRefused);
         return;
     }
@@ -201,7 +203,7 @@ void WriteList::keep(RecordedWrite write, const QJsonObject &event)
 
     // Refused writes take at most half of the room, so that a flood of them hides nothing that was sent.
     const QString fields = event["fields"].toString();
-    if (m_keptCharacters + fields.size() > mostCharacters / (write.wasSent ? 1 : 2)) {
+    if (m_keptCharacters + fields.size() > maxCharacters / (write.wasSent ? 1 : 2)) {
         write.omitted = "Its fields are only in the log, since the session has so many.";
     } else if (!fields.isEmpty()) {
         m_keptCharacters += fields.size();
@@ -231,8 +233,8 @@ QStringList WriteList::caveats() const
     QStringList sentences;
     if (!m_unreadSites.isEmpty()) {
         sentences += formatted("What went through a tunnel or a WebSocket is not listed: %1%2.",
-                               m_unreadSites.mid(0, mostUnreadSites).join(", "),
-                               m_unreadSites.size() > mostUnreadSites ? " and others" : "");
+                               m_unreadSites.mid(0, maxUnreadSites).join(", "),
+                               m_unreadSites.size() > maxUnreadSites ? " and others" : "");
     }
     if (m_unlistedSent > 0)
         sentences += formatted("Further writes that were sent are only in the log: %1.", m_unlistedSent);

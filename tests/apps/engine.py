@@ -48,7 +48,7 @@ class Engine:
 
 
 class Operator:
-    """A client of docs/operator-protocol.md."""
+    """A client of docs/reference/operator-protocol.md."""
 
     def __init__(self, engine: Engine) -> None:
         self._socket = socket.socket(socket.AF_UNIX)

@@ -1,4 +1,4 @@
-"""Tries the `standard` policy on real web applications, with Firefox in a guest. See docs/real-applications.md."""
+"""Tries the `standard` policy on real web applications, with Firefox in a guest. See docs/dev/real-applications.md."""
 import argparse
 import re
 import signal

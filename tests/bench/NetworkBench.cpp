@@ -1,10 +1,10 @@
 // Downloads through the gateway and through QEMU's own user network in turn, in one guest that has a card for each.
 
+#include "gateway/packets/PacketLink.h"
+#include "gateway/packets/PacketStack.h"
+#include "gateway/packets/Packets.h"
 #include "guest/GuestHelper.h"
 #include "image/ImageStore.h"
-#include "network/PacketLink.h"
-#include "network/PacketStack.h"
-#include "network/Packets.h"
 #include "rpc/UnixSocket.h"
 #include "support/GatewayRig.h"
 #include "vm/Acceleration.h"

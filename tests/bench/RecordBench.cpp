@@ -2,9 +2,9 @@
 
 #include "base/Units.h"
 #include "ocr/TextReader.h"
+#include "record/KeyFrames.h"
 #include "record/SearchIndex.h"
 #include "record/SessionWriter.h"
-#include "record/Stills.h"
 
 #include <QBuffer>
 #include <QCoreApplication>

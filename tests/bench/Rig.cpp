@@ -11,7 +11,7 @@ namespace glovebox::bench {
 
 namespace {
 
-constexpr int patienceMs = 600'000;
+constexpr int timeoutMs = 600'000;
 
 QString figure(double value)
 {
@@ -71,7 +71,7 @@ QByteArray runNatively(const QString &program, const QStringList &arguments)
 {
     QProcess process;
     process.start(program, arguments);
-    require(process.waitForFinished(patienceMs) && process.exitCode() == 0,
+    require(process.waitForFinished(timeoutMs) && process.exitCode() == 0,
             formatted("%1 failed: %2", program, process.readAllStandardError()));
     return process.readAllStandardOutput();
 }
@@ -95,13 +95,13 @@ QByteArray Agent::act(const QJsonObject &input)
                    body);
     QByteArray head;
     while (!head.endsWith("\r\n\r\n")) {
-        require(m_socket.canReadLine() || m_socket.waitForReadyRead(patienceMs), m_socket.errorString());
+        require(m_socket.canReadLine() || m_socket.waitForReadyRead(timeoutMs), m_socket.errorString());
         if (m_socket.canReadLine())
             head += m_socket.readLine().toLower();
     }
     const qint64 length = QString(head).section("content-length:", 1).section('\r', 0, 0).toLongLong();
     while (m_socket.bytesAvailable() < length)
-        require(m_socket.waitForReadyRead(patienceMs), m_socket.errorString());
+        require(m_socket.waitForReadyRead(timeoutMs), m_socket.errorString());
     require(head.contains("glovebox-status: done"), head);
     return m_socket.read(length);
 }
@@ -132,7 +132,7 @@ QJsonObject Rig::call(const QString &method, const QJsonObject &params)
 QString Rig::newSandbox(const QStringList &options)
 {
     const auto process = m_engine.start(QStringList{"new"} + options);
-    require(process->waitForFinished(patienceMs) && process->exitCode() == 0, process->readAllStandardError());
+    require(process->waitForFinished(timeoutMs) && process->exitCode() == 0, process->readAllStandardError());
     return process->readAllStandardOutput().trimmed();
 }
 
@@ -166,7 +166,7 @@ void Rig::countClicks(const QString &id, Agent &agent)
     call("sandbox.exec", {{"id", id}, {"argv", QJsonArray{"sh", "-c", "printf %s \"$0\" > /tmp/clicks", program}}});
     agent.act({{"action", "type"}, {"text", "bash /tmp/clicks\n"}});
     require(QTest::qWaitFor([&] { return showsClick(Agent::pictureIn(agent.act({{"action", "screenshot"}})), 0); },
-                            patienceMs),
+                            timeoutMs),
             "The program in the terminal did not start.");
 }
 

@@ -3,6 +3,7 @@
 #include "Rig.h"
 #include "base/Files.h"
 #include "base/Units.h"
+#include "support/Processes.h"
 
 #include <QDir>
 #include <QElapsedTimer>
@@ -37,15 +38,14 @@ Footprint footprintOf(const QStringList &processes)
     return sum;
 }
 
-/// The engine and its packet stacks.
+/// The engine, its sandboxes' processes and their packet stacks.
 QStringList engineProcesses(Rig &rig)
 {
-    const QString engine = QString::number(rig.call("engine.status").value("pid").toInt());
-    QStringList processes{engine};
-    for (const QString &process : QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs)) {
-        if (const QString status = processFile(process, "status");
-            status.startsWith("Name:\tpacket-stack") && status.contains("\nPPid:\t" + engine + '\n'))
-            processes += process;
+    const int engine = rig.call("engine.status").value("pid").toInt();
+    QStringList processes{QString::number(engine)};
+    for (const int sandbox : test::childrenOf(engine, "gbx-sandbox")) {
+        for (const int process : test::childrenOf(sandbox, "packet-stack") + QList{sandbox})
+            processes += QString::number(process);
     }
     return processes;
 }

@@ -1,4 +1,4 @@
-// Prints the table of docs/performance.md. tests/bench/run gives it an X server and the images.
+// Prints the table of docs/dev/testing.md. tests/bench/run gives it an X server and the images.
 
 #include "Rig.h"
 

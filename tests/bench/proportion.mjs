@@ -17,11 +17,11 @@ const engine = new Engine();
 try {
   fs.writeFileSync(engine.policy, 'extends = "standard"');
   const sandbox = await engine.newSandbox();
-  const [{ pid }] = await engine.list("status");
+  const [{ pid }] = await engine.list("list");
   await post(sandbox, "act/anthropic", { action: "type", text: "cat > /dev/null\n" });
   let sent = 0;
 
-  /** The median time of five, and the most that the engine's memory rose. */
+  /** The median time of five, and the most that its process's memory rose. */
   async function cost(route, body) {
     const times = [];
     fs.writeFileSync(`/proc/${pid}/clear_refs`, "5");
@@ -36,7 +36,7 @@ try {
     return { time: times.sort((a, b) => a - b)[2], memory: (statusField(pid, "VmHWM") - before) / 1024 };
   }
 
-  console.log("| Usual request | Time | At ten times the size | Ratio | Rise of the engine's memory, usual and tenfold |\n|---|---|---|---|---|");
+  console.log("| Usual request | Time | At ten times the size | Ratio | Rise of its process's memory, usual and tenfold |\n|---|---|---|---|---|");
   for (const [name, route, body] of kinds) {
     const usual = await cost(route, (id) => body(1, id));
     const large = await cost(route, (id) => body(10, id));

@@ -6,7 +6,7 @@ import { after, before, describe, it } from "node:test";
 
 import { Validator } from "@seriousme/openapi-schema-validator";
 
-import { Engine, pngSize } from "./engine.mjs";
+import { Engine, execute, pngSize } from "./engine.mjs";
 
 describe("REST", () => {
   const engine = new Engine();
@@ -105,7 +105,8 @@ describe("REST", () => {
     await send("tools/computer", { body: { action: "type", text: `${confetti}\n` } });
     await engine.expectFile(sandbox.id, "confetti", "done\n");
     const zoom = { action: "zoom", region: [80, 80, 1100, 700] };
-    assert.ok((await send("tools/computer", { body: zoom })).json.image.length > 1 << 20);
+    const { image } = (await send("tools/computer", { body: zoom })).json;
+    assert.ok(image.length < 650_000 && pngSize(image)[0] > 1000);
 
     const _meta = { "io.modelcontextprotocol/protocolVersion": "2026-07-28" };
     const { bytes, json } = await send("mcp", {
@@ -114,9 +115,12 @@ describe("REST", () => {
     });
     assert.ok(bytes.length < 650_000, `${bytes.length} bytes`);
     assert.deepEqual([json.result.content[0].mimeType, json.result.content[0].data.slice(0, 4)], ["image/jpeg", "/9j/"]);
-    const [lossless, logged] = (await engine.list("log", sandbox.id)).filter((event) => event.kind === "result").slice(-2);
+    const [first, logged] = (await engine.list("log", sandbox.id)).filter((event) => event.kind === "result").slice(-2);
     assert.ok(logged.picture);
-    assert.equal(logged.picture, lossless.picture);
+    assert.equal(logged.picture, first.picture);
+    const size = `SELECT length(png) FROM pictures WHERE hash = '${logged.picture}'`;
+    const { stdout } = await execute("sqlite3", ["-readonly", `${engine.home}/sessions/${sandbox.id}.sqlite`, size]);
+    assert.ok(Number(stdout) > 750_000, stdout);
   });
 
   it("runs a retried batch at most once", async () => {

@@ -2,7 +2,7 @@ glovebox_library(test_harnesses PCH test
     SOURCES DialectHarness.cpp FieldsHarness.cpp Harness.cpp HelperHarness.cpp HttpHarness.cpp ImportHarness.cpp
             IntentHarness.cpp Mutator.cpp PacketHarness.cpp PolicyHarness.cpp RfbHarness.cpp TlsHarness.cpp
     PUBLIC glovebox_test_support
-    PRIVATE glovebox_api glovebox_exchange OpenSSL::SSL)
+    PRIVATE glovebox_exchange glovebox_keys glovebox_service OpenSSL::SSL)
 
 glovebox_test(FuzzTest LINKS glovebox_test_harnesses)
 

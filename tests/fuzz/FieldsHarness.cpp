@@ -1,6 +1,6 @@
 #include "base/Json.h"
 #include "fuzz/Harness.h"
-#include "network/Attempt.h"
+#include "gateway/ConnectionRecord.h"
 #include "policy/Headline.h"
 #include "policy/HostPattern.h"
 #include "policy/RequestFields.h"

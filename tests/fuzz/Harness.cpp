@@ -21,9 +21,9 @@ BrokenProperty::BrokenProperty(const QString &what, const char *file, int line)
 
 QByteArrayList inPieces(const QByteArray &bytes)
 {
-    constexpr std::array longestPieces{1U, 4U, 24U, 300U};
+    constexpr std::array maxPiecesLength{1U, 4U, 24U, 300U};
     std::mt19937 random(qChecksum(bytes));
-    const unsigned longest = longestPieces.at(random() % longestPieces.size());
+    const unsigned longest = maxPiecesLength.at(random() % maxPiecesLength.size());
     QByteArrayList pieces;
     for (qsizetype at = 0; at < bytes.size(); at += pieces.last().size())
         pieces += bytes.mid(at, 1 + static_cast<qsizetype>(random() % longest));

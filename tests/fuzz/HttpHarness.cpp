@@ -1,9 +1,8 @@
-#include "api/HttpParser.h"
 #include "fuzz/Harness.h"
-#include "network/BodyCopy.h"
-#include "network/HttpReader.h"
-#include "network/ReplyFilter.h"
-#include "network/pages/PageLinks.h"
+#include "gateway/pages/PageLinks.h"
+#include "gateway/proxy/BodyCopy.h"
+#include "gateway/proxy/ReplyFilter.h"
+#include "http/HttpReader.h"
 #include "support/PieceStream.h"
 
 namespace glovebox::fuzz {
@@ -83,6 +82,7 @@ void checkServerReply(HttpMessage message)
         const auto filtered = explained(filter.pass(piece));
         if (!filtered)
             break;
+        filter.deliverLinks();
         copy.add(*filtered);
         passed += *filtered;
     }
@@ -91,30 +91,12 @@ void checkServerReply(HttpMessage message)
     REQUIRE(!logged || (logged->text.size() <= MiB && !logged->text.contains(u'\0')));
 }
 
-std::optional<HttpMessage> agentRequestIn(QByteArrayList pieces)
-{
-    HttpParser parser;
-    QByteArray input;
-    for (auto progress = parser.read(input); progress != HttpParser::Progress::Done; progress = parser.read(input)) {
-        if (!progress || (*progress == HttpParser::Progress::NeedsMore && pieces.isEmpty()))
-            return std::nullopt;
-        if (*progress == HttpParser::Progress::NeedsMore)
-            input += pieces.takeFirst();
-    }
-    const AgentRequest &request = parser.request();
-    HttpMessage message{{request.method, request.target}, request.body, input + pieces.join()};
-    for (const auto &[name, value] : request.headers.asKeyValueRange())
-        message.head.headers.emplace_back(name, value);
-    return message;
-}
-
 void checkHttp(const QByteArray &input)
 {
     const bool isReply = input.startsWith("HTTP/");
     const auto kind = isReply ? HttpReader::Kind::Reply : HttpReader::Kind::Request;
     const auto message = messageIn({input}, kind);
     REQUIRE(messageIn(inPieces(input), kind) == message);
-    REQUIRE(agentRequestIn(inPieces(input)) == agentRequestIn({input}));
     if (message && isReply)
         checkServerReply(*message);
     else if (message)

@@ -1,5 +1,5 @@
 #include "fuzz/Harness.h"
-#include "network/Packets.h"
+#include "gateway/packets/Packets.h"
 #include "policy/Host.h"
 
 #include <QtEndian>

@@ -1,5 +1,5 @@
 #include "fuzz/Harness.h"
-#include "network/TlsStream.h"
+#include "http/TlsStream.h"
 #include "support/PieceStream.h"
 
 #include <openssl/err.h>

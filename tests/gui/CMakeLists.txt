@@ -4,7 +4,8 @@ find_program(XVFB_RUN xvfb-run REQUIRED)
 glovebox_add_precompiled_header(test_widgets ${GLOVEBOX_WIDGET_HEADERS} <QTest> LINKS Qt6::Test Qt6::Widgets)
 glovebox_library(test_window PCH test_widgets
     SOURCES SampleSession.cpp StandInDesktop.cpp StandInEngine.cpp TestWindow.cpp
-    PUBLIC glovebox_gui glovebox_test_support Qt6::DBus)
+    PUBLIC glovebox_gui glovebox_test_support Qt6::DBus
+    PRIVATE glovebox_sandbox)
 
 foreach(name ApprovalCardTest DeskTest EveryViewTest FormsTest HostsTest PolicyEditorTest RealDeskTest
              RealFormsTest RealWindowTest RealWritesTest ReplayTest WindowTest WritesTest)

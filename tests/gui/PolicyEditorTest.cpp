@@ -7,6 +7,7 @@
 
 #include <QAction>
 #include <QDir>
+#include <QStringEncoder>
 #include <QTextBlock>
 
 #include <sys/stat.h>
@@ -34,30 +35,24 @@ private Q_SLOTS:
         m_ui.reset();
     }
 
-    void anEditLeavesAllOtherBytes_data()
+    void anEditIsSavedAsUtf8WithItsLineEnds_data()
     {
         QTest::addColumn<QByteArray>("before");
         QTest::addColumn<QByteArray>("after");
         const auto row = [](const char *name, const QString &before, const QString &after,
                             QStringConverter::Encoding encoding = QStringConverter::Utf8) {
-            QTest::newRow(name) << QByteArray(QStringEncoder(encoding)(before))
-                                << QByteArray(QStringEncoder(encoding)(after));
+            QTest::newRow(name) << QByteArray(QStringEncoder(encoding)(before)) << after.toUtf8();
         };
         const QString comment = u"# Gr\u00fc\u00dfe\u00a0\U0001F600\t "_qs;
         const QString mark = QChar(QChar::ByteOrderMark);
         row("plain", comment + "\n\n[tools]\n", "#new\n" + comment + "\n\n[tools]\n");
         row("no final line end", "[tools] # last", "#new\n[tools] # last");
-        row("Notepad", mark + comment + "\r\n[tools]\r\n", mark + "#new\r\n" + comment + "\r\n[tools]\r\n");
-        row("two marks", mark + mark + "[tools]\n", mark + mark + "#new\n[tools]\n");
-        row("old Mac", "#a\r\r#b\r", "#new\r#a\r\r#b\r");
-        row("mixed", "#a\r\n\n#b\r\n\r\n#a\n", "#new\r\n#a\r\n\n#b\r\n\r\n#a\n");
+        row("Notepad", mark + comment + "\r\n[tools]\r\n", "#new\r\n" + comment + "\r\n[tools]\r\n");
         row("empty", "", "#new\n");
-        for (const auto encoding : {QStringConverter::Utf16LE, QStringConverter::Utf16BE, QStringConverter::Utf32LE})
-            row(QStringConverter::nameForEncoding(encoding), mark + comment + "\r\n",
-                mark + "#new\r\n" + comment + "\r\n", encoding);
+        row("UTF-16", mark + comment + "\r\n", "#new\r\n" + comment + "\r\n", QStringConverter::Utf16LE);
     }
 
-    void anEditLeavesAllOtherBytes()
+    void anEditIsSavedAsUtf8WithItsLineEnds()
     {
         QFETCH(QByteArray, before);
         QFETCH(QByteArray, after);

@@ -15,7 +15,7 @@ using namespace glovebox::test;
 class RealDeskTest : public QObject {
     Q_OBJECT
 
-    static constexpr int patience = 60'000;
+    static constexpr int timeout = 60'000;
 
 public:
     static void initMain() { enterClosedNetwork(); }
@@ -31,14 +31,14 @@ private Q_SLOTS:
 
     void thumbnailFollowsTheGuest()
     {
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList"), QStringList{"Tidy up|Running"}, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList"), QStringList{"Tidy up|Running"}, timeout);
         m_ui->trigger("showWall");
         const auto *wall = m_ui->ready<Wall>("wall");
         const auto middle = [wall] {
             return wall->viewport()->grab().toImage().pixel(wall->visualRect(wall->model()->index(0, 0)).center());
         };
         VERIFY_EXITS(m_engine.act(m_id, typing("printf '\\033[48;2;255;0;0m\\033[2J'\n")), 0);
-        QTRY_COMPARE_WITH_TIMEOUT(middle(), qRgb(255, 0, 0), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(middle(), qRgb(255, 0, 0), timeout);
     }
 
     void thumbnailIsTheScreenMadeSmall()
@@ -50,17 +50,17 @@ private Q_SLOTS:
             const auto onUpdate = [picture](const Message &update) { applyScreenUpdate(*picture, update); };
             detach(connection->call("screen.watch", {{"id", m_id}, {"thumbnail", width}}, {.onUpdate = onUpdate}));
         }
-        QTRY_COMPARE_WITH_TIMEOUT(small->size(), QSize(320, 200), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(small->size(), QSize(320, 200), timeout);
         VERIFY_EXITS(m_engine.act(m_id, typing("echo only a part changes\n")), 0);
         QTRY_COMPARE_WITH_TIMEOUT(*small, whole->scaled(320, 200, Qt::IgnoreAspectRatio, Qt::SmoothTransformation),
-                                  patience);
+                                  timeout);
     }
 
     void engineLetsTheApprovalsWindowOnlyWatchAndDecide()
     {
         const auto agent = m_engine.start({"act", m_id, toJson(typing("touch ~/approved\n"))});
         const QString request = m_engine.waitForApproval().value("id").toString();
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("wall"), QStringList{"Tidy up|Needs you"}, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("wall"), QStringList{"Tidy up|Needs you"}, timeout);
 
         const auto limited = finish(connectToEngine(m_engine.home(), approvalsClient, IfStopped::Fail)).value();
         for (const char *method : {"hello", "engine.stop", "sandbox.create", "sandbox.remove", "sandbox.exec",
@@ -84,14 +84,14 @@ private Q_SLOTS:
         VERIFY_EXITS(m_engine.run({"policy", "reload", m_id, policyExpiring("1s")}), 0);
         VERIFY_EXITS(m_engine.act(m_id, typing("touch ~/missed\n")), 3);
         const TestApprovals compact(m_engine.home());
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("missedList").contains("touch ~/missed"), patience);
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("wall"), QStringList{"Tidy up|Running"}, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("missedList").contains("touch ~/missed"), timeout);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("wall"), QStringList{"Tidy up|Running"}, timeout);
     }
 
     void windowsOutliveAnEngineThatHangsAndDies()
     {
         TestApprovals compact(m_engine.home());
-        QTRY_VERIFY_WITH_TIMEOUT(compact.engine.isConnected(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(compact.engine.isConnected(), timeout);
         compact.window.hide();
         m_ui->window().show();
         const pid_t engine = m_engine.run({"status", "--json"}).json().value("pid").toInt();
@@ -102,18 +102,18 @@ private Q_SLOTS:
             m_ui->selectRow("wall", 0);
             m_ui->click("pauseButton");
             m_ui->trigger("showSessions");
-            QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("sessions").value(0).contains("Tidy up"), patience);
+            QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("sessions").value(0).contains("Tidy up"), timeout);
         }
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->visible("engineBanner"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->visible("engineBanner"), timeout);
         QCOMPARE(m_ui->rows("sandboxList"), QStringList{"Tidy up|Ended"});
 
         const QString next =
             m_engine.newSandbox({"--template", "minimal", "--task", "Again", "--policy", policyExpiring("10m")});
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList").value(1), "Again|Running", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList").value(1), "Again|Running", timeout);
         m_ui->selectRow("sandboxList", 1);
         m_ui->ready("screen");
         const auto agent = m_engine.start({"act", next, toJson(typing("touch ~/again\n"))});
-        QTRY_VERIFY_WITH_TIMEOUT(compact.window.windowTitle().startsWith("(1)"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(compact.window.windowTitle().startsWith("(1)"), timeout);
         m_ui->click("denyButton");
         VERIFY_EXITS(waitForExit(*agent), 3);
         QCOMPARE(m_ui->startRequests(), 1);

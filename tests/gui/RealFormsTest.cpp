@@ -32,8 +32,8 @@ private Q_SLOTS:
 
     void theMachinePassesAndTheDesktopIsReady()
     {
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("machineStepNote"), "It has all that Glovebox needs.", patience);
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("templateStepNote").startsWith("It is ready"), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("machineStepNote"), "It has all that Glovebox needs.", timeout);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("templateStepNote").startsWith("It is ready"), timeout);
     }
 
     void eachClientGetsItsSettings()
@@ -51,7 +51,7 @@ private Q_SLOTS:
 
         m_ui->choose("policy", "From a file");
         m_ui->type("policyFile", m_engine.writeFile("wrong.toml", "[netwrok]"));
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("policyNote").contains("netwrok"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("policyNote").contains("netwrok"), timeout);
         QVERIFY(!m_ui->visible("copySettingsButton")->isEnabled());
         m_ui->click("closeConnectButton");
     }
@@ -63,8 +63,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(m_ui->text("templateDetails"), "pakages");
         select("forms-slow");
         m_ui->click("buildButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("buildStep").contains(QRegularExpression("Unpacking|Setting up")),
-                                 patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("buildStep").contains(QRegularExpression("Unpacking|Setting up")), timeout);
         m_ui->click("closeTemplatesButton");
         m_ui->window().close();
         m_ui->ready("question");
@@ -74,7 +73,7 @@ private Q_SLOTS:
         select("forms-slow");
         VERIFY_CONTAINS(rowOf("forms-slow"), "Building");
         m_ui->click("cancelBuildButton");
-        QTRY_COMPARE_WITH_TIMEOUT(rowOf("forms-slow"), "forms-slow|Not built|Your own", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(rowOf("forms-slow"), "forms-slow|Not built|Your own", timeout);
         QVERIFY(!m_ui->visible("buildFailure"));
     }
 
@@ -83,11 +82,11 @@ private Q_SLOTS:
     {
         select("forms-quick");
         m_ui->click("buildButton");
-        QTRY_VERIFY_WITH_TIMEOUT(rowOf("forms-quick").contains("|Ready|"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(rowOf("forms-quick").contains("|Ready|"), timeout);
         m_ui->click("removeTemplateButton");
         m_ui->click("confirmButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("templatesOutcome"), "The image of forms-quick was removed.", patience);
-        QTRY_COMPARE_WITH_TIMEOUT(rowOf("forms-quick"), "forms-quick|Not built|Your own", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("templatesOutcome"), "The image of forms-quick was removed.", timeout);
+        QTRY_COMPARE_WITH_TIMEOUT(rowOf("forms-quick"), "forms-quick|Not built|Your own", timeout);
     }
 
     void aLimitOfTheNewDialogIsEnforced()
@@ -97,7 +96,7 @@ private Q_SLOTS:
         m_ui->ready<QTabWidget>("newSandboxTabs")->setCurrentIndex(1);
         m_ui->type("limit_actions", "1");
         m_ui->click("createButton");
-        QTRY_COMPARE_WITH_TIMEOUT(sandbox().value("state"), "running", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(sandbox().value("state"), "running", timeout);
         QCOMPARE(sandbox().value("template"), "minimal");
         QCOMPARE(sandbox().value("policy"), "standard");
         VERIFY_EXITS(type("a"), 0);
@@ -111,16 +110,16 @@ private Q_SLOTS:
         m_ui->ready<PolicyEdit>("policyText")
             ->setPlainText("[[rule]]\non = 'type'\nmatch = 'x'\nverdict = 'deny'\nreason = 'No crosses.'\n");
         auto *menu = editor->findChild<QMenu *>("applyMenu");
-        QTRY_VERIFY_WITH_TIMEOUT(menu->menuAction()->isEnabled(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(menu->menuAction()->isEnabled(), timeout);
         const auto listsASandbox = [menu] {
             menu->popup({});
             menu->close();
             return menu->actions().first()->isEnabled();
         };
-        QTRY_VERIFY_WITH_TIMEOUT(listsASandbox(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(listsASandbox(), timeout);
         menu->actions().first()->trigger();
         m_ui->click("confirmButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("policyNotice").endsWith("now has this policy."), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("policyNotice").endsWith("now has this policy."), timeout);
         VERIFY_CONTAINS(type("x").all(), "No crosses.");
         VERIFY_EXITS(type("c"), 0);
     }
@@ -128,7 +127,7 @@ private Q_SLOTS:
     void cleanupTestCase() { m_ui.reset(); }
 
 private:
-    static constexpr int patience = 180'000;
+    static constexpr int timeout = 180'000;
 
     QJsonObject sandbox() const { return m_engine.run({"list", "--json"}).json(); }
 
@@ -141,7 +140,7 @@ private:
 
     void select(const QString &name)
     {
-        QTRY_VERIFY_WITH_TIMEOUT(!rowOf(name).isEmpty(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!rowOf(name).isEmpty(), timeout);
         m_ui->selectRow("templates", static_cast<int>(m_ui->rows("templates").indexOf(rowOf(name))));
     }
 

@@ -21,7 +21,7 @@ using namespace glovebox::test;
 class RealWindowTest : public QObject {
     Q_OBJECT
 
-    static constexpr int patience = 60'000;
+    static constexpr int timeout = 60'000;
 
 public:
     static void initMain() { enterClosedNetwork(); }
@@ -51,7 +51,7 @@ private Q_SLOTS:
         m_ui->choose("policy", "From a file");
         m_ui->type("policyFile", m_engine.writeFile("policy.toml", policy.toUtf8()));
         m_ui->click("createButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList"), QStringList{"Water the plants|Running"}, 3 * patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList"), QStringList{"Water the plants|Running"}, 3 * timeout);
         m_id = m_engine.run({"list", "--json"}).json().value("id").toString();
     }
 
@@ -61,16 +61,16 @@ private Q_SLOTS:
         QCOMPARE(screen->frame().size(), QSize(1024, 768));
         VERIFY_EXITS(m_engine.act(m_id, typing("printf '\\033[48;2;255;0;0m\\033[2J'\n")), 0);
         const auto middle = [&] { return m_ui->ready("screen")->grab().toImage().pixel(screen->rect().center()); };
-        QTRY_COMPARE_WITH_TIMEOUT(middle(), qRgb(255, 0, 0), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(middle(), qRgb(255, 0, 0), timeout);
     }
 
     void clickIsListedAndMarked()
     {
         QVERIFY(!m_ui->showsMarkAt({500, 300}));
         const auto agent = m_engine.start({"act", m_id, R"({"action": "left_click", "coordinate": [500, 300]})"});
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->showsMarkAt({500, 300}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->showsMarkAt({500, 300}), timeout);
         VERIFY_EXITS(waitForExit(*agent), 0);
-        QTRY_VERIFY_WITH_TIMEOUT(lastAction().endsWith("|Click at (500, 300)|Allowed|Done"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(lastAction().endsWith("|Click at (500, 300)|Allowed|Done"), timeout);
     }
 
     void deniedActionDoesNothingAndTheAgentGetsTheNote()
@@ -83,7 +83,7 @@ private Q_SLOTS:
         const Ran ran = waitForExit(*agent);
         VERIFY_EXITS(ran, 3);
         VERIFY_CONTAINS(ran.replyText(), "Not that one");
-        QTRY_VERIFY_WITH_TIMEOUT(lastAction().endsWith("|Denied|Not done"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(lastAction().endsWith("|Denied|Not done"), timeout);
         QTRY_VERIFY(!m_ui->visible("approvalCard"));
     }
 
@@ -96,7 +96,7 @@ private Q_SLOTS:
         QCOMPARE(m_engine.inGuest(m_id, listing), "");
         m_ui->click("approveButton");
         VERIFY_EXITS(waitForExit(*agent), 0);
-        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, listing), "approved\n", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, listing), "approved\n", timeout);
         VERIFY_CONTAINS(m_engine.events(m_id, "decision").last().value("by").toString(), "window");
     }
 
@@ -107,16 +107,16 @@ private Q_SLOTS:
         m_ui->click("grantShortButton");
         VERIFY_EXITS(waitForExit(*agent), 0);
         VERIFY_EXITS(m_engine.act(m_id, typing("touch ~/second\n")), 0);
-        QTRY_VERIFY_WITH_TIMEOUT(lastAction().endsWith("|Granted|Done"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(lastAction().endsWith("|Granted|Done"), timeout);
 
         m_ui->openTab("Grants");
         m_ui->selectRow("grants", 0);
         m_ui->click("saveGrantButton");
         const QString saved = m_engine.writeFile("saved.toml", "");
         m_ui->pickFile(saved);
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("grantOutcome").contains("Saved"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("grantOutcome").contains("Saved"), timeout);
         m_ui->click("revokeGrantButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("grants"), QStringList(), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("grants"), QStringList(), timeout);
         m_ui->openTab("Actions");
         const QList<QJsonObject> verdicts =
             m_engine.run({"policy", "test", saved}, "{\"type\": \"touch a\"}\n{\"click\": \"Launch\"}\n").jsonLines();
@@ -127,24 +127,24 @@ private Q_SLOTS:
     void pauseAndStopAreLifted()
     {
         m_ui->click("pauseButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("controlBar").contains("paused"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("controlBar").contains("paused"), timeout);
         m_ui->click("resumeButton");
-        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), timeout);
         QTest::keyClick(m_ui->window().windowHandle(), Qt::Key_F9);
         m_ui->ready("haltBanner");
         QVERIFY(m_engine.run({"status", "--json"}).json().value("halted").toBool());
         m_ui->click("releaseButton");
-        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("haltBanner"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("haltBanner"), timeout);
         VERIFY_EXITS(look(), 0);
     }
 
     void longTextIsLoadedFromTheLog()
     {
         VERIFY_EXITS(m_engine.run({"exec", m_id, "--", "true", QString(6000, 'x') + "END"}), 0);
-        QTRY_VERIFY_WITH_TIMEOUT(lastAction().contains("xxx") && lastAction().endsWith("Done"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(lastAction().contains("xxx") && lastAction().endsWith("Done"), timeout);
         m_ui->selectRow("actions", static_cast<int>(m_ui->rows("actions").size()) - 1);
         m_ui->click("loadTextButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("actionCommand").contains("END"), patience / 3);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("actionCommand").contains("END"), timeout / 3);
         m_ui->click("actionDetailsClose");
     }
 
@@ -158,13 +158,13 @@ private Q_SLOTS:
         QCOMPARE(m_web.requestLines(), QStringList());
 
         m_ui->openTab("Network");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("hosts").value(0).contains("www.news.test:80|Blocked"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("hosts").value(0).contains("www.news.test:80|Blocked"), timeout);
         m_ui->selectRow("hosts", 0);
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("hostReason").contains("denied"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("hostReason").contains("denied"), timeout);
         m_ui->click("allowHostButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("networkOutcome").contains("now allowed"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("networkOutcome").contains("now allowed"), timeout);
         QCOMPARE(waitForExit(*startCurl("http://www.news.test/")).out, "hello");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("hosts").value(0).contains("|Allowed"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("hosts").value(0).contains("|Allowed"), timeout);
     }
 
     void siteIsGrantedAndItsRequestHeld()
@@ -185,7 +185,7 @@ private Q_SLOTS:
 
         m_ui->selectRow("hosts", 1);
         m_ui->click("revokeButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("networkOutcome").contains("no longer"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("networkOutcome").contains("no longer"), timeout);
         const auto again = startCurl("http://cdn.shop.test/again");
         m_ui->click("denyButton");
         waitForExit(*again);
@@ -197,19 +197,19 @@ private Q_SLOTS:
         const QString fill = "printf '\\033[0m'; yes $(printf 'Launch %.0s' {1..9}) | head -80; mkdir ~/filled\n";
         VERIFY_EXITS(m_engine.act(m_id, typing(fill)), 0);
         // A slow guest is still at work when the action returns.
-        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "cd; ls -d filled"), "filled\n", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "cd; ls -d filled"), "filled\n", timeout);
         // It starts before the click, since a later command would be the request's cause.
         const auto payment =
             m_engine.start({"exec", "--stdin", m_id, "--", "sh", "-c",
                             "echo ready; read go; curl -sS --max-time 60 -d amount=7 http://www.news.test/pay"});
-        QTRY_VERIFY_WITH_TIMEOUT(payment->canReadLine(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(payment->canReadLine(), timeout);
         QCOMPARE(payment->readLine(), "ready\n");
         VERIFY_EXITS(look(), 0);
         const auto agent = m_engine.start({"act", m_id, R"({"action": "left_click", "coordinate": [260, 300]})"});
         m_ui->ready("cardPicture");
         VERIFY_CONTAINS(m_ui->text("cardSummary"), "Launch");
         m_ui->click("approveButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("cardTimeLeft"), "Approved", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("cardTimeLeft"), "Approved", timeout);
         // The engine reads the screen again before it clicks, and only a later request is that click's.
         VERIFY_EXITS(waitForExit(*agent), 0);
         payment->write("\n");
@@ -224,7 +224,7 @@ private Q_SLOTS:
     {
         const QString canary = m_engine.run({"secret", "add", "bait", "--canary"}).out.trimmed();
         waitForExit(*startCurl("http://www.news.test/?key=" + canary));
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("alarm").contains("www.news.test"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("alarm").contains("www.news.test"), timeout);
         QCOMPARE(m_web.requestLines().filter("key=").size(), 0);
     }
 
@@ -234,20 +234,20 @@ private Q_SLOTS:
         const auto agent = m_engine.start({"act", m_id, toJson(typing("touch ~/agent\n"))});
         m_ui->click("doItMyselfButton");
         auto *screen = m_ui->ready<ScreenView>("screen");
-        QTRY_VERIFY_WITH_TIMEOUT(screen->hasFocus(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(screen->hasFocus(), timeout);
         QTest::mouseClick(screen, Qt::LeftButton, {}, screen->toView().map(QPoint(500, 300)));
         QTest::keyClicks(screen, "a slip");
         QTest::keyClick(screen, Qt::Key_U, Qt::ControlModifier);
         QTest::keyClicks(screen, "echo Hunter2! >~/person");
         QTest::keyClick(screen, Qt::Key_Return);
-        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "rev ~/person"), "!2retnuH\n", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "rev ~/person"), "!2retnuH\n", timeout);
         QTest::keyClicks(screen, "clear");
         QTest::keyClick(screen, Qt::Key_Return);
         m_ui->type("handBackNote", "I did it");
         m_ui->click("resumeButton");
         const Ran refused = waitForExit(*agent);
         VERIFY_EXITS(refused, 3);
-        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), timeout);
         VERIFY_CONTAINS(refused.replyText() + look().replyText(), "I did it");
         QVERIFY(!m_engine.run({"log", m_id, "--json"}).out.contains("Hunter2"));
     }
@@ -262,14 +262,14 @@ private Q_SLOTS:
         m_ui->ready("cardText");
         QCOMPARE(m_ui->text("cardText"), "Grüße");
         m_ui->click("approveButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("now on the clipboard"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("now on the clipboard"), timeout);
         QCOMPARE(m_engine.inGuest(m_id, readClipboard), "Grüße");
 
         m_engine.inGuest(m_id, "printf answer | xclip -selection clipboard >/dev/null 2>&1");
-        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, readClipboard), "answer", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, readClipboard), "answer", timeout);
         QCOMPARE(QApplication::clipboard()->text(), "Grüße");
         m_ui->click("fetchClipboardButton");
-        QTRY_COMPARE_WITH_TIMEOUT(QApplication::clipboard()->text(), "answer", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(QApplication::clipboard()->text(), "answer", timeout);
     }
 
     void droppedFileGoesInAndDownloadComesOut()
@@ -282,34 +282,34 @@ private Q_SLOTS:
         QApplication::sendEvent(page, &enter);
         QApplication::sendEvent(page, &drop);
         QCOMPARE(drop.dropAction(), Qt::CopyAction);
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("Files copied"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("Files copied"), timeout);
         m_engine.inGuest(m_id, "cd ~/Downloads && tr a-z A-Z <in.txt >out.txt && rm in.txt");
 
         m_ui->openTab("Downloads");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("downloads").value(0).startsWith("out.txt|7"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("downloads").value(0).startsWith("out.txt|7"), timeout);
         m_ui->selectRow("downloads", 0);
         m_ui->click("saveButton");
         const QTemporaryDir folder;
         m_ui->pickFile(folder.path());
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("Saved as"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("Saved as"), timeout);
         QCOMPARE(readFile(folder.filePath("out.txt"), 100).value_or(QByteArray()), "DROPPED");
     }
 
     void checkpointIsTakenRewoundToAndForked()
     {
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("usage").contains("MiB"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("usage").contains("MiB"), timeout);
         m_ui->openTab("Checkpoints");
         m_ui->click("checkpointButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("checkpoints").size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("checkpoints").size(), 1, timeout);
         m_engine.inGuest(m_id, "rm ~/approved");
         m_ui->selectRow("checkpoints", 0);
         m_ui->click("rewindButton");
         m_ui->click("confirmButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").startsWith("Rewound"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").startsWith("Rewound"), timeout);
         QCOMPARE(m_engine.inGuest(m_id, "cd; ls approved"), "approved\n");
 
         m_ui->click("forkCheckpointButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList").filter("|Running").size(), 2, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList").filter("|Running").size(), 2, timeout);
         VERIFY_CONTAINS(m_ui->text("pageHeader"), "forked from " + m_id);
     }
 
@@ -318,25 +318,25 @@ private Q_SLOTS:
         m_ui->openTab("Checkpoints");
         m_ui->trigger("reset");
         m_ui->click("confirmButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("fresh desktop"), 3 * patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("notice").contains("fresh desktop"), 3 * timeout);
         m_ui->ready("checkpointButton");
         m_ui->trigger("keep");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("pageHeader").contains("disk kept"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("pageHeader").contains("disk kept"), timeout);
         m_ui->click("destroyButton");
         m_ui->click("confirmButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList").size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList").size(), 1, timeout);
 
         m_ui->trigger("showKeptDisks");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("keptDisks").size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("keptDisks").size(), 1, timeout);
         m_ui->selectRow("keptDisks", 0);
         m_ui->click("saveDiskButton");
         m_ui->type("answer", "watered");
         m_ui->click("confirmButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("disksOutcome").startsWith("Saved as"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("disksOutcome").startsWith("Saved as"), timeout);
         VERIFY_CONTAINS(m_engine.run({"template", "list"}).out, "watered");
         m_ui->click("removeDiskButton");
         m_ui->click("confirmButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("keptDisks").size(), 0, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("keptDisks").size(), 0, timeout);
         m_ui->click("closeDisksButton");
     }
 
@@ -344,26 +344,26 @@ private Q_SLOTS:
     {
         const auto engine = static_cast<pid_t>(m_engine.run({"status", "--json"}).json().value("pid").toInt());
         QVERIFY(engine > 1);
-        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("hostsBanner"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("hostsBanner"), timeout);
         {
             QCOMPARE(kill(engine, SIGSTOP), 0);
             const auto wake = qScopeGuard([engine] { kill(engine, SIGCONT); });
-            QTRY_VERIFY_WITH_TIMEOUT(m_ui->visible("hostsBanner"), patience);
+            QTRY_VERIFY_WITH_TIMEOUT(m_ui->visible("hostsBanner"), timeout);
             VERIFY_CONTAINS(m_ui->text("hostsBanner"), "does not answer");
         }
-        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("hostsBanner"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("hostsBanner"), timeout);
     }
 
     void destroyLeavesOnlyTheLog()
     {
         m_ui->click("destroyButton");
         m_ui->click("confirmButton");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->visible("welcomePage"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->visible("welcomePage"), timeout);
         QCOMPARE(m_engine.run({"list", "--json"}).out, "");
         QCOMPARE(m_engine.events(m_id).last().value("reason"), "removed");
 
         VERIFY_EXITS(m_engine.run({"stop"}), 0);
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("engineBanner").contains("stopped"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("engineBanner").contains("stopped"), timeout);
         QCOMPARE(m_ui->startRequests(), 1);
     }
 
@@ -371,13 +371,13 @@ private Q_SLOTS:
     {
         m_ui->trigger("showSessions");
         m_ui->type("search", "~/approved");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("hits").value(0).contains("An action"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("hits").value(0).contains("An action"), timeout);
         m_ui->selectRow("hits", 0);
         m_ui->click("replaySessionButton");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("actionText"), "touch ~/approved\\n", patience);
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->ready<ScreenView>("film")->frame().size(), QSize(1024, 768), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("actionText"), "touch ~/approved\\n", timeout);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->ready<ScreenView>("film")->frame().size(), QSize(1024, 768), timeout);
         QVERIFY(m_ui->visible("agentPicture") && m_ui->visible("approvalPicture"));
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->ready<QAbstractButton>("integrity")->text(), "Intact", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->ready<QAbstractButton>("integrity")->text(), "Intact", timeout);
     }
 
     void cleanupTestCase() { m_ui.reset(); }

@@ -14,7 +14,7 @@ using namespace glovebox::test;
 class RealWritesTest : public QObject {
     Q_OBJECT
 
-    static constexpr int patience = 60'000;
+    static constexpr int timeout = 60'000;
 
 public:
     static void initMain() { enterClosedNetwork(); }
@@ -67,7 +67,7 @@ private Q_SLOTS:
 
         VERIFY_CONTAINS(m_engine.run({"grants"}).out, "POST /page do=rename");
         m_ui->openTab("Grants");
-        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("grants").value(0).contains("POST /page do=rename at wiki.test"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->rows("grants").value(0).contains("POST /page do=rename at wiki.test"), timeout);
     }
 
     void terminalsCardSaysAsMuchAndTakesTheSameAnswers()
@@ -86,9 +86,9 @@ private Q_SLOTS:
         terminal.setProcessEnvironment(m_engine.environment());
         terminal.start("script", {"-qc", "exec " GLOVEBOX_BIN_DIR "/glovebox approvals --watch", "/dev/null"});
         const auto shows = [&](const char *text) { return (shown += terminal.readAll()).contains(text); };
-        QTRY_VERIFY_WITH_TIMEOUT(shows("Choices"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shows("Choices"), timeout);
         terminal.write(formatted("approve %1 --lkie\n", request).toUtf8());
-        QTRY_VERIFY_WITH_TIMEOUT(shows("Nothing was approved"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shows("Nothing was approved"), timeout);
         QCOMPARE(m_engine.approvals().size(), 1);
         terminal.write(formatted("approve %1 --like\n", request).toUtf8());
         QCOMPARE(waitForExit(*moving).out, "hello");
@@ -103,17 +103,17 @@ private Q_SLOTS:
         m_engine.inGuest(m_id, "setsid -f sh -c 'sleep 40; for try in $(seq 100); do for verb in rotate archive; do "
                                "curl -s -d do=$verb http://wiki.test/job; done; sleep 2; done' >/dev/null 2>&1");
         const auto refused = [this] { return m_engine.run({"network", "refused", m_id, "--json"}).jsonLines(); };
-        QTRY_COMPARE_WITH_TIMEOUT(refused().size(), 2, 3 * patience);
+        QTRY_COMPARE_WITH_TIMEOUT(refused().size(), 2, 3 * timeout);
         QCOMPARE(m_engine.approvals().size(), 0);
         QCOMPARE(received().filter("/job"), QStringList());
         VERIFY_CONTAINS(m_engine.run({"network", "list", m_id}).out, "POST /job do=rotate");
 
         VERIFY_EXITS(m_engine.run({"network", "allow-write", m_id, refused().first().value("id").toString()}), 0);
         m_ui->openTab("Background");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("backgroundWrites").count("POST /job"), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("backgroundWrites").count("POST /job"), 1, timeout);
         m_ui->click("allowWriteButton");
         for (const QByteArray body : {"do=rotate", "do=archive"})
-            QTRY_VERIFY_WITH_TIMEOUT(std::ranges::count(m_web->requests, body, &ReceivedRequest::body) > 0, patience);
+            QTRY_VERIFY_WITH_TIMEOUT(std::ranges::count(m_web->requests, body, &ReceivedRequest::body) > 0, timeout);
     }
 
     void everyViewListsWhatTheServerGot()

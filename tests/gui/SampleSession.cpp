@@ -32,21 +32,22 @@ QString writeSampleSession(const Home &home, const QString &id, int daysAgo)
         event.time = timestampOf(now += 500);
         return writer.append(event).value();
     };
-    add({"session.started", {{"id", id}}, {{"task", "Order lamp " + id}, {"labels", "shop"}}});
+    add({EventKind::SessionStarted, {{"id", id}}, {{"task", "Order lamp " + id}, {"labels", "shop"}}});
     must(writer.appendScreen(now, sampleScreen(Qt::darkCyan)));
-    const qint64 click =
-        add({"action", {{"type", "click"}, {"points", json("[[900, 400]]")}}, {{"summary", "Press"}, {"label", id}}});
-    add({"verdict", {{"verdict", "ask"}, {"rule", "payment"}}, {}, {}, click});
-    add({"decision", {{"state", "approved"}, {"by", "window"}}, {}, {}, click});
-    add({"result", {{"status", "done"}}, {}, {}, click});
-    add({"network",
+    const qint64 click = add({EventKind::Action,
+                              {{"type", "click"}, {"points", json("[[900, 400]]")}},
+                              {{"summary", "Press"}, {"label", id}}});
+    add({EventKind::Verdict, {{"verdict", "ask"}, {"rule", "payment"}}, {}, {}, click});
+    add({EventKind::Decision, {{"state", "approved"}, {"by", "window"}}, {}, {}, click});
+    add({EventKind::Result, {{"status", "done"}}, {}, {}, click});
+    add({EventKind::Network,
          json(formatted("{'verdict': 'allow', 'classified': true, 'write': true, 'by': 'window', 'step': %1}", click))
              .toObject(),
          {{"host", "shop.example"},
           {"method", "POST"},
           {"url", "https://shop.example/pay"},
           {"headline", "Pay 49.00"}}});
-    add({"session.ended", {{"reason", "removed"}}});
+    add({EventKind::SessionEnded, {{"reason", "removed"}}});
     must(writer.close());
     return path;
 }

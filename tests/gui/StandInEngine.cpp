@@ -3,7 +3,9 @@
 #include "base/Files.h"
 #include "rpc/OperatorProtocol.h"
 #include "rpc/UnixSocket.h"
+#include "sandbox/Sandbox.h"
 #include "support/Check.h"
+#include "support/Policies.h"
 
 #include <QImage>
 
@@ -133,23 +135,22 @@ QList<QByteArray> StandInEngine::blobs(const QString &method) const
     return sent;
 }
 
+// Both start from what the engine's own code gives, so that a field which it renames is renamed here.
+
 QJsonObject someSandbox(const QString &id, const QJsonObject &changes)
 {
-    return overlaid(
-        {{"id", id}, {"state", "running"}, {"template", "minimal"}, {"policy", "standard"}, {"screen", "1280x800"}},
-        changes);
+    const SandboxOptions options{.templateName = "minimal", .policy = policyFrom("extends = 'standard'")};
+    return overlaid(overlaid(Sandbox(id, options, {}).toJson(), {{"state", "running"}, {"policy", "standard"}}),
+                    changes);
 }
 
 QJsonObject someApproval(const QString &id, const QJsonObject &changes)
 {
-    return overlaid({{"id", id},
-                     {"sandbox", "one"},
-                     {"rule", "payment"},
-                     {"type", "click"},
-                     {"summary", "Request " + id},
-                     {"expires_in_ms", 600'000},
-                     {"agent_waiting", true}},
-                    changes);
+    ApprovalQueue queue([] { return 0ms; });
+    const QString summary = changes["summary"].toString("Request " + id);
+    queue.raise({.sandbox = "one", .rule = "payment", .type = "click", .summary = summary}, 10min).value();
+    const QJsonObject same{{"id", id}, {"created", "2026-03-01T09:00:00.000Z"}};
+    return overlaid(overlaid(queue.toJson().value("approvals")[0].toObject(), same), changes);
 }
 
 } // namespace glovebox::test

@@ -5,7 +5,7 @@
 #include "base/Json.h"
 #include "base/Process.h"
 #include "base/Version.h"
-#include "network/SecretGuard.h"
+#include "gateway/pipeline/SecretGuard.h"
 #include "screen/ScreenView.h"
 #include "support/TestEngine.h"
 
@@ -284,7 +284,7 @@ private Q_SLOTS:
         m_ui->trigger("showWelcome");
         QVERIFY(!m_ui->visible("sandboxPage"));
         m_engine->publish("events.watch",
-                          {{"events", QJsonArray{QJsonObject{{"rule", secretAlarmRule}, {"host", "leak.test"}}}}});
+                          {{"events", QJsonArray{QJsonObject{{"alarm", true}, {"host", "leak.test"}}}}});
         QTRY_VERIFY(m_ui->text("alarm").contains("leak.test"));
         m_ui->click("showAlarmButton");
         QTRY_VERIFY(m_ui->text("hostDetails").contains("secret"));

@@ -63,7 +63,7 @@ private Q_SLOTS:
         const QString essay(9000, 'x');
         WrittenSession session;
         session.add(writeEvent({}, {{"fields", toJson(QJsonArray{QJsonObject{{"name", "text"}, {"value", essay}}})}}));
-        publishEvents(keepAsOwn(session), {.longestText = 4096});
+        publishEvents(keepAsOwn(session), {.maxTextLength = 4096});
         m_ui->openTab("Writes");
         QTRY_COMPARE(m_ui->rows("writes").size(), 1);
         m_ui->selectRow("writes", 0);

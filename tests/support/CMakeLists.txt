@@ -7,7 +7,7 @@ target_compile_definitions(glovebox_test_support PUBLIC GLOVEBOX_SOURCE_DIR="${P
 
 glovebox_library(test_network PCH test
     SOURCES ClosedNetwork.cpp GatewayRig.cpp MockServer.cpp
-    PUBLIC glovebox_network glovebox_test_support Qt6::Network)
+    PUBLIC glovebox_gateway glovebox_keys glovebox_test_support Qt6::Network)
 
 glovebox_library(test_sshd PCH test
     SOURCES TestSshd.cpp
@@ -16,3 +16,7 @@ glovebox_library(test_sshd PCH test
 glovebox_library(test_pages PCH test
     SOURCES Pages.cpp
     PUBLIC glovebox_test_support Qt6::Gui)
+
+glovebox_library(test_desktop PCH test
+    SOURCES FakeDesktop.cpp
+    PUBLIC glovebox_desktop glovebox_test_support)

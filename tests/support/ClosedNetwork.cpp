@@ -2,7 +2,7 @@
 
 #include "base/Files.h"
 #include "base/Units.h"
-#include "network/Packets.h"
+#include "gateway/packets/Packets.h"
 
 #include <QNetworkDatagram>
 #include <QRegularExpression>

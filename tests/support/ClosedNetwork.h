@@ -1,6 +1,6 @@
 #pragma once
 
-#include "network/NameTable.h"
+#include "gateway/packets/NameTable.h"
 
 #include <QUdpSocket>
 

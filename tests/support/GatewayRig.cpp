@@ -26,14 +26,14 @@ std::shared_ptr<const Policy> policyFor(const MockServer &server, QString text)
 
 } // namespace
 
-Task<Answer> ScriptedOverseer::ask(Question question, CancelToken cancel)
+Task<ApprovalResult> ScriptedDelegate::ask(NetworkApprovalRequest question, CancelToken cancel)
 {
-    const Completion<Answer> answer;
+    const Completion<ApprovalResult> answer;
     cards += {question, answer, cancel};
-    co_return (co_await answer.waitFor(noTimeout, cancel)).value_or(Answer());
+    co_return (co_await answer.waitFor(noTimeout, cancel)).value_or(ApprovalResult());
 }
 
-Task<Result<>> ScriptedOverseer::record(Attempt attempt)
+Task<Result<>> ScriptedDelegate::record(ConnectionRecord attempt)
 {
     if (logIsBroken)
         co_return failure("The disk is full.");
@@ -41,7 +41,7 @@ Task<Result<>> ScriptedOverseer::record(Attempt attempt)
     co_return {};
 }
 
-Task<Result<>> ScriptedOverseer::record(AttemptOutcome outcome)
+Task<Result<>> ScriptedDelegate::record(ConnectionOutcome outcome)
 {
     outcomes += outcome;
     co_return {};
@@ -49,17 +49,25 @@ Task<Result<>> ScriptedOverseer::record(AttemptOutcome outcome)
 
 GatewayRig::GatewayRig(const QString &policy, bool serverIsProxy)
 {
-    server->authority = Authority::open(folder.filePath("server.pem")).value();
-    NetworkConfig config{.trustedRoots = server->authority->certificatePem()};
+    const auto serverAuthority = CertificateAuthority::open(folder.filePath("server.pem")).value();
+    const auto authority = CertificateAuthority::open(folder.filePath("gateway.pem")).value();
+    server->tls = tlsServerOf(serverAuthority);
+    NetworkConfig config{.trustedRoots = serverAuthority->certificatePem()};
     if (serverIsProxy)
         config.proxy = Endpoint{"127.0.0.1", server.port()};
+    const auto secretsAsSent = [this] {
+        QList<Secret> sent;
+        for (const Secret &secret : secrets->all())
+            sent += Secret::unpack(secret.pack());
+        return sent;
+    };
     const NetworkServices services{
-        Authority::open(folder.filePath("gateway.pem")).value(),
-        Dialer::create(config, std::bind_front(resolveToLoopback, &lookups), enginePorts).value(),
-        SecretStore::open(folder.filePath("secrets.json")).value()};
-    if (!writeFile(folder.filePath("roots.pem"), config.trustedRoots + services.authority->certificatePem()))
+        tlsServerOf(authority),
+        Dialer::create(config, std::bind_front(resolveToLoopback, &lookups), enginePorts).value(), secretsAsSent,
+        NetworkCounters::map().value()};
+    if (!writeFile(folder.filePath("roots.pem"), config.trustedRoots + authority->certificatePem()))
         qFatal("Cannot write to the temporary folder.");
-    gateway = std::make_shared<Gateway>(services, policyFor(server, policy), overseer);
+    gateway = std::make_shared<Gateway>(services, policyFor(server, policy), delegate);
 }
 
 void GatewayRig::setPolicy(const QString &policy) const
@@ -101,7 +109,7 @@ Task<QString> GatewayRig::curl(QString destination, QStringList arguments) const
 
 QString GatewayRig::lastVerdict() const
 {
-    const Decision decision = overseer->attempts.value(overseer->attempts.size() - 1).decision;
+    const Decision decision = delegate->attempts.value(delegate->attempts.size() - 1).decision;
     return verdictName(decision.verdict) + ' ' + decision.rule;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "network/Dialer.h"
-#include "network/Gateway.h"
-#include "network/Secrets.h"
+#include "gateway/Gateway.h"
+#include "http/Dialer.h"
+#include "keys/SecretStore.h"
 #include "support/MockServer.h"
 
 #include <QTemporaryDir>
@@ -10,22 +10,22 @@
 namespace glovebox::test {
 
 /// A person and a log, played by the test.
-struct ScriptedOverseer : Overseer {
+struct ScriptedDelegate : GatewayDelegate {
     struct Card {
-        Question question;
-        Completion<Answer> answer;
+        NetworkApprovalRequest question;
+        Completion<ApprovalResult> answer;
         CancelToken withdrawn;
     };
 
     QList<Card> cards;
-    QList<Attempt> attempts;
-    QList<AttemptOutcome> outcomes;
+    QList<ConnectionRecord> attempts;
+    QList<ConnectionOutcome> outcomes;
     bool logIsBroken = false;
     QString failureMessage;
 
-    Task<Answer> ask(Question question, CancelToken cancel) override;
-    Task<Result<>> record(Attempt attempt) override;
-    Task<Result<>> record(AttemptOutcome outcome) override;
+    Task<ApprovalResult> ask(NetworkApprovalRequest question, CancelToken cancel) override;
+    Task<Result<>> record(ConnectionRecord attempt) override;
+    Task<Result<>> record(ConnectionOutcome outcome) override;
     void networkFailed(const QString &message) override { failureMessage = message; }
 };
 
@@ -48,9 +48,10 @@ public:
 
     QTemporaryDir folder;
     MockServer server;
+    std::shared_ptr<SecretStore> secrets = SecretStore::open(folder.filePath("secrets.json")).value();
     QStringList lookups;
     std::shared_ptr<QSet<quint16>> enginePorts = std::make_shared<QSet<quint16>>();
-    std::shared_ptr<ScriptedOverseer> overseer = std::make_shared<ScriptedOverseer>();
+    std::shared_ptr<ScriptedDelegate> delegate = std::make_shared<ScriptedDelegate>();
     std::shared_ptr<Gateway> gateway;
 };
 

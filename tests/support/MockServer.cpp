@@ -1,8 +1,8 @@
 #include "support/MockServer.h"
 
-#include "network/HttpReader.h"
-#include "network/Socket.h"
-#include "network/TlsStream.h"
+#include "http/HttpReader.h"
+#include "http/Socket.h"
+#include "http/TlsStream.h"
 
 namespace glovebox::test {
 
@@ -13,11 +13,11 @@ Task<Result<std::shared_ptr<Stream>>> answerTls(std::shared_ptr<MockServer::Stat
 {
     GB_CO_LET(const QByteArray first, co_await stream->read());
     stream->unread(first);
-    if (!state->authority || !first.startsWith('\x16'))
+    if (!state->tls || !first.startsWith('\x16'))
         co_return stream;
     GB_CO_LET(const QString asked, co_await peekServerName(stream));
     GB_CO_LET(auto session,
-              state->authority->serverSessionFor(state->certifiedName.isEmpty() ? asked : state->certifiedName));
+              co_await state->tls->sessionFor(state->certifiedName.isEmpty() ? asked : state->certifiedName));
     co_return co_await TlsStream::handshake(stream, std::move(session));
 }
 
@@ -61,6 +61,11 @@ LoopbackListener::LoopbackListener(std::function<void(int)> accept) : m_accept(s
     setListenBacklogSize(1024);
     if (!listen(QHostAddress::LocalHost))
         qFatal("Cannot listen on loopback.");
+}
+
+std::shared_ptr<TlsServer> tlsServerOf(const std::shared_ptr<CertificateAuthority> &authority)
+{
+    return std::make_shared<TlsServer>(std::bind_front(&CertificateAuthority::issue, authority));
 }
 
 QByteArray httpReply(const QByteArray &body, const QByteArray &headers, const QByteArray &status)

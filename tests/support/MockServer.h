@@ -1,8 +1,9 @@
 #pragma once
 
-#include "network/Authority.h"
-#include "network/HttpHead.h"
-#include "network/Stream.h"
+#include "http/HttpHead.h"
+#include "http/Stream.h"
+#include "http/TlsServer.h"
+#include "keys/CertificateAuthority.h"
 
 #include <QTcpServer>
 
@@ -20,6 +21,8 @@ private:
     std::function<void(int)> m_accept;
 };
 
+std::shared_ptr<TlsServer> tlsServerOf(const std::shared_ptr<CertificateAuthority> &authority);
+
 struct ReceivedRequest {
     HttpHead head;
     QByteArray body;
@@ -36,7 +39,7 @@ public:
     struct State {
         Handler handler = [](const ReceivedRequest &) { return QByteArrayList{httpReply("hello")}; };
         /// If set, TLS is answered with a certificate from here, for `certifiedName` or else the name asked for.
-        std::shared_ptr<Authority> authority;
+        std::shared_ptr<TlsServer> tls;
         QString certifiedName;
         QList<ReceivedRequest> requests;
         int connections = 0;

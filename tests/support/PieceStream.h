@@ -1,6 +1,6 @@
 #pragma once
 
-#include "network/Stream.h"
+#include "http/Stream.h"
 
 #include <QByteArrayList>
 

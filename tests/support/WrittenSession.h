@@ -2,7 +2,7 @@
 
 #include "action/Description.h"
 #include "base/Json.h"
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 #include "record/SessionWriter.h"
 #include "screen/Picture.h"
 #include "support/Check.h"
@@ -31,7 +31,7 @@ public:
     {
         for (const auto &[name, usual] : {std::pair("id", "written"), std::pair("screen", "640x480")})
             facts[name] = facts.value(name).toString(usual);
-        add({"session.started", facts, texts});
+        add({EventKind::SessionStarted, facts, texts});
     }
 
     QString path() const { return m_folder.filePath("written.sqlite"); }
@@ -59,15 +59,15 @@ public:
         const Description described = describe(action, {});
         fate.texts.insert(
             {{"summary", described.summary}, {"text", described.text.raw()}, {"gestures", toJson(described.gestures)}});
-        const qint64 seq =
-            add({"action", {{"type", described.type}, {"points", toJsonPoints(described.points)}}, fate.texts});
-        add({.kind = "verdict", .facts = {{"verdict", fate.verdict}, {"rule", fate.rule}}, .action = seq});
+        const qint64 seq = add(
+            {EventKind::Action, {{"type", described.type}, {"points", toJsonPoints(described.points)}}, fate.texts});
+        add({.kind = EventKind::Verdict, .facts = {{"verdict", fate.verdict}, {"rule", fate.rule}}, .action = seq});
         if (!fate.decision.isEmpty()) {
-            add({.kind = "approval", .action = seq});
-            add({.kind = "decision", .facts = {{"state", fate.decision}}, .action = seq});
+            add({.kind = EventKind::Approval, .action = seq});
+            add({.kind = EventKind::Decision, .facts = {{"state", fate.decision}}, .action = seq});
         }
         const bool isDone = fate.verdict == "allow" || fate.decision == "approved";
-        add({.kind = "result",
+        add({.kind = EventKind::Result,
              .facts = {{"status", isDone ? "done" : "refused"}},
              .png = fate.picture.isNull() ? QByteArray() : pngOf(fate.picture),
              .action = seq});
@@ -79,7 +79,7 @@ public:
                    const QJsonValue &fields = QJsonArray())
     {
         const QString url = line.mid(line.indexOf("https://"));
-        return add({"network",
+        return add({EventKind::Network,
                     {{"protocol", "https"}, {"port", 443}, {"verdict", verdict}, {"rule", rule}},
                     {{"summary", line},
                      {"method", line.chopped(url.size() + 1)},
@@ -91,11 +91,11 @@ public:
     /// Ends the session, and returns its path.
     QString end()
     {
-        add({"session.ended", {{"reason", "removed"}}});
+        add({EventKind::SessionEnded, {{"reason", "removed"}}});
         return m_writer.close() ? path() : QString();
     }
 
-    Story story() const { return SessionReader::open(path()).and_then(Story::read).value(); }
+    SessionTimeline timeline() const { return SessionReader::open(path()).and_then(SessionTimeline::read).value(); }
 
 private:
     QTemporaryDir m_folder;

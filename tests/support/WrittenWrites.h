@@ -8,7 +8,7 @@ namespace glovebox::test {
 /// A write to mail.test as the engine logs it, with `facts` and `texts` laid over it. In both, ' stands for ".
 inline Event writeEvent(const QString &facts, const QMap<QString, QString> &texts = {})
 {
-    Event event{"network",
+    Event event{EventKind::Network,
                 json("{'protocol': 'https', 'port': 443, 'verdict': 'allow', 'rule': 'network.writes',"
                      " 'classified': true, 'write': true}")
                     .toObject(),
@@ -41,14 +41,14 @@ inline qint64 addMailAndDrop(WrittenSession &session)
                                                                                    {"fields", "[]"},
                                                                                    {"reason", "No input led to it."}}));
     }
-    const qint64 command = session.add({"exec", {}, {{"command", "./drop"}}});
+    const qint64 command = session.add({EventKind::Exec, {}, {{"command", "./drop"}}});
     const qint64 drop = session.add(writeEvent(formatted("'step': %1, 'rule': 'network.trust', 'port': 8443", command),
                                                {{"host", "db.test"},
                                                 {"url", "https://db.test:8443/"},
                                                 {"headline", "Run drop table scratch"},
                                                 {"fields", R"([{"name":"query","value":"drop table scratch"}])"}}));
-    session.add({.kind = "network.result", .facts = {{"status", 500}}, .action = drop});
-    session.add({.kind = "network.result", .facts = {{"status", 200}}, .action = mail});
+    session.add({.kind = EventKind::NetworkResult, .facts = {{"status", 500}}, .action = drop});
+    session.add({.kind = EventKind::NetworkResult, .facts = {{"status", 200}}, .action = mail});
     session.add(
         writeEvent("'verdict': 'deny'", {{"headline", "Send to eve@corp.test"}, {"reason", "A person denied it."}}));
     return send;

@@ -1,4 +1,4 @@
-#include "sandbox/CallQueue.h"
+#include "sandbox/actions/CallQueue.h"
 #include "support/Check.h"
 
 using namespace glovebox;
@@ -13,7 +13,7 @@ class CallQueueTest : public QObject {
     }
 
     /// Stands in for the action path: holds the text "ask", and takes a moment over everything.
-    Task<Outcome> perform(std::shared_ptr<CallRun> run)
+    Task<Outcome> perform(std::shared_ptr<PendingCall> run)
     {
         const auto *type = std::get_if<gesture::Type>(&run->call.actions[0].gestures[0]);
         const QString text = type ? type->text.raw() : "look";
@@ -32,9 +32,9 @@ class CallQueueTest : public QObject {
         co_return {};
     }
 
-    Outcome submit(const Call &call, Milliseconds patience = noTimeout)
+    Outcome submit(const Call &call, Milliseconds timeout = noTimeout)
     {
-        return finish(m_queue->submit(call, {.patience = patience}));
+        return finish(m_queue->submit(call, {.timeout = timeout}));
     }
     Result<> decide(bool approve) { return m_approvals->decide(m_approval->id, approve, {}, {}); }
 
@@ -43,8 +43,8 @@ private Q_SLOTS:
     {
         m_performed.clear();
         m_approvals = std::make_unique<ApprovalQueue>([this] { return m_now; });
-        m_queue = std::make_unique<CallQueue>([this](std::shared_ptr<CallRun> run) { return perform(std::move(run)); },
-                                              m_approvals.get());
+        m_queue = std::make_unique<CallQueue>(
+            [this](std::shared_ptr<PendingCall> run) { return perform(std::move(run)); }, m_approvals.get());
         m_queue->open();
     }
 
@@ -137,7 +137,7 @@ private Q_SLOTS:
 
     void lineIsBounded()
     {
-        for (size_t i = 0; i < CallQueue::mostUnfinished; ++i)
+        for (size_t i = 0; i < CallQueue::maxUnfinished; ++i)
             detach(m_queue->submit(typing("ask"), {}));
         VERIFY_CONTAINS(submit(typing("more")).text, "32 calls are waiting");
     }

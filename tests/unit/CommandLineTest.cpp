@@ -28,19 +28,18 @@ private Q_SLOTS:
 
     void evidenceOpensWithoutLibvirtOrTesseract()
     {
-        // Under root, doctor looks as the engine's account, which must be able to read the broken libraries.
-        const QTemporaryDir libraries("/tmp/glovebox-libraries-XXXXXX");
-        const QString script = formatted("cd %1 || exit 9; touch libvirt-qemu.so.0 libtesseract.so.5; chmod -R a+rX .; "
-                                         "LD_LIBRARY_PATH=$PWD glovebox ",
-                                         libraries.path());
-        QVERIFY(libraries.isValid());
+        const QTemporaryDir folder("/tmp/glovebox-alone-XXXXXX");
+        QVERIFY(folder.isValid());
+        // Under root, doctor looks as the engine's account.
+        const QString script = formatted("cd %1 || exit 9; cp \"$(type -P glovebox)\" .; touch libvirt.so.0 "
+                                         "libtesseract.so.5; chmod -R a+rX .; LD_LIBRARY_PATH=$PWD ./glovebox ",
+                                         folder.path());
         const Ran verified = inBash(script + "verify '" GLOVEBOX_SOURCE_DIR "/tests/unit/expected/session-v2.sqlite'");
         VERIFY_EXITS(verified, 1);
         VERIFY_CONTAINS(verified.all(), "Unknown signer");
         const Ran doctor = inBash(script + "doctor");
         VERIFY_EXITS(doctor, 1);
-        VERIFY_CONTAINS(doctor.out, "apt install libvirt-daemon-driver-qemu");
-        VERIFY_CONTAINS(doctor.out, "libtesseract.so.5: file too short");
+        VERIFY_CONTAINS(doctor.out, "glovebox-ocr, which belongs beside glovebox");
     }
 
     void bashCompletesFromTheCommandTable()

@@ -273,14 +273,15 @@ private Q_SLOTS:
         QVERIFY(!parse(json(openAi("'type': 'wait'")))->leavesSafetyCheckOpen({denied}));
     }
 
-    void aLargePictureGoesAsJpegWhereTheVendorTakesThat()
+    void aLargeScreenshotGoesInItsCompactForm()
     {
-        const auto reply = [](const QString &call) {
-            return toJson(parse(json(call))->reply({{.png = "png", .jpeg = "jpg"}}));
+        const auto reply = [](const QString &call, const QByteArray &compact) {
+            return toJson(parse(json(call))->reply({{.png = "exact", .compact = compact}}));
         };
-        VERIFY_CONTAINS(reply("{'action': 'screenshot'}"), R"("data":"anBn","media_type":"image/jpeg")");
-        VERIFY_CONTAINS(reply(openAi("")), "data:image/jpeg;base64,anBn");
-        VERIFY_CONTAINS(reply(gemini("click", "")), R"("data":"cG5n","mimeType":"image/png")");
+        VERIFY_CONTAINS(reply("{'action': 'screenshot'}", "\xff\xd8."), R"("data":"/9gu","media_type":"image/jpeg")");
+        VERIFY_CONTAINS(reply(openAi(""), "\xff\xd8."), "data:image/jpeg;base64,/9gu");
+        VERIFY_CONTAINS(reply(gemini("click", ""), "png"), R"("data":"cG5n","mimeType":"image/png")");
+        QVERIFY(geminiDialect().takesOnlyPng);
     }
 
     void callsAreRead()

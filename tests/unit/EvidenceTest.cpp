@@ -102,8 +102,8 @@ private Q_SLOTS:
     {
         const QString file = newFile();
         const QString other = newFile();
-        VERIFY_OK(writeSession(file, {{.kind = "one"}}));
-        VERIFY_OK(writeSession(other, {{.kind = "two"}}));
+        VERIFY_OK(writeSession(file, {{.kind = EventKind::named("one")}}));
+        VERIFY_OK(writeSession(other, {{.kind = EventKind::named("two")}}));
         VERIFY_OK(editDatabase(
             file, formatted("ATTACH '%1' AS other; REPLACE INTO events SELECT * FROM other.events", other)));
         VERIFY_CONTAINS(verifySession(file)->problems.join(' '), "were rewritten");
@@ -194,7 +194,7 @@ private Q_SLOTS:
         SessionReader reader = SessionReader::open(copy).value();
         QString texts;
         VERIFY_OK(reader.forEachEvent([&texts](const Event &event) {
-            texts += event.kind == "session.started" ? QString() : event.texts.values().join('\n');
+            texts += event.kind == EventKind::SessionStarted ? QString() : event.texts.values().join('\n');
         }));
         QVERIFY2(!texts.contains(QRegularExpression("48|27|93")), qPrintable(texts));
         VERIFY_CONTAINS(texts, "rm -rv sales");
@@ -218,26 +218,26 @@ private Q_SLOTS:
     void secretLeavesCardsBodiesAndHashes()
     {
         const auto key = [](const char *name) {
-            return Event{.kind = "action",
+            return Event{.kind = EventKind::Action,
                          .texts = {{"summary", formatted("Press %1", name)},
                                    {"gestures", toJson(json(formatted("[{'type': 'key', 'keys': ['%1']}]", name)))}}};
         };
         const QString hash = sha256("qz7w").toHex();
         const QString file = newFile();
         VERIFY_OK(writeSession(
-            file, {{.kind = "session.started", .texts = {{"task", "Use QZ7W to log in"}}},
+            file, {{.kind = EventKind::SessionStarted, .texts = {{"task", "Use QZ7W to log in"}}},
                    key("q"),
                    key("z"),
                    key("x"),
                    key("BackSpace"),
                    key("KP_7"),
                    key("w"),
-                   {.kind = "result", .action = 7},
-                   {.kind = "approval",
+                   {.kind = EventKind::Result, .action = 7},
+                   {.kind = EventKind::Approval,
                     .facts = {{"fingerprint", hash}},
                     .texts = {{"card", R"({"text": "pin \u0071z7w", "n": 5})"}, {"headline", "Type qz7…"}}},
-                   {.kind = "network.body", .texts = {{"body", "keep=this&pin=%71z7w"}}},
-                   {.kind = "transfer", .texts = {{"files", hash + " 4 pin.txt"}}}}));
+                   {.kind = EventKind::NetworkBody, .texts = {{"body", "keep=this&pin=%71z7w"}}},
+                   {.kind = EventKind::Transfer, .texts = {{"files", hash + " 4 pin.txt"}}}}));
         const QString copy = newFile();
         VERIFY_EXITS(m_engine.run({"redact", file, copy, "--text-file", m_engine.writeFile("pins", "qz7w\r\n")}), 0);
         const QString log = m_engine.run({"log", copy, "--json"}).out;
@@ -252,7 +252,8 @@ private Q_SLOTS:
     {
         std::vector<Event> events;
         for (const char *digit : {"7", "3", "9"})
-            events.push_back({"action", {{"type", "click"}, {"points", json("[[5, 6]]")}}, {{"label", digit}}});
+            events.push_back(
+                {EventKind::Action, {{"type", "click"}, {"points", json("[[5, 6]]")}}, {{"label", digit}}});
         const QString file = newFile();
         const QString copy = newFile();
         VERIFY_OK(writeSession(file, events));
@@ -307,13 +308,14 @@ private Q_SLOTS:
         const auto at = [start](Moment offset) { return timestampOf(start + offset); };
         const QString file = newFile();
         SessionWriter writer = SessionWriter::create(file, SigningKey::generate().value()).value();
-        VERIFY_OK(writer.append({.kind = "session.started", .texts = {{"task", "wombat"}}, .time = at(0)}));
+        VERIFY_OK(writer.append({.kind = EventKind::SessionStarted, .texts = {{"task", "wombat"}}, .time = at(0)}));
         // Red is to go. Green is too brief to be read.
         for (const auto &[offset, color] :
              {std::pair{0, Qt::white}, {1000, Qt::red}, {3000, Qt::green}, {3300, Qt::blue}})
             VERIFY_OK(writer.appendScreen(start + offset, screen(color)));
         for (const Moment offset : {2000, 9000})
-            VERIFY_OK(writer.append({.kind = "approval", .texts = {{"card", "{}"}}, .png = card, .time = at(offset)}));
+            VERIFY_OK(writer.append(
+                {.kind = EventKind::Approval, .texts = {{"card", "{}"}}, .png = card, .time = at(offset)}));
         VERIFY_OK(writer.close());
 
         const QString copy = newFile();
@@ -327,7 +329,7 @@ private Q_SLOTS:
     {
         for (const int version : {1, 2}) {
             SessionReader original = SessionReader::open(sampleSession(version)).value();
-            const auto actions = original.events({.kind = "action"}).value();
+            const auto actions = original.events({.kind = EventKind::Action}).value();
             const QString stretch = actions[2].time + ".." + timestampOf(actions[5].moment() - 1);
             const QString copy = newFile();
             VERIFY_EXITS(
@@ -337,11 +339,12 @@ private Q_SLOTS:
             SessionReader reader = SessionReader::open(copy).value();
             for (size_t index = 2; index < 5; ++index) {
                 QCOMPARE(reader.event(actions[index].seq)->texts.values(), QStringList{"[removed]"});
-                QCOMPARE(reader.events({.action = actions[index].seq, .kind = "result"})->at(0).pictureHash, "");
+                QCOMPARE(reader.events({.action = actions[index].seq, .kind = EventKind::Result})->at(0).pictureHash,
+                         "");
                 QCOMPARE(reader.screenAt(actions[index].moment())->image.isNull(), version == 2);
             }
             QCOMPARE(reader.event(actions[5].seq)->texts["text"], actions[5].texts["text"]);
-            const Event last = reader.events({.action = actions[6].seq, .kind = "result"})->at(0);
+            const Event last = reader.events({.action = actions[6].seq, .kind = EventKind::Result})->at(0);
             QImage expected = original.screenAt(last.moment())->image;
             for (int y = 50; y < 140; ++y)
                 std::fill_n(reinterpret_cast<QRgb *>(expected.scanLine(y)) + 40, 300, 0xff303030);

@@ -4,7 +4,7 @@
 #include "base/Files.h"
 #include "base/Process.h"
 #include "exchange/PyAutoGui.h"
-#include "exchange/Story.h"
+#include "exchange/SessionTimeline.h"
 #include "exchange/ToolCalls.h"
 #include "exchange/Trajectory.h"
 #include "support/Property.h"
@@ -254,7 +254,7 @@ private Q_SLOTS:
         QTest::newRow("repeated") << naming("large.png").repeated(600) << "The pictures come to more than";
         QTest::newRow("drawing") << naming("drawing.png") << "is not a PNG, JPEG";
         QTest::newRow("cut picture") << naming("cut.png") << "damaged";
-        QTest::newRow("steps") << naming("").repeated(mostTrajectorySteps + 1) << "at most 50000 steps";
+        QTest::newRow("steps") << naming("").repeated(maxTrajectorySteps + 1) << "at most 50000 steps";
         QTest::newRow("keys")
             << QByteArray("{\"step_num\": 1, \"action\": \"pyautogui.press(['a', 'b'], 500)\"}\n").repeated(201)
             << "at most 200000 clicks, keys";
@@ -403,9 +403,9 @@ private Q_SLOTS:
         for (const QString &kind :
              QString("action exec transfer claim network network.held control guest.report").split(' ') +
                  QStringList{markup}) {
-            const qint64 seq = session.add({kind, facts, texts});
-            session.add({"decision", facts, texts, {}, seq});
-            session.add({"result", {{"status", "refused"}}, texts, pngOf(filledScreen(Qt::red)), seq});
+            const qint64 seq = session.add({EventKind::named(kind), facts, texts});
+            session.add({EventKind::Decision, facts, texts, {}, seq});
+            session.add({EventKind::Result, {{"status", "refused"}}, texts, pngOf(filledScreen(Qt::red)), seq});
         }
         const QString report = m_engine.run({"export", session.end(), "-", "--format", "html"}).out;
         QVERIFY(!report.contains('\x1b') && !report.contains(u'\u202e'));
@@ -483,8 +483,9 @@ private:
         session.show(filledScreen(Qt::blue));
         const qint64 page = session.request("GET https://shop.test/a b", "allow", "network.allow",
                                             json("[{'name':'q','value':'x&y'}]"));
-        session.add({"network.body", {{"direction", "reply"}, {"bytes", 12}}, {{"body", "<p>Lamps</p>"}}, {}, page});
-        session.add({.kind = "network.result", .facts = {{"status", 200}}, .action = page});
+        session.add(
+            {EventKind::NetworkBody, {{"direction", "reply"}, {"bytes", 12}}, {{"body", "<p>Lamps</p>"}}, {}, page});
+        session.add({.kind = EventKind::NetworkResult, .facts = {{"status", 200}}, .action = page});
         session.act(actionOf(gesture::Type{UntrustedText("it's 😀")}), {"ask", "typing", "approved"});
         session.act(actionOf(gesture::Type{UntrustedText("x\nimport os")}), {"ask", "payment", "denied"});
         session.request("POST https://bank.test/pay", "deny", "network.default",

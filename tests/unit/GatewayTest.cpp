@@ -27,10 +27,10 @@ private Q_SLOTS:
         QCOMPARE(rig.server->connections, 0);
 
         QCOMPARE(finish(rig.curl("good.test:443", {"https://good.test/"})), "hello");
-        QCOMPARE(rig.overseer->attempts.last().protocol, "tls");
+        QCOMPARE(rig.delegate->attempts.last().protocol, "tls");
         QCOMPARE(rig.lookups, QStringList{"localhost"});
-        QTRY_COMPARE(rig.overseer->outcomes.size(), 1);
-        QVERIFY(rig.overseer->outcomes[0].bytesSent > 0 && rig.overseer->outcomes[0].bytesReceived > 0);
+        QTRY_COMPARE(rig.delegate->outcomes.size(), 1);
+        QVERIFY(rig.delegate->outcomes[0].bytesSent > 0 && rig.delegate->outcomes[0].bytesReceived > 0);
     }
 
     void aResolversAnswerIsChecked()
@@ -100,11 +100,11 @@ private Q_SLOTS:
     {
         GatewayRig rig(inspected);
         QCOMPARE(finish(rig.curl("good.test:443", {"https://good.test/"})), "hello");
-        QCOMPARE(rig.overseer->attempts.last().request->url, "https://good.test/");
+        QCOMPARE(rig.delegate->attempts.last().request->url, "https://good.test/");
         rig.server->certifiedName = "other.test";
         VERIFY_CONTAINS(finish(rig.curl("good.test:443", {"https://good.test/"})), "hostname mismatch");
         rig.server->certifiedName.clear();
-        rig.server->authority = Authority::open(rig.folder.filePath("stranger.pem")).value();
+        rig.server->tls = tlsServerOf(CertificateAuthority::open(rig.folder.filePath("stranger.pem")).value());
         VERIFY_CONTAINS(finish(rig.curl("good.test:443", {"-k", "https://good.test/"})), "Cannot verify");
         QCOMPARE(rig.server->requests.size(), 1);
     }
@@ -123,7 +123,7 @@ private Q_SLOTS:
     void aPlainServerCanStandBehindHttps()
     {
         GatewayRig rig("network.allow = ['shop.test']\nnetwork.map.'shop.test' = 'http://SERVER'");
-        rig.server->authority.reset();
+        rig.server->tls.reset();
         QCOMPARE(finish(rig.curl("shop.test:443", {"https://shop.test/"})), "hello");
     }
 
@@ -209,12 +209,12 @@ private Q_SLOTS:
     {
         GatewayRig rig(goodOnly);
         const auto idle = rig.connectTo("good.test:80");
-        rig.overseer->logIsBroken = true;
+        rig.delegate->logIsBroken = true;
         QCOMPARE(finish(rig.exchange("good.test:80", httpRequest("GET /", "good.test"))), "");
         QCOMPARE(finish(idle->read()).value(), "");
         QCOMPARE(rig.server->connections, 0);
-        QCOMPARE(rig.overseer->failureMessage, "The disk is full.");
-        rig.overseer->logIsBroken = false;
+        QCOMPARE(rig.delegate->failureMessage, "The disk is full.");
+        rig.delegate->logIsBroken = false;
         VERIFY_CONTAINS(finish(rig.exchange("good.test:80", httpRequest("GET /", "good.test"))), "hello");
     }
 
@@ -250,7 +250,7 @@ private Q_SLOTS:
         VERIFY_OK(finish(guest->write(upload)));
         QTRY_COMPARE_WITH_TIMEOUT(accepted.size(), 2, 30'000);
         guest.reset();
-        QTRY_COMPARE_WITH_TIMEOUT(rig.overseer->outcomes.size(), 2, 30'000);
+        QTRY_COMPARE_WITH_TIMEOUT(rig.delegate->outcomes.size(), 2, 30'000);
     }
 
     void aClientThatHasFinishedSendingGetsItsReply()

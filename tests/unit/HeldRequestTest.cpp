@@ -1,5 +1,5 @@
 #include "base/Json.h"
-#include "network/SecretGuard.h"
+#include "gateway/pipeline/SecretGuard.h"
 #include "support/Check.h"
 #include "support/GatewayRig.h"
 
@@ -24,16 +24,16 @@ private Q_SLOTS:
     {
         GatewayRig rig(shopAllowed);
         auto reply = rig.exchange("shop.test:80", payment);
-        QTRY_COMPARE(rig.overseer->cards.size(), 1);
-        const Question question = rig.overseer->cards[0].question;
+        QTRY_COMPARE(rig.delegate->cards.size(), 1);
+        const NetworkApprovalRequest question = rig.delegate->cards[0].question;
         QCOMPARE(question.request->fields,
                  QList<Field>({{"amount", "49"}, {.name = "password", .value = "(hidden)", .isPassword = true}}));
         QTest::qWait(50);
         QCOMPARE(rig.server->connections, 0);
-        rig.overseer->cards[0].answer.complete({true});
+        rig.delegate->cards[0].answer.complete({true});
         VERIFY_CONTAINS(finish(std::move(reply)), "hello");
         QCOMPARE(rig.server->requests[0].body, "amount=49&password=hunter22");
-        const QByteArray logged = toJson(rig.overseer->attempts.last().toJson());
+        const QByteArray logged = toJson(rig.delegate->attempts.last().toJson());
         QVERIFY(!logged.contains("hunter22") && !logged.contains("c00kie"));
     }
 
@@ -41,9 +41,9 @@ private Q_SLOTS:
     {
         GatewayRig rig(shopAllowed);
         auto reply = rig.exchange("shop.test:80", payment);
-        QTRY_COMPARE(rig.overseer->cards.size(), 1);
+        QTRY_COMPARE(rig.delegate->cards.size(), 1);
         rig.setPolicy(shopAllowed + "network.deny = ['shop.test']");
-        rig.overseer->cards[0].answer.complete({true});
+        rig.delegate->cards[0].answer.complete({true});
         finish(std::move(reply));
         QCOMPARE(rig.server->connections, 0);
     }
@@ -53,9 +53,9 @@ private Q_SLOTS:
         GatewayRig rig(shopAllowed);
         auto guest = rig.connectTo("shop.test:80");
         VERIFY_OK(finish(guest->write(payment)));
-        QTRY_COMPARE(rig.overseer->cards.size(), 1);
+        QTRY_COMPARE(rig.delegate->cards.size(), 1);
         guest.reset();
-        rig.overseer->cards[0].answer.complete({true});
+        rig.delegate->cards[0].answer.complete({true});
         QTRY_COMPARE(rig.lastVerdict(), "deny payment-request");
         QCOMPARE(rig.server->connections, 0);
     }
@@ -66,12 +66,12 @@ private Q_SLOTS:
         rig.server->handler = [](const ReceivedRequest &) { return QByteArrayList(); };
         for (const bool again : {false, true}) {
             auto reply = rig.exchange("shop.test:80", payment);
-            QTRY_COMPARE(rig.overseer->cards.size(), again ? 2 : 1);
-            QCOMPARE(rig.overseer->cards.last().question.mayHaveHappened, again);
-            rig.overseer->cards.last().answer.complete({!again, "Not twice."});
+            QTRY_COMPARE(rig.delegate->cards.size(), again ? 2 : 1);
+            QCOMPARE(rig.delegate->cards.last().question.mayHaveHappened, again);
+            rig.delegate->cards.last().answer.complete({!again, "Not twice."});
             VERIFY_CONTAINS(finish(std::move(reply)), again ? "Not twice." : "502");
         }
-        QCOMPARE(rig.overseer->cards[0].question.fingerprint, rig.overseer->cards[1].question.fingerprint);
+        QCOMPARE(rig.delegate->cards[0].question.fingerprint, rig.delegate->cards[1].question.fingerprint);
         QCOMPARE(rig.server->requests.size(), 1);
     }
 
@@ -105,7 +105,7 @@ private Q_SLOTS:
         QFETCH(const QByteArray, request);
         GatewayRig rig(shopAllowed);
         detach(rig.exchange("shop.test:80", request));
-        QTRY_COMPARE(rig.overseer->cards.size(), 1);
+        QTRY_COMPARE(rig.delegate->cards.size(), 1);
         QCOMPARE(rig.server->connections, 0);
     }
 
@@ -117,7 +117,7 @@ private Q_SLOTS:
         VERIFY_OK(finish(guest->write(payment.left(1))));
         QTest::qWait(50);
         VERIFY_OK(finish(guest->write(payment.mid(1))));
-        QTRY_COMPARE(rig.overseer->cards.size(), 1);
+        QTRY_COMPARE(rig.delegate->cards.size(), 1);
         QCOMPARE(rig.server->connections, 0);
     }
 
@@ -142,26 +142,25 @@ private Q_SLOTS:
         for (const char *body : {R"({"password":"hunter22","next":"/?a=b"})", "<password>hunter22</password>",
                                  "query=login(password:+hunter22)", "psw=hunter22&newpass=hunter22"}) {
             finish(rig.exchange("shop.test:80", httpRequest("POST /login", "shop.test", {}, body)));
-            QVERIFY2(!toJson(rig.overseer->attempts.last().toJson()).contains("hunter22"), body);
+            QVERIFY2(!toJson(rig.delegate->attempts.last().toJson()).contains("hunter22"), body);
         }
     }
 
     void aRedirectOfAnApprovedPostIsJudgedAfresh()
     {
         GatewayRig rig(shopAllowed);
-        const QByteArray body =
-            "amount=1&p=" + rig.gateway->services().secrets->add("login", "hunter22", {"shop.test"}, {})->placeholder;
+        const QByteArray body = "amount=1&p=" + rig.secrets->add("login", "hunter22", {"shop.test"}, {})->placeholder;
         rig.server->handler = [](const ReceivedRequest &) -> QByteArrayList {
             return {"HTTP/1.1 307 Moved\r\nLocation: http://other.test/pay\r\nContent-Length: 0\r\n\r\n"};
         };
         auto reply = rig.exchange("shop.test:80", httpRequest("POST /pay", "shop.test", {}, body));
-        QTRY_COMPARE(rig.overseer->cards.size(), 1);
-        rig.overseer->cards[0].answer.complete({true});
+        QTRY_COMPARE(rig.delegate->cards.size(), 1);
+        rig.delegate->cards[0].answer.complete({true});
         VERIFY_CONTAINS(finish(std::move(reply)), "307");
         finish(rig.exchange("other.test:80", httpRequest("POST /pay", "other.test", {}, body)));
-        QVERIFY(rig.overseer->attempts.last().isAlarm());
+        QVERIFY(rig.delegate->attempts.last().decision.isAlarm());
         detach(rig.exchange("other.test:80", httpRequest("POST /pay", "other.test", {}, "amount=1")));
-        QTRY_COMPARE(rig.overseer->cards.size(), 2);
+        QTRY_COMPARE(rig.delegate->cards.size(), 2);
         QCOMPARE(rig.server->requests.size(), 1);
     }
 
@@ -198,10 +197,10 @@ private Q_SLOTS:
         std::vector<Task<QByteArray>> replies;
         for (const QByteArray host : {"www.a.test", "img.a.test", "b.test"})
             replies.push_back(rig.exchange(host + ":80", httpRequest("GET /", host)));
-        QTRY_COMPARE(rig.overseer->cards.size(), 1);
-        QCOMPARE(rig.overseer->cards[0].question.hosts.size(), 2);
+        QTRY_COMPARE(rig.delegate->cards.size(), 1);
+        QCOMPARE(rig.delegate->cards[0].question.hosts.size(), 2);
         QCOMPARE(rig.server->connections, 0);
-        rig.overseer->cards[0].answer.complete({true});
+        rig.delegate->cards[0].answer.complete({true});
         for (auto &reply : replies)
             VERIFY_CONTAINS(finish(std::move(reply)), "hello");
         QCOMPARE(rig.gateway->gate().judgeHost(Endpoint{"new.a.test", 443}).rule, "grant");
@@ -230,13 +229,13 @@ private Q_SLOTS:
         }
         finish(rig.exchange("api.test:80", httpRequest("POST /collect", "api.test", fromShop, "a=b")));
         QCOMPARE(rig.lastVerdict(), "deny network.deny_background");
-        QCOMPARE(rig.overseer->cards.size(), 0);
+        QCOMPARE(rig.delegate->cards.size(), 0);
 
         for (const QByteArray host : {"link.test", "text.test", "echo.test"})
             detach(rig.exchange(host + ":80", httpRequest("GET /", host, fromShop)));
         detach(rig.exchange("cdn.test:80", httpRequest("GET /", "cdn.test", fromShop + "Accept: text/html\r\n")));
-        QTRY_COMPARE(rig.overseer->cards.size(), 1);
-        QCOMPARE(rig.overseer->cards[0].question.hosts.size(), 4);
+        QTRY_COMPARE(rig.delegate->cards.size(), 1);
+        QCOMPARE(rig.delegate->cards[0].question.hosts.size(), 4);
         QCOMPARE(rig.server->requests.size(), 3);
 
         rig.setPolicy(shopAllowed + "network.deny = ['shop.test']");
@@ -249,8 +248,7 @@ private Q_SLOTS:
     {
         GatewayRig rig("network.allow = ['*.test']\nnetwork.map.'*.test' = 'SERVER'");
         const QByteArray value = "s3cr&t \"x\"";
-        const QString placeholder =
-            rig.gateway->services().secrets->add("login", value, {"shop.test"}, {})->placeholder;
+        const QString placeholder = rig.secrets->add("login", value, {"shop.test"}, {})->placeholder;
         rig.server->handler = [&](const ReceivedRequest &request) -> QByteArrayList {
             if (request.head.target == "/br")
                 return {httpReply("?", "Content-Encoding: br\r\n")};
@@ -264,7 +262,7 @@ private Q_SLOTS:
         };
         QCOMPARE(send({"-d", "p=" + placeholder}), "p=" + placeholder + placeholder);
         QCOMPARE(rig.server->requests.last().body, "p=" + value.toPercentEncoding());
-        QCOMPARE(rig.overseer->attempts.last().secrets, QStringList{"login"});
+        QCOMPARE(rig.delegate->attempts.last().secrets, QStringList{"login"});
         send({"--json", QString::fromUtf8(toJson(QJsonObject{{"p", placeholder}}))});
         QCOMPARE(parseJsonObject(rig.server->requests.last().body)->value("p").toString().toUtf8(), value);
         QCOMPARE(send({"-u", "me:" + placeholder}), "Basic " + ("me:" + placeholder).toUtf8().toBase64() + placeholder);
@@ -276,7 +274,7 @@ private Q_SLOTS:
     void aPlaceholderGoingElsewhereRaisesAnAlarm()
     {
         GatewayRig rig(shopAllowed);
-        SecretStore &secrets = *rig.gateway->services().secrets;
+        SecretStore &secrets = *rig.secrets;
         const QByteArray placeholder = secrets.add("login", "hunter22", {"shop.test"}, {})->placeholder;
         const QByteArray canary = secrets.addCanary("bait")->placeholder;
         const QList<std::pair<QByteArray, QByteArray>> leaks{
@@ -288,7 +286,7 @@ private Q_SLOTS:
         };
         for (const auto &[host, request] : leaks) {
             finish(rig.exchange(host + ":80", request));
-            QVERIFY(rig.overseer->attempts.last().isAlarm());
+            QVERIFY(rig.delegate->attempts.last().decision.isAlarm());
         }
         VERIFY_OK(secrets.add("login", "hunter22", {"shop.test"}, QDateTime::currentDateTimeUtc()));
         finish(rig.exchange("shop.test:80", httpRequest("POST /", "shop.test", {}, "a=" + placeholder)));

@@ -1,6 +1,6 @@
 #include "base/Json.h"
 #include "sandbox/ApprovalService.h"
-#include "sandbox/NetworkOverseer.h"
+#include "sandbox/network/NetworkApprovals.h"
 #include "support/Check.h"
 #include "support/GatewayRig.h"
 
@@ -9,7 +9,12 @@ using namespace glovebox::test;
 
 namespace {
 
-const Decision sendClick{.verdict = Verdict::Ask, .rule = "send-click", .pack = "send", .holdsEffect = true};
+const Decision sendClick = [] {
+    Decision decision(Verdict::Ask, "send-click");
+    decision.pack = "send";
+    decision.holdsEffect = true;
+    return decision;
+}();
 
 /// A sandbox's real gateway, queue, grants and log, with the test as its agent, its guest and the person.
 struct WriteRig : GatewayRig {
@@ -25,7 +30,7 @@ struct WriteRig : GatewayRig {
     ~WriteRig()
     {
         gateway->stop();
-        queue.cancelAllOf(context->id, "The test is over.");
+        queue.cancelAll("The test is over.");
         finish(gateway->waitUntilIdle(2s));
         finish(context->log->close());
     }
@@ -62,17 +67,17 @@ struct WriteRig : GatewayRig {
     QJsonObject lastAttempt() const
     {
         const auto &events = context->log->recent();
-        return std::find_if(events.rbegin(), events.rend(), [](const Event &one) { return one.kind == "network"; })
+        return std::find_if(events.rbegin(), events.rend(),
+                            [](const Event &one) { return one.kind == EventKind::Network; })
             ->toJson();
     }
 
     Milliseconds now = 1h;
     qint64 steps = 0;
-    ApprovalQueue queue;
-    Grants grants;
-    std::shared_ptr<SandboxContext> context =
-        std::make_shared<SandboxContext>(SandboxContext{.id = "box", .approvals = &queue, .grants = &grants});
-    std::shared_ptr<NetworkOverseer> network = std::make_shared<NetworkOverseer>(context);
+    std::shared_ptr<SandboxContext> context = std::make_shared<SandboxContext>(SandboxContext{.id = "box"});
+    ApprovalQueue &queue = *context->approvals;
+    Grants &grants = *context->grants;
+    std::shared_ptr<NetworkApprovals> network = std::make_shared<NetworkApprovals>(context);
 };
 
 } // namespace
@@ -102,6 +107,22 @@ private Q_SLOTS:
         QCOMPARE(rig.lastAttempt().value("step"), 2);
         VERIFY_CONTAINS(rig.network->takeNews(true), "POST http://app.test/: A person approved it");
         VERIFY_CONTAINS(finish(rig.send("GET /sent")), "hello");
+    }
+
+    void aTakeoverKeepsOnlyItsOwnHostsPrivate()
+    {
+        WriteRig rig;
+        rig.context->control->takeOver({"ann"});
+        auto theirs = rig.send("GET /private", {}, "bank.test");
+        QVERIFY(!rig.nextCard().isEmpty());
+        rig.context->control->resume();
+        QTRY_VERIFY_WITH_TIMEOUT(!rig.context->control->wasPrivateSince(uptime()), 60'000);
+        VERIFY_OK(rig.decide({.approves = true, .scope = "host"}));
+        VERIFY_CONTAINS(finish(std::move(theirs)), "hello");
+        QCOMPARE(rig.lastAttempt().value("private"), true);
+
+        VERIFY_CONTAINS(finish(rig.send("GET /public")), "hello");
+        QVERIFY(!rig.lastAttempt().contains("private"));
     }
 
     void pageLoadsBesideARiskyClicksWriteNeedNoCard()
@@ -363,7 +384,7 @@ private Q_SLOTS:
         WriteRig rig;
         const auto stopsClock = [&rig](Task<QByteArray> reply) {
             rig.nextCard();
-            const bool stops = rig.queue.stopsClockOf("box");
+            const bool stops = rig.queue.stopsClock();
             std::ignore = rig.decide({});
             finish(std::move(reply));
             return stops;
@@ -377,3 +398,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(HeldWriteTest)
 #include "HeldWriteTest.moc"
+#include "base/Clock.h"

@@ -1,5 +1,4 @@
-#include "api/HttpParser.h"
-#include "network/HttpReader.h"
+#include "http/HttpReader.h"
 #include "support/Check.h"
 #include "support/PieceStream.h"
 
@@ -21,21 +20,6 @@ Result<HttpHead> headForGateway(const QByteArrayList &pieces)
     return atOnce(reader.readHead());
 }
 
-/// 200 once the request is whole, and 0 if it never is.
-int statusForAgent(const QByteArrayList &pieces)
-{
-    HttpParser parser;
-    QByteArray input;
-    for (const QByteArray &piece : pieces) {
-        auto progress = parser.read(input += piece);
-        if (progress == HttpParser::Progress::HeadersDone)
-            progress = parser.read(input);
-        if (progress != HttpParser::Progress::NeedsMore)
-            return progress ? 200 : progress.error().status;
-    }
-    return 0;
-}
-
 } // namespace
 
 class HttpReadingTest : public QObject {
@@ -46,8 +30,8 @@ private Q_SLOTS:
     {
         QCOMPARE(headForGateway(headLineByLine(1000)).value().headers.size(), 1001);
         VERIFY_FAILS(headForGateway(headLineByLine(2000)), "header limit");
-        QCOMPARE(statusForAgent(headLineByLine(100)), 200);
-        QCOMPARE(statusForAgent(headLineByLine(200)), 431);
+        HttpReader strict(std::make_shared<PieceStream>(headLineByLine(200)), HttpReader::Kind::Request, 16 * KiB);
+        QVERIFY(!atOnce(strict.readHead()) && strict.wasOverlong());
     }
 
     void aStatusBelow100IsRefused()
@@ -66,7 +50,6 @@ private Q_SLOTS:
         VERIFY_OK(atOnce(reader.readHead()));
         QCOMPARE(atOnce(reader.readBody()).value(), "");
         QVERIFY(reader.isDone());
-        QCOMPARE(statusForAgent(pieces), 200);
     }
 };
 

@@ -1,5 +1,5 @@
 #include "action/Keys.h"
-#include "desktop/UsKeyboard.h"
+#include "action/UsKeyboard.h"
 #include "support/Check.h"
 #include "support/Property.h"
 

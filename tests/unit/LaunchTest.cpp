@@ -1,10 +1,10 @@
 #include "base/DiskFiles.h"
 #include "base/Files.h"
 #include "base/Units.h"
-#include "launch/EngineSettings.h"
-#include "launch/MemoryQueue.h"
+#include "engine/MemoryQueue.h"
 #include "launch/Usage.h"
 #include "support/Check.h"
+#include "vm/EngineSettings.h"
 
 using namespace glovebox;
 using namespace glovebox::test;

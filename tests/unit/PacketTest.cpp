@@ -1,6 +1,6 @@
-#include "network/Confinement.h"
-#include "network/Packets.h"
-#include "network/SecretGuard.h"
+#include "gateway/packets/Packets.h"
+#include "gateway/packets/SeccompFilter.h"
+#include "gateway/pipeline/SecretGuard.h"
 #include "support/Check.h"
 #include "support/Property.h"
 
@@ -97,7 +97,7 @@ private Q_SLOTS:
         for (const char *placeholder : {"canary", "zebra"}) {
             const SecretGuard guard({Secret{"c", placeholder}}, {"good.test", httpsPort}, true);
             const GuestRequest request{{"GET", "/", 0, {}, false, {{"X-Note", '%' + QByteArray(placeholder)}}}};
-            QCOMPARE(guard.check(request).value_or(Decision()).rule, secretAlarmRule);
+            QCOMPARE(guard.check(request).value_or(Decision()).rule, ruleNameOf(DecidedBy::SecretMisdirected));
         }
     }
 

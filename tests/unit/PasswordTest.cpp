@@ -7,11 +7,11 @@
 #include "passwords/CommandPasswords.h"
 #include "passwords/PasswordWatch.h"
 #include "policy/Probes.h"
+#include "policy/actions/ActionIntents.h"
 #include "record/Redaction.h"
 #include "record/ScreenIndexer.h"
 #include "record/SessionLog.h"
 #include "record/Verification.h"
-#include "sandbox/IntentGate.h"
 #include "support/Check.h"
 #include "support/Sessions.h"
 
@@ -60,13 +60,15 @@ public:
     explicit WatchedLog(const QString &task = {})
         : log(finish(SessionLog::create(path())).value()),
           watch(std::make_shared<PasswordWatch>(
-              PasswordWatch::Hooks{
-                  [this](Concealer concealer) { m_concealing.push_back(log->conceal(std::move(concealer), vault)); },
-                  [](const QString &text) { return text == "glovebox-secret-abc"; }},
+              PasswordWatch::Hooks{[this](Concealer concealer) {
+                                       m_concealing.push_back(
+                                           log->conceal(std::move(concealer), [this] { return vault.publicKey(); }));
+                                   },
+                                   [](const QString &text) { return text == "glovebox-secret-abc"; }},
               &reader))
     {
         log->onAppended([this](const Event &event) { watch->followLog(event); });
-        add({"session.started", {{"id", "one"}, {"screen", "640x480"}}, {{"task", task}}});
+        add({EventKind::SessionStarted, {{"id", "one"}, {"screen", "640x480"}}, {{"task", task}}});
         watch->followScreen(formWith({}));
     }
 
@@ -82,21 +84,21 @@ public:
         QJsonArray probes;
         for (const Intent &intent : intentsOf(action, m_typing))
             probes += probeOf(intent);
-        const qint64 seq = add({"action",
+        const qint64 seq = add({EventKind::Action,
                                 {{"type", described.type}},
                                 {{"summary", described.summary},
                                  {"text", described.text.raw()},
                                  {"gestures", toJson(described.gestures)},
                                  {"intents", toJson(probes)}}});
-        add({.kind = "verdict", .facts = {{"verdict", "allow"}}, .action = seq});
-        add({.kind = "approval",
+        add({.kind = EventKind::Verdict, .facts = {{"verdict", "allow"}}, .action = seq});
+        add({.kind = EventKind::Approval,
              .facts = {{"fingerprint", "f1ngerpr1nt" + QString::number(seq) + '.'}},
              .texts = {{"headline", described.summary}},
              .action = seq});
         if (!screen.isNull())
             watch->followScreen(screen);
         finish(watch->settle());
-        add({.kind = "result", .facts = {{"status", "done"}}, .action = seq});
+        add({.kind = EventKind::Result, .facts = {{"status", "done"}}, .action = seq});
         return seq;
     }
 
@@ -162,17 +164,17 @@ private Q_SLOTS:
                                   {.family = "Inter", .pixels = 16, .ink = 0x495057},
                                   {.family = "DejaVu Sans Mono", .paper = 0x202020, .ink = 0xdddddd}};
         for (const Style &style : styles) {
-            const auto longestRow = [&style](const QString &text) {
+            const auto maxRowLength = [&style](const QString &text) {
                 qsizetype longest = 0;
                 for (const BulletRow &row : newBulletRows(formWith({"Password"}, style), formWith({text}, style)))
                     longest = std::max(longest, row.count);
                 return longest;
             };
             for (const QChar bullet : QString(style.family == "DejaVu Sans" ? "●•*" : "●•"))
-                QVERIFY2(longestRow(QString(9, bullet)) == 9,
+                QVERIFY2(maxRowLength(QString(9, bullet)) == 9,
                          qPrintable(formatted("%1 %2 %3", bullet, style.family, style.pixels)));
             for (const char *text : {"access zones, excesses", "oooo cocoa 0808", "ls -la /usr/share", "wait...."})
-                QVERIFY2(longestRow(text) <= (text[0] == 'w' ? 4 : 0), text);
+                QVERIFY2(maxRowLength(text) <= (text[0] == 'w' ? 4 : 0), text);
         }
     }
 
@@ -183,11 +185,11 @@ private Q_SLOTS:
         QVERIFY(!session.vault.exists());
         const qint64 typed = session.type("c0rrect&horse", formWith({"ann.smith.jones", dots(13)}));
         session.type("\tremember me");
-        session.add({"network",
+        session.add({EventKind::Network,
                      {},
                      {{"url", "https://shop.test/in/c0rrect%26horse/x"},
                       {"fields", R"([{"name":"k","value":"c0rrect&horse"}])"}}});
-        session.add({"result", {}, {{"text", "Basic " + QByteArray("ann:c0rrect&horse").toBase64()}}});
+        session.add({EventKind::Result, {}, {{"text", "Basic " + QByteArray("ann:c0rrect&horse").toBase64()}}});
         const QByteArray bytes = session.bytes();
         QVERIFY(bytes.contains("ann.smith.jones") && bytes.contains("remember me") &&
                 bytes.contains("/in/[password]/x"));
@@ -234,7 +236,7 @@ private Q_SLOTS:
             length += QString(key) == "BackSpace" ? -1 : 1;
             keys += session.press(key, formWith({dots(length)}));
         }
-        session.add({"network", {}, {{"url", "https://shop.test/strength/Qzx!7"}}});
+        session.add({EventKind::Network, {}, {{"url", "https://shop.test/strength/Qzx!7"}}});
         const qint64 enter = session.press("Return");
         session.type("Qzx is a word");
         const QByteArray bytes = session.bytes();
@@ -245,9 +247,9 @@ private Q_SLOTS:
         QCOMPARE(session.event(keys[0]).texts["gestures"], session.event(keys[5]).texts["gestures"]);
         QCOMPARE(session.close(), "intact");
 
-        const Story story = SessionReader::open(session.path()).and_then(Story::read).value();
-        QVERIFY(planRerun(story, false)[1].skipped.contains("password"));
-        const RerunStep step = planRerun(story, false, session.vault.open(Prompt::Never).value())[1];
+        const SessionTimeline timeline = SessionReader::open(session.path()).and_then(SessionTimeline::read).value();
+        QVERIFY(planRerun(timeline, false)[1].skipped.contains("password"));
+        const RerunStep step = planRerun(timeline, false, session.vault.open(Prompt::Never).value())[1];
         QCOMPARE(step.actions.at(0)[0]["keys"], "z");
         QCOMPARE(step.entry->summary(), "Type \"[password]\"");
     }
@@ -257,7 +259,7 @@ private Q_SLOTS:
         WatchedLog session;
         for (int number = 0; number < 30; ++number)
             session.add(
-                {"result",
+                {EventKind::Result,
                  {},
                  {{"text", QString(qsizetype(number) * 211, 'x') + formatted(" w4lnut%1 pl4in.Text", number % 3)}}});
         session.type("pl4i");
@@ -370,7 +372,8 @@ private Q_SLOTS:
         const QString command = "curl -u ann:Hunter-2468 marmalade.test";
         session.log->showScreen(formWith({"$ " + command}, {.pixels = 20}));
         session.type(command + '\n');
-        const qint64 exec = session.add({"exec", {}, {{"command", shellLine({"curl", "-d", "password=it's-me"})}}});
+        const qint64 exec =
+            session.add({EventKind::Exec, {}, {{"command", shellLine({"curl", "-d", "password=it's-me"})}}});
         QCOMPARE(session.event(exec).texts["command"], "curl -d 'password=[password]'");
         QCOMPARE(session.close(), "intact");
         SearchIndex index = SearchIndex::open(session.home).value();

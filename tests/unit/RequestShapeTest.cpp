@@ -273,6 +273,21 @@ private Q_SLOTS:
         QVERIFY(seriesOf("_draft=1&_to=eve&_message=Hello") != first);
         QCOMPARE(seriesOf("_draft=&_to=bob&_message=Hello&_draft_saveid=4"), "");
         QCOMPARE(effectOf(requestOf(R"(PUT /users/7 {"role":"admin"})")).series, "");
+        QVERIFY(effectOf(requestOf("POST /notes/draft text=a")).isMarkedAsDraft);
+        QVERIFY(!effectOf(requestOf(R"(PATCH /files/draft.txt {"path":"final.txt"})")).isMarkedAsDraft);
+    }
+
+    void aStoredLayoutIsOneSeriesWhateverItIsCalled()
+    {
+        for (const char *name : {"mine", "default"}) {
+            const auto seriesOf = [name](int stamp, const QString &members) {
+                return effectOf(requestOf(formatted("PUT /api/workspaces/%1?%2 {%3}", name, stamp, members))).series;
+            };
+            const QString first = seriesOf(1, R"("data":{"layout":{"left":1}})");
+            QVERIFY(!first.isEmpty());
+            QCOMPARE(seriesOf(2, R"("data":{"layout":{"right":2}})"), first);
+            QVERIFY(seriesOf(2, R"("data":{"layout":{"right":2}},"owner":"eve")") != first);
+        }
     }
 
     void aSiteIsReadOnlyAskedOrTrusted()
@@ -391,6 +406,8 @@ private Q_SLOTS:
         QCOMPARE(headline("POST /wiki.php fn[modify]=1&userid=carol&groups=user,admin", {",admin"}),
                  R"(Send a form to app.test (modify): groups "user,admin", userid "carol")");
         QCOMPARE(headline("POST /?edit=invoices fields[amount]=30"), "Send a form to app.test");
+        QCOMPARE(headline("DELETE /files/old.txt"), R"(Delete "/files/old.txt" at app.test)");
+        QCOMPARE(headline("POST /notes/checkpoints?17"), R"(Call "/notes/checkpoints" at app.test)");
         QCOMPARE(headline("GET /x?id=7&token=a"), R"(Open a link that may change something at app.test: id "7")");
     }
 };

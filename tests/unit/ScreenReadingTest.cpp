@@ -2,8 +2,8 @@
 
 #include "ocr/Changes.h"
 #include "ocr/Focus.h"
-#include "sandbox/AddressBar.h"
-#include "sandbox/Binding.h"
+#include "sandbox/observe/AddressBar.h"
+#include "sandbox/observe/ScreenCheck.h"
 #include "support/Check.h"
 #include "support/Pages.h"
 
@@ -11,7 +11,7 @@
 #include <QPainter>
 #include <QRandomGenerator>
 
-#include <ctime>
+#include <sys/resource.h>
 
 using namespace glovebox;
 using namespace glovebox::test;
@@ -219,10 +219,15 @@ private Q_SLOTS:
         Page::Style style = Page::plain;
         style.font = "WenQuanYi Micro Hei";
         const QImage frame = Page().button({500, 300, 190, 38}, "결제", style).image();
-        const auto first = TextReader::load().value();
-        const std::clock_t begun = std::clock();
-        QVERIFY(!first->words(frame).empty());
-        const std::chrono::milliseconds withLoading((std::clock() - begun) * 1000 / CLOCKS_PER_SEC);
+        const auto workOfEndedChildren = [] {
+            rusage usage{};
+            getrusage(RUSAGE_CHILDREN, &usage);
+            return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000 +
+                   (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000;
+        };
+        const auto before = workOfEndedChildren();
+        QVERIFY(!TextReader::load().value()->words(frame).empty());
+        const std::chrono::milliseconds withLoading(workOfEndedChildren() - before);
 
         const auto second = TextReader::load().value();
         second->limitWork(withLoading / 2);
@@ -273,7 +278,7 @@ private Q_SLOTS:
 
     void approvalHoldsOnlyForWhatWasSeen()
     {
-        const Scene seen{Checkout().draw().image(), {Checkout::pay}};
+        const ApprovedScreen seen{Checkout().draw().image(), {Checkout::pay}};
         for (int number = 0; number < 50; ++number) {
             QVERIFY2(changeSince(*m_reader, seen, swappedCheckout(number)), qPrintable(QString::number(number)));
             QCOMPARE(changeSince(*m_reader, seen, harmlesslyChangedCheckout(number)).value_or(QString()), "");
@@ -283,7 +288,7 @@ private Q_SLOTS:
     void clockBesideTheTargetIsNoChangeButAnAmountIs()
     {
         const auto offer = [](const QString &text) { return Checkout().draw().text({480, 500}, text).image(); };
-        const Scene seen{offer("Reserved for 9:41 at 12.50 each"), {Checkout::pay}};
+        const ApprovedScreen seen{offer("Reserved for 9:41 at 12.50 each"), {Checkout::pay}};
         QVERIFY(!changeSince(*m_reader, seen, offer("Reserved for 9:38 at 12.50 each")));
         QVERIFY(changeSince(*m_reader, seen, offer("Reserved for 9:38 at 12.59 each")));
         QVERIFY(!hasReallyChanged(*m_reader, seen.frame, offer("Reserved for 9:40 at 12.50 each")));
@@ -292,7 +297,7 @@ private Q_SLOTS:
 
     void typingIsBoundToTheFocusAndNotToOutput()
     {
-        const Scene seen{Checkout().draw().ring(Checkout::field).image(), {}, true};
+        const ApprovedScreen seen{Checkout().draw().ring(Checkout::field).image(), {}, true};
         QVERIFY(
             !changeSince(*m_reader, seen,
                          Checkout{.showsCaret = true}.draw().ring(Checkout::field).text({40, 600}, "Done.").image()));

@@ -174,12 +174,14 @@ private Q_SLOTS:
                 for (int x = 0; x < frame.width(); ++x)
                     frame.setPixel(x, y, 0xff000000 | (y < noisyRows ? random.generate() : x % 3 == 0 ? 0 : 0xffffff));
             }
-            const QByteArray jpeg = encodeJpeg(frame, frame.rect(), frame.size(), largestPictureForModel);
-            QVERIFY(jpeg.size() <= largestPictureForModel);
-            const QImage seen = QImage::fromData(jpeg, "jpeg");
-            QCOMPARE(seen.size(), frame.size());
-            for (int x = 0; x < frame.width(); ++x)
-                QVERIFY(std::abs(qGray(seen.pixel(x, 795)) - qGray(frame.pixel(x, 795))) < 48);
+            for (const auto &[format, encode] : {std::pair("jpeg", &encodeJpeg), std::pair("png", &encodeCoarsePng)}) {
+                const QByteArray file = encode(frame, frame.rect(), frame.size(), largestPictureForModel);
+                QVERIFY(file.size() <= largestPictureForModel);
+                const QImage seen = QImage::fromData(file, format);
+                QCOMPARE(seen.size(), frame.size());
+                for (int x = 0; x < frame.width(); ++x)
+                    QVERIFY(std::abs(qGray(seen.pixel(x, 795)) - qGray(frame.pixel(x, 795))) < 48);
+            }
         }
     }
 

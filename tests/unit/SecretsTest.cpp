@@ -2,7 +2,7 @@
 
 #include "base/Files.h"
 #include "base/Json.h"
-#include "network/NetworkConfig.h"
+#include "http/NetworkConfig.h"
 #include "support/GatewayRig.h"
 #include "support/Sessions.h"
 #include "support/TestEngine.h"
@@ -175,7 +175,7 @@ private Q_SLOTS:
     void aSandboxUsesOnlyWhatItWasGiven()
     {
         const GatewayRig rig(anyTestHost);
-        SecretStore &secrets = *rig.gateway->services().secrets;
+        SecretStore &secrets = *rig.secrets;
         const QByteArray given = secrets.add("given", "hunter22", {"shop.test"}, {})->placeholder;
         const QByteArray other = secrets.add("other", "hunter23", {"shop.test"}, {})->placeholder;
         const QByteArray canary = secrets.addCanary("bait")->placeholder;
@@ -188,7 +188,7 @@ private Q_SLOTS:
         QCOMPARE(rig.lastVerdict(), "deny secret.not_given");
         for (const QByteArray &astray : {other, canary}) {
             send("else.test", astray);
-            QVERIFY(rig.overseer->attempts.last().isAlarm());
+            QVERIFY(rig.delegate->attempts.last().decision.isAlarm());
         }
         QCOMPARE(rig.server->connections, 0);
         rig.server->handler = [](const ReceivedRequest &) { return QByteArrayList{httpReply("hunter23")}; };
@@ -199,15 +199,14 @@ private Q_SLOTS:
     void thePathTheQueryAndXmlGetTheValue()
     {
         const GatewayRig rig(QString(anyTestHost) + "\nrecord.bodies = true");
-        const QString placeholder =
-            rig.gateway->services().secrets->add("key", "a&b/c <d>'e", {"shop.test"}, {})->placeholder;
+        const QString placeholder = rig.secrets->add("key", "a&b/c <d>'e", {"shop.test"}, {})->placeholder;
         rig.server->handler = [](const ReceivedRequest &request) {
             return QByteArrayList{httpReply(request.head.target + request.body)};
         };
         const QString target = formatted("/bot%1/get?q=%1", placeholder);
         QCOMPARE(finish(rig.curl("shop.test:443", {"https://shop.test" + target})), target);
         QCOMPARE(rig.server->requests.last().head.target, "/bota%26b%2Fc%20%3Cd%3E%27e/get?q=a%26b%2Fc%20%3Cd%3E%27e");
-        QCOMPARE(rig.overseer->attempts.last().secrets, QStringList{"key"});
+        QCOMPARE(rig.delegate->attempts.last().secrets, QStringList{"key"});
 
         const QString xml = formatted("<a k='%1'><![CDATA[%1]]>%1</a>", placeholder);
         for (const char *type :
@@ -217,15 +216,14 @@ private Q_SLOTS:
             QCOMPARE(rig.server->requests.last().body,
                      "<a k='a&amp;b/c &lt;d&gt;&apos;e'><![CDATA[a&b/c <d>'e]]>a&amp;b/c &lt;d&gt;&apos;e</a>");
         }
-        for (const Attempt &attempt : std::as_const(rig.overseer->attempts))
+        for (const ConnectionRecord &attempt : std::as_const(rig.delegate->attempts))
             QVERIFY(!(toJson(attempt.toJson()) + attempt.body.value_or(Body()).text).contains("b/c"));
     }
 
     void aPinWorksAndLeavesOtherPagesAlone()
     {
         const GatewayRig rig(anyTestHost);
-        const QByteArray placeholder =
-            rig.gateway->services().secrets->add("pin", "2024", {"shop.test"}, {})->placeholder;
+        const QByteArray placeholder = rig.secrets->add("pin", "2024", {"shop.test"}, {})->placeholder;
         rig.server->handler = [](const ReceivedRequest &request) {
             return QByteArrayList{httpReply(request.body.isEmpty() ? "Since 2024" : request.body)};
         };

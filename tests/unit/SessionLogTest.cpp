@@ -44,7 +44,7 @@ QImage withNoise(QImage screen, QRect area, quint32 seed)
     SessionWriter writer = SessionWriter::create(path, key).value();
     for (quint32 step = 1;; ++step) {
         const qint64 seq =
-            writer.append({.kind = "claim", .texts = {{"text", QString(step % 7 * 9000 + 1, 'x')}}}).value();
+            writer.append({.kind = EventKind::Claim, .texts = {{"text", QString(step % 7 * 9000 + 1, 'x')}}}).value();
         std::ignore = write(pipe, &seq, sizeof seq);
         std::ignore = writer.appendScreen(step, withNoise(plainScreen({64, 64}), {0, 0, 40, 40}, step));
     }
@@ -81,7 +81,7 @@ private Q_SLOTS:
         const QString text =
             QString(QChar::ByteOrderMark) + QString("'); DROP TABLE events; -- 测试") + QChar(0) + "end";
         for (int i = 0; i < 2; ++i)
-            VERIFY_OK(finish(m_log->append({.kind = "claim", .texts = {{"text", text}}})));
+            VERIFY_OK(finish(m_log->append({.kind = EventKind::Claim, .texts = {{"text", text}}})));
         QCOMPARE(eventsIn(path())->first()["text"].toString(), text);
         QCOMPARE(openForWriting().value("SELECT count(DISTINCT hash) FROM texts")->toInt(), 2);
         QCOMPARE(verifySession(path())->problems, QStringList());
@@ -90,16 +90,16 @@ private Q_SLOTS:
     void equalPicturesAreStoredOnce()
     {
         for (int i = 0; i < 20; ++i)
-            VERIFY_OK(finish(m_log->append({.kind = "result", .png = "same"})));
+            VERIFY_OK(finish(m_log->append({.kind = EventKind::Result, .png = "same"})));
         QCOMPARE(openForWriting().value("SELECT count(*) FROM pictures")->toInt(), 1);
     }
 
     void actionWithoutResultHasAnUnknownOutcome()
     {
-        const qint64 seq = finish(m_log->append({.kind = "action"}, {{.kind = "verdict"}})).value();
+        const qint64 seq = finish(m_log->append({.kind = EventKind::Action}, {{.kind = EventKind::Verdict}})).value();
         QCOMPARE(eventsIn(path())->at(0)["outcome"].toString(), "unknown");
         QCOMPARE(eventsIn(path())->at(1)["action"].toInteger(), seq);
-        VERIFY_OK(finish(m_log->append({.kind = "result", .facts = {{"status", "done"}}, .action = seq})));
+        VERIFY_OK(finish(m_log->append({.kind = EventKind::Result, .facts = {{"status", "done"}}, .action = seq})));
         QCOMPARE(eventsIn(path())->at(0)["outcome"].toString(), "done");
     }
 
@@ -107,7 +107,7 @@ private Q_SLOTS:
     {
         finish(m_log->close());
         QCOMPARE(QDir(m_folder->path()).entryList(QDir::Files), QStringList{"session.sqlite"});
-        VERIFY_FAILS(finish(m_log->append({.kind = "late"})), "has ended");
+        VERIFY_FAILS(finish(m_log->append({.kind = EventKind::named("late")})), "has ended");
     }
 
     void foreignNewerAndDamagedFilesAreRefused()
@@ -134,7 +134,7 @@ private Q_SLOTS:
             QCOMPARE(reader.summary()->value("reason").toString(), "removed");
             QCOMPARE(verifySession(file)->stateName(), version == 1 ? "unsigned" : "intact");
             QVERIFY(screensOf(file).size() >= 8);
-            const Event result = reader.events({.kind = "result", .limit = 4})->back();
+            const Event result = reader.events({.kind = EventKind::Result, .limit = 4})->back();
             QCOMPARE(reader.screenAt(result.moment())->image, reader.image(result.pictureHash).value());
         }
     }
@@ -198,7 +198,7 @@ private Q_SLOTS:
     {
         for (QRgb color = 1; color <= 30; ++color)
             m_log->showScreen(plainScreen({64, 64}, color | 0xff000000));
-        const auto acting = finish(m_log->append({.kind = "action"}));
+        const auto acting = finish(m_log->append({.kind = EventKind::Action}));
         QTest::qSleep(2);
         m_log->showScreen(plainScreen({64, 64}));
         finish(m_log->close());
@@ -209,9 +209,9 @@ private Q_SLOTS:
 
     void timesNeverGoBack()
     {
-        VERIFY_OK(writeSession(otherPath(), {{.kind = "a", .time = timestampOf(5000)},
-                                             {.kind = "b", .time = timestampOf(10)},
-                                             {.kind = "c", .time = timestampOf(6000)}}));
+        VERIFY_OK(writeSession(otherPath(), {{.kind = EventKind::named("a"), .time = timestampOf(5000)},
+                                             {.kind = EventKind::named("b"), .time = timestampOf(10)},
+                                             {.kind = EventKind::named("c"), .time = timestampOf(6000)}}));
         SessionReader reader = SessionReader::open(otherPath()).value();
         QCOMPARE((QList{*reader.seqAt(4999), *reader.seqAt(5000), *reader.seqAt(6000)}), (QList<qint64>{0, 2, 3}));
     }
@@ -271,10 +271,10 @@ private Q_SLOTS:
             const auto restore = qScopeGuard([&before] { setrlimit(RLIMIT_FSIZE, &before); });
             m_log->showScreen(noisy);
             std::ignore = QTest::qWaitFor([&troubles] { return !troubles.isEmpty(); }, 30'000);
-            std::ignore = finish(m_log->append({.kind = "lost", .png = QByteArray(MiB, 'x')}));
+            std::ignore = finish(m_log->append({.kind = EventKind::named("lost"), .png = QByteArray(MiB, 'x')}));
         }
         QCOMPARE(troubles.filter("cannot be written").size(), 2);
-        QCOMPARE(finish(m_log->append({.kind = "kept"})).value_or(0), 1);
+        QCOMPARE(finish(m_log->append({.kind = EventKind::named("kept")})).value_or(0), 1);
         const QImage later = withNoise(noisy, {0, 0, 5, 5}, 2);
         m_log->showScreen(later);
         finish(m_log->close());
@@ -286,10 +286,10 @@ private Q_SLOTS:
     {
         const auto cap = [](qint64 size) { return size < 100 * KiB ? Result<>() : failure("It is full."); };
         const auto log = finish(SessionLog::create(otherPath(), {}, cap)).value();
-        VERIFY_OK(finish(log->append({.kind = "action", .png = QByteArray(100 * KiB, 'x')})));
-        VERIFY_FAILS(finish(log->append({.kind = "action"})), "It is full.");
+        VERIFY_OK(finish(log->append({.kind = EventKind::Action, .png = QByteArray(100 * KiB, 'x')})));
+        VERIFY_FAILS(finish(log->append({.kind = EventKind::Action})), "It is full.");
         for (const char *kind : {"result", "decision", "control", "session.ended"})
-            VERIFY_OK(finish(log->append({.kind = kind})));
+            VERIFY_OK(finish(log->append({.kind = EventKind::named(kind)})));
         finish(log->close());
     }
 

@@ -19,9 +19,9 @@ constexpr auto openPolicy = "extends = 'observe'\n";
 /// Each verdict as "was>now", with "?" where it is in doubt.
 QString replayed(const WrittenSession &session, const QByteArray &toml)
 {
-    const Story story = session.story();
+    const SessionTimeline timeline = session.timeline();
     QStringList verdicts;
-    for (const Rejudged &one : replayPolicy(*Policy::parse(PolicySource::fromText("new", toml)).value(), story))
+    for (const Rejudged &one : replayPolicy(*Policy::parse(PolicySource::fromText("new", toml)).value(), timeline))
         verdicts += (one.was ? verdictName(one.was->verdict) : "") + '>' + verdictName(one.now.verdict) +
                     (one.doubt.isEmpty() ? "" : "?");
     return verdicts.join(' ');
@@ -76,9 +76,10 @@ private Q_SLOTS:
     void whatAPersonOrTheJudgeDecidedIsNoChange()
     {
         WrittenSession session;
-        const qint64 seq = session.add({"action", {}, {{"intents", R"([{"type":"rocket"}])"}}});
-        session.add(
-            {.kind = "verdict", .facts = {{"verdict", "allow"}, {"rule", "new"}, {"grant", "g1"}}, .action = seq});
+        const qint64 seq = session.add({EventKind::Action, {}, {{"intents", R"([{"type":"rocket"}])"}}});
+        session.add({.kind = EventKind::Verdict,
+                     .facts = {{"verdict", "allow"}, {"rule", "new"}, {"grant", "g1"}},
+                     .action = seq});
         session.act(actionTyping("a"), {"deny", "halt"});
         session.act(actionTyping("b"), {"ask", "judge", "approved"});
         QCOMPARE(replayed(session, withRule("on = 'type'\nmatch = 'rocket'\nverdict = 'ask'")),
@@ -147,11 +148,12 @@ private Q_SLOTS:
     void whatWasNotReadIsInDoubt()
     {
         WrittenSession session({{"policy_text", openPolicy}});
-        session.add({"network", {{"protocol", "tls"}, {"port", 443}, {"verdict", "allow"}}, {{"host", "bank.test"}}});
-        const qint64 seq = session.add({"transfer",
+        session.add(
+            {EventKind::Network, {{"protocol", "tls"}, {"port", 443}, {"verdict", "allow"}}, {{"host", "bank.test"}}});
+        const qint64 seq = session.add({EventKind::Transfer,
                                         {{"type", "files"}, {"direction", "from_guest"}, {"bytes", 5000}},
                                         {{"files", "00 5000 my keys.pem"}}});
-        session.add({.kind = "verdict", .facts = {{"verdict", "allow"}}, .action = seq});
+        session.add({.kind = EventKind::Verdict, .facts = {{"verdict", "allow"}}, .action = seq});
         session.act(actionOf(gesture::Carry{.content = "a rocket"}));
         QCOMPARE(replayed(session, withRule("on = 'request'\nhost = 'bank.test'\nverdict = 'deny'")),
                  "allow>allow? allow>allow allow>allow");
@@ -187,13 +189,13 @@ private Q_SLOTS:
         session.act(actionTyping("no"), {"ask", "rule", "denied"});
         session.act(actionOf(gesture::Click{QPoint(1, 1)}, gesture::Click{QPoint(2, 2)}),
                     {"ask", "model-safety-check", "approved"});
-        session.add({"exec", {}, {{"command", "id"}}});
-        session.add({"action", {}, {{"gestures", R"([{"type":"screenshot"}])"}}});
+        session.add({EventKind::Exec, {}, {{"command", "id"}}});
+        session.add({EventKind::Action, {}, {{"gestures", R"([{"type":"screenshot"}])"}}});
         session.act(actionOf(gesture::Carry{UntrustedText("/tmp/a"), "content"}));
-        session.add({"exec", {{"redacted", true}}, {{"command", "echo [redacted]"}}});
-        session.add({"rewind", {{"name", "redacted-away"}}});
-        const Story story = session.story();
-        const std::vector<RerunStep> steps = planRerun(story, false);
+        session.add({EventKind::Exec, {{"redacted", true}}, {{"command", "echo [redacted]"}}});
+        session.add({EventKind::Rewind, {{"name", "redacted-away"}}});
+        const SessionTimeline timeline = session.timeline();
+        const std::vector<RerunStep> steps = planRerun(timeline, false);
         QCOMPARE(steps.size(), 8U);
         VERIFY_CONTAINS(steps[7].skipped, "does not hold the checkpoint");
         QCOMPARE(steps[1].skipped, "It was refused.");
@@ -203,8 +205,8 @@ private Q_SLOTS:
         VERIFY_CONTAINS(steps[3].skipped, "--exec");
         VERIFY_CONTAINS(steps[4].skipped, "not known");
         VERIFY_CONTAINS(steps[5].skipped, "not the file");
-        VERIFY_CONTAINS(planRerun(story, true)[6].skipped, "redacted");
-        QCOMPARE(planRerun(story, true)[3].skipped, "");
+        VERIFY_CONTAINS(planRerun(timeline, true)[6].skipped, "redacted");
+        QCOMPARE(planRerun(timeline, true)[3].skipped, "");
     }
 
     void someoneElsesSessionCannotPickATemplateWithLogins()

@@ -44,17 +44,18 @@ private Q_SLOTS:
         WrittenSession session;
         session.request("GET https://shop.test/", "allow", "network.allow");
         session.act(actionOf(gesture::Click{QPoint(3, 4)}), {.verdict = "ask", .texts = {{"label", "Pay"}}});
-        session.add({"action", {{"type", "screenshot"}}, {{"summary", "Take a screenshot"}}});
-        const qint64 held =
-            session.add({"network.held", {{"type", "request"}}, {{"text", "POST https://shop.test/pay\nsum: 49"}}});
-        session.add({"approval", {}, {{"headline", "Pay 49"}}, {}, held});
-        session.add({"decision", {{"state", "approved"}, {"by", "alice"}}, {}, {}, held});
+        session.add({EventKind::Action, {{"type", "screenshot"}}, {{"summary", "Take a screenshot"}}});
+        const qint64 held = session.add(
+            {EventKind::NetworkHeld, {{"type", "request"}}, {{"text", "POST https://shop.test/pay\nsum: 49"}}});
+        session.add({EventKind::Approval, {}, {{"headline", "Pay 49"}}, {}, held});
+        session.add({EventKind::Decision, {{"state", "approved"}, {"by", "alice"}}, {}, {}, held});
         session.request("POST https://other.test/pay", "allow", "network.allow");
         session.request("POST https://shop.test/pay", "allow", "pay");
-        session.add(
-            {"grant", {{"grant", "g"}, {"rule", "pay"}, {"by", "bob"}, {"ms", 60'000}}, {{"site", "shop.test"}}});
+        session.add({EventKind::Grant,
+                     {{"grant", "g"}, {"rule", "pay"}, {"by", "bob"}, {"ms", 60'000}},
+                     {{"site", "shop.test"}}});
         session.request("POST https://shop.test/pay", "allow", "pay");
-        session.add({"grant.revoked", {{"grant", "g"}}});
+        session.add({EventKind::GrantRevoked, {{"grant", "g"}}});
         session.request("GET as DELETE https://shop.test/1", "allow", "pay");
         session.request("PUT https://evil.test/", "deny", "network.default");
         const WriteList writes = writesOf(session);
@@ -71,8 +72,10 @@ private Q_SLOTS:
     void whatCannotBeReadIsNamed()
     {
         WrittenSession session;
-        session.add({"network", {{"protocol", "tcp"}, {"port", 22}, {"verdict", "allow"}}, {{"host", "git.test"}}});
-        session.add({"network", {{"protocol", "tls"}, {"port", 443}, {"verdict", "deny"}}, {{"host", "no.test"}}});
+        session.add(
+            {EventKind::Network, {{"protocol", "tcp"}, {"port", 22}, {"verdict", "allow"}}, {{"host", "git.test"}}});
+        session.add(
+            {EventKind::Network, {{"protocol", "tls"}, {"port", 443}, {"verdict", "deny"}}, {{"host", "no.test"}}});
         session.add(writeEvent("'write': false, 'websocket': true"));
         QCOMPARE(writesOf(session).caveats(),
                  QStringList{"What went through a tunnel or a WebSocket is not listed: git.test:22, mail.test."});
@@ -141,7 +144,7 @@ private Q_SLOTS:
     {
         const QString hostile = "<script>\x1b[2J\n  Allowed by  mallory";
         WrittenSession session;
-        const qint64 step = session.add({"exec", {}, {{"command", hostile}}});
+        const qint64 step = session.add({EventKind::Exec, {}, {{"command", hostile}}});
         const QJsonArray fields{QJsonObject{{"name", hostile}, {"value", hostile}}};
         session.add(writeEvent(formatted("'step': %1, 'websocket': true", step), {{"host", hostile},
                                                                                   {"headline", hostile},

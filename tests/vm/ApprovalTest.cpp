@@ -34,18 +34,18 @@ class ApprovalTest : public QObject {
     /// The kinds of the events of the latest action that typed `text`.
     QString storyOf(const QString &text)
     {
-        QStringList story;
+        QStringList timeline;
         QJsonValue action;
         for (const QJsonObject &event : m_engine.events(m_id)) {
             if (event["kind"] == "action" && event["text"] == text) {
                 action = event["seq"];
-                story.clear();
+                timeline.clear();
             } else if (event["action"] == action) {
-                story += event["verdict"].toString(
+                timeline += event["verdict"].toString(
                     event["state"].toString(event["status"].toString(event["kind"].toString())));
             }
         }
-        return story.join(' ');
+        return timeline.join(' ');
     }
 
 private Q_SLOTS:

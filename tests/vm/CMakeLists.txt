@@ -27,6 +27,7 @@ glovebox_lint(shifted-clock)
 glovebox_test(HostMishapTest)
 target_compile_definitions(HostMishapTest PRIVATE GLOVEBOX_SHIFTED_CLOCK="$<TARGET_FILE:shifted-clock>")
 add_dependencies(HostMishapTest shifted-clock)
+glovebox_test(IsolationTest LINKS glovebox_record glovebox_test_network)
 glovebox_test(JailTest LINKS glovebox_test_network)
 
 glovebox_test(DemoTest)

@@ -260,6 +260,7 @@ private Q_SLOTS:
         m_engine.setEngineSettings("spares = 1");
         VERIFY_EXITS(m_engine.run({"reset", m_id}), 0);
         QCOMPARE(m_engine.run({"checkpoint", m_id}).out, "1\n");
+        VERIFY_EXITS(m_engine.run({"rm", newSandbox()}), 0);
         QTRY_COMPARE_WITH_TIMEOUT(spares(), 1, 120'000);
         QCOMPARE(machineFolders().size(), 3);
         const int engine = m_engine.run({"status", "--json"}).json().value("pid").toInt();

@@ -19,13 +19,14 @@ class CrashTest : public QObject {
     Q_OBJECT
 
     const QStringList phases{"start", "typing", "held", "checkpoint", "export"};
-    const QStringList victims{"engine", "qemu", "window", "client"};
+    const QStringList victims{"engine", "sandbox", "qemu", "window", "client"};
     const QString longText = "# " + QString("0123456789").repeated(12);
 
     static QByteArray typing(const QString &text) { return toJson(QJsonObject{{"action", "type"}, {"text", text}}); }
     QStringList newCommand() const { return {"new", "--template", "minimal", "--policy", m_policy}; }
     QString exportPath() const { return m_exports.filePath(m_id + ".sqlite"); }
     QList<int> emulators() const { return childrenOf(m_supervisor, "qemu-system"); }
+    QList<int> sandboxProcesses() const { return childrenOf(m_enginePid, "gbx-sandbox"); }
 
     /// A sandbox with an acknowledged action, whose guest keeps trying a forbidden host.
     void prepare(const QString &phase)
@@ -70,7 +71,9 @@ class CrashTest : public QObject {
 
     void killEngine(bool withSupervisor)
     {
-        const QList<int> others = childrenOf(m_supervisor) + childrenOf(m_enginePid, "packet-stack");
+        QList<int> others = childrenOf(m_supervisor);
+        for (const int sandbox : sandboxProcesses())
+            others << sandbox << childrenOf(sandbox);
         if (withSupervisor) {
             sendSignal(m_enginePid, SIGSTOP);
             sendSignal(m_supervisor, SIGKILL);
@@ -165,7 +168,7 @@ private Q_SLOTS:
             isChosen ? qEnvironmentVariableIntValue("CRASH_TRIALS") : phases.size() * victims.size();
         for (int trial = 0; trial < trials; ++trial) {
             const QString phase = phases[trial % phases.size()];
-            const QString victim = victims[trial % victims.size()];
+            const QString victim = victims[trial / phases.size() % victims.size()];
             QTest::newRow(qPrintable(formatted("%1-%2-%3", trial, phase, victim))) << phase << victim << trial;
         }
     }
@@ -187,9 +190,10 @@ private Q_SLOTS:
         QTest::qWait(static_cast<int>(random.bounded(qint64(m_durations[phase].count()))));
         if (victim == "engine") {
             killEngine(random.bounded(2) == 0);
-        } else if (victim == "qemu") {
-            QTRY_VERIFY_WITH_TIMEOUT(!emulators().isEmpty(), 60'000);
-            sendSignal(emulators().value(0), SIGKILL);
+        } else if (victim == "qemu" || victim == "sandbox") {
+            const auto processes = [&] { return victim == "qemu" ? emulators() : sandboxProcesses(); };
+            QTRY_VERIFY_WITH_TIMEOUT(!processes().isEmpty(), 60'000);
+            sendSignal(processes().value(0), SIGKILL);
         } else {
             (victim == "window" ? window : *client).kill();
         }

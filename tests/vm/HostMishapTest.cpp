@@ -45,11 +45,15 @@ private Q_SLOTS:
     {
         constexpr qint64 day = 86400;
         const TestEngine engine;
-        QFile shiftFile(engine.writeFile("shift", QByteArray(sizeof(qint64), '\0')));
-        QVERIFY(shiftFile.open(QIODevice::ReadWrite));
+        // Under root, the engine's account must be able to read both files.
+        const QTemporaryDir folder("/tmp/glovebox-clock-XXXXXX");
+        QFile shiftFile(folder.filePath("shift"));
+        QVERIFY(shiftFile.open(QIODevice::ReadWrite) && shiftFile.resize(sizeof(qint64)));
+        QVERIFY(QFile::copy(GLOVEBOX_SHIFTED_CLOCK, folder.filePath("clock.so")));
+        QCOMPARE(QProcess::execute("chmod", {"-R", "a+rX", folder.path()}), 0);
         auto *shift = reinterpret_cast<volatile qint64 *>(shiftFile.map(0, sizeof(qint64)));
         QProcessEnvironment environment = engine.environment();
-        environment.insert("LD_PRELOAD", GLOVEBOX_SHIFTED_CLOCK);
+        environment.insert("LD_PRELOAD", folder.filePath("clock.so"));
         environment.insert("CLOCK_SHIFT", shiftFile.fileName());
         QProcess server;
         server.setProcessEnvironment(environment);

@@ -19,7 +19,15 @@ class HostileGuestTest : public QObject {
     Q_OBJECT
 
     QString newSandbox() const { return m_engine.newSandbox({"--template", "minimal", "--policy", m_policy}); }
-    qint64 engineMemory() const { return statusField(m_enginePid, "RssAnon") * KiB; }
+
+    /// With that of its sandboxes' processes.
+    qint64 engineMemory() const
+    {
+        qint64 sum = 0;
+        for (const int process : childrenOf(m_enginePid, "gbx-sandbox") + QList{m_enginePid})
+            sum += statusField(process, "RssAnon") * KiB;
+        return sum;
+    }
 
     std::unique_ptr<QProcess> startAsRoot(const QString &command) const
     {

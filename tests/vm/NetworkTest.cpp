@@ -109,8 +109,9 @@ private Q_SLOTS:
     void initTestCase()
     {
         m_web->handler = answerAsTheWeb;
-        m_web->authority = Authority::open(m_webKeys.filePath("web.pem")).value();
-        VERIFY_OK(writeFile(m_engine.home().config + "/web.pem", m_web->authority->certificatePem()));
+        const auto authority = CertificateAuthority::open(m_webKeys.filePath("web.pem")).value();
+        m_web->tls = tlsServerOf(authority);
+        VERIFY_OK(writeFile(m_engine.home().config + "/web.pem", authority->certificatePem()));
         VERIFY_OK(writeFile(m_engine.home().config + "/network.toml", "trusted_roots = ['web.pem']"));
         m_policy =
             formatted("extends = 'standard'\nnetwork.map.'*.test' = '%1'\nnetwork.tunnel = ['pinned.good.test']\n"

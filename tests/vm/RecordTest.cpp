@@ -93,7 +93,7 @@ private Q_SLOTS:
     void screenIsFilmedAndReadBetweenActions()
     {
         VERIFY_EXITS(type("clear; until [ -e go ]; do sleep 0.2; done; echo $((6*7))zebra\n"), 0);
-        const Event result = SessionReader::open(file())->events({.kind = "result"})->back();
+        const Event result = SessionReader::open(file())->events({.kind = EventKind::Result})->back();
         m_engine.inGuest(m_id, "touch go");
         const auto hits = [this] { return m_engine.run({"search", "--wait", "--json", "42zebra"}).jsonLines(); };
         QTRY_COMPARE_WITH_TIMEOUT(hits().size(), 1, 120'000);
@@ -104,7 +104,7 @@ private Q_SLOTS:
         // The agent acts on a screen that is no longer the picture that it got.
         VERIFY_EXITS(type("\n"), 0);
         SessionReader reader = SessionReader::open(file()).value();
-        const QImage actedOn = reader.screenAt(reader.events({.kind = "action"})->back().moment())->image;
+        const QImage actedOn = reader.screenAt(reader.events({.kind = EventKind::Action})->back().moment())->image;
         VERIFY_CONTAINS(joinedText(m_reader->words(actedOn)), "42zebra");
         QVERIFY(!joinedText(m_reader->words(reader.image(result.pictureHash).value())).contains("42zebra"));
     }

@@ -18,7 +18,7 @@ using namespace glovebox::test;
 class RemoteTest : public QObject {
     Q_OBJECT
 
-    static constexpr int patience = 60'000;
+    static constexpr int timeout = 60'000;
 
 private Q_SLOTS:
     void cleanup()
@@ -152,10 +152,10 @@ private Q_SLOTS:
             seen += watch->readAllStandardOutput() + watch->readAllStandardError();
             return seen.contains(text.toUtf8());
         };
-        QTRY_VERIFY_WITH_TIMEOUT(hasSeen(request), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(hasSeen(request), timeout);
 
         m_sshd.cut();
-        QTRY_VERIFY_WITH_TIMEOUT(hasSeen("The link to far was lost") && hasSeen("Reconnecting"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(hasSeen("The link to far was lost") && hasSeen("Reconnecting"), timeout);
         VERIFY_EXITS(onFar({"approve", request}), 1);
         m_sshd.restore();
         QCOMPARE(onFar({"approvals", "--json"}).json().value("id"), request);
@@ -163,7 +163,7 @@ private Q_SLOTS:
 
         VERIFY_EXITS(onFar({"deny", request}), 0);
         VERIFY_EXITS(waitForExit(*agent), 3);
-        QTRY_VERIFY_WITH_TIMEOUT(hasSeen(request + "  denied"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(hasSeen(request + "  denied"), timeout);
         QCOMPARE(m_far.inGuest(m_id, "ls ~/made"), "");
         watch->terminate();
         waitForExit(*watch);
@@ -180,7 +180,7 @@ private Q_SLOTS:
             R"("arguments": {"action": "screenshot"}}})"
             "\n");
         QByteArray answers;
-        QTRY_VERIFY_WITH_TIMEOUT(answers.append(server->readAllStandardOutput()).contains("image/png"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(answers.append(server->readAllStandardOutput()).contains("image/png"), timeout);
         server->closeWriteChannel();
         VERIFY_EXITS(waitForExit(*server), 0);
     }

@@ -75,10 +75,10 @@ private Q_SLOTS:
     void theOperatorsCommandsAndRewindsAreRepeated()
     {
         WrittenSession session({}, {{"template", "minimal"}});
-        session.add({"exec", {}, {{"command", "touch /tmp/before"}}});
-        session.add({"checkpoint", {{"name", "1"}}});
-        session.add({"exec", {}, {{"command", "touch /tmp/after"}}});
-        session.add({"rewind", {{"name", "1"}}});
+        session.add({EventKind::Exec, {}, {{"command", "touch /tmp/before"}}});
+        session.add({EventKind::Checkpoint, {{"name", "1"}}});
+        session.add({EventKind::Exec, {}, {{"command", "touch /tmp/after"}}});
+        session.add({EventKind::Rewind, {{"name", "1"}}});
         session.act(actionOf(gesture::Move{{5, 5}}));
         session.act(actionOf(gesture::Shell{UntrustedText("ls /tmp | grep -e before -e after"), 60s}));
         const Ran ran = m_engine.run({"rerun", session.end(), "--exec", "--wait", "1ms", "--json"});

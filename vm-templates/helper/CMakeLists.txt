@@ -7,7 +7,7 @@ add_library(glovebox_helper_parts STATIC BoundedOutput.cpp SpareKeys.cpp System.
 target_include_directories(glovebox_helper_parts INTERFACE ..)
 
 add_executable(glovebox-helper
-    Activity.cpp Boot.cpp Browser.cpp Desktop.cpp Editor.cpp Input.cpp Jail.cpp Journal.cpp OutputCollector.cpp Processes.cpp
+    Activity.cpp Boot.cpp Browser.cpp Desktop.cpp Editor.cpp Forward.cpp Input.cpp Jail.cpp Journal.cpp OutputCollector.cpp Processes.cpp
     Renewal.cpp
     Request.cpp RunCode.cpp Server.cpp Session.cpp Shell.cpp Spawn.cpp SyscallFilter.cpp Transfers.cpp Trust.cpp XConnection.cpp
     main.cpp)

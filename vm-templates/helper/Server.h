@@ -12,7 +12,7 @@ namespace glovebox::helper {
 
 using Methods = std::map<std::string, std::function<Reply(const Request &)>>;
 
-/// Answers the host's requests, as docs/guest-helper.md describes.
+/// Answers the host's requests, as README.md describes.
 class Server {
 public:
     Server(int channel, Methods methods) : m_channel(channel), m_methods(std::move(methods)) {}

@@ -5,6 +5,7 @@
 #include "Boot.h"
 #include "Browser.h"
 #include "Editor.h"
+#include "Forward.h"
 #include "Input.h"
 #include "Journal.h"
 #include "Processes.h"
@@ -67,6 +68,7 @@ void serve(int channel, const Environment &environment)
         {"editor", std::bind_front(&Editor::handle, &editor)},
         {"code.run", std::bind_front(runCode, environment)},
         {"trust", trustAuthority},
+        {"forward", forwardPort},
         {"files.list", listFiles},
         {"files.read", readFilePart},
         {"files.write", writeFilePart},

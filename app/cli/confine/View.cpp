@@ -1,6 +1,7 @@
 #include "confine/View.h"
 
 #include "base/Json.h"
+#include "base/Process.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -59,10 +60,11 @@ QStringList operatorsOwn(const Home &home)
 Result<View> View::forAgent(const Home &home)
 {
     const QString work = QDir::currentPath();
-    View view{
-        .writable = {"/tmp", "/var/tmp"},
-        .readOnly = {QCoreApplication::applicationFilePath(), QCoreApplication::applicationDirPath() + "/glovebox-gui"},
-        .hidden = operatorsOwn(home)};
+    View view{.writable = {"/tmp", "/var/tmp"},
+              .readOnly = {QCoreApplication::applicationFilePath()},
+              .hidden = operatorsOwn(home)};
+    for (const char *program : {"glovebox-engine", "glovebox-gui", "glovebox-ocr", "glovebox-sandbox"})
+        view.readOnly += installedProgram(program);
     for (const QString &hidden : std::as_const(view.hidden)) {
         if (isAtOrBelow(work, hidden))
             return badInput("The command may not see %1. Start it from another folder.", visibleText(hidden));

@@ -3,6 +3,7 @@
 #include "activity/Remark.h"
 #include "base/Async.h"
 #include "base/Units.h"
+#include "record/EventKind.h"
 #include "widgets/DetailPane.h"
 #include "widgets/Parts.h"
 #include "widgets/TextView.h"
@@ -12,9 +13,9 @@ namespace glovebox {
 void ActionDetails::addTo(QBoxLayout *content, const ActionEntry &entry)
 {
     const auto addFact = [content](const QString &name, const QString &value) {
-        constexpr qsizetype longestFact = 2000;
+        constexpr qsizetype maxFactLength = 2000;
         if (!value.isEmpty())
-            content->addLayout(fact(name, elided(value, longestFact)));
+            content->addLayout(fact(name, elided(value, maxFactLength)));
     };
     const auto addText = [content](const QString &objectName, const QString &heading, const QJsonValue &text,
                                    TextStyle style = TextStyle::Code) {
@@ -27,7 +28,7 @@ void ActionDetails::addTo(QBoxLayout *content, const ActionEntry &entry)
     if (const auto remark = Remark::of(event))
         addFact(tr("Event"), remark->text);
     else if (event["text"].toString().isEmpty())
-        addFact(event["kind"] == "action" ? tr("Action") : tr("Event"),
+        addFact(EventKind::of(event) == EventKind::Action ? tr("Action") : tr("Event"),
                 event["summary"].toString(event["message"].toString()));
     addText("actionUrl", tr("Address"), event["url"]);
     addText("actionText", entry.isClaim() ? tr("Its claim, not verified") : tr("Text"), event["text"]);

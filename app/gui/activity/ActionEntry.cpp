@@ -2,6 +2,7 @@
 
 #include "activity/Remark.h"
 #include "base/Text.h"
+#include "record/EventKind.h"
 
 #include <QDateTime>
 #include <QRegularExpression>
@@ -12,8 +13,8 @@ namespace {
 
 QString oneLine(const QJsonValue &untrusted)
 {
-    constexpr qsizetype longestLine = 300;
-    return visibleText(elided(untrusted.toString(), longestLine));
+    constexpr qsizetype maxLineLength = 300;
+    return visibleText(elided(untrusted.toString(), maxLineLength));
 }
 
 /// Imported trajectories also hold the other side of the conversation.
@@ -37,33 +38,36 @@ QString iconOfAction(const QString &type)
 
 bool ActionEntry::startsRow(const QJsonObject &event)
 {
-    static const QStringList kinds{"action", "exec", "claim", "rejected", "transfer", "network.held", "network.failed"};
-    const QString kind = event["kind"].toString();
-    return kinds.contains(kind) || (Remark::of(event) && !kind.startsWith("session."));
+    static const QList<EventKind> kinds{EventKind::Action,       EventKind::Exec,     EventKind::Claim,
+                                        EventKind::Rejected,     EventKind::Transfer, EventKind::NetworkHeld,
+                                        EventKind::NetworkFailed};
+    const EventKind kind = EventKind::of(event);
+    return kinds.contains(kind) ||
+           (Remark::of(event) && !kind.isOneOf({EventKind::SessionStarted, EventKind::SessionEnded}));
 }
 
 ActionEntry ActionEntry::startedBy(const QJsonObject &event)
 {
-    if (event["kind"] == "network.held")
+    if (EventKind::of(event) == EventKind::NetworkHeld)
         return {.event = event, .verdict = {{"verdict", "ask"}, {"rule", event["rule"]}}};
     // A connection is logged with its verdict.
-    if (event["kind"] == "network")
+    if (EventKind::of(event) == EventKind::Network)
         return {.event = event, .verdict = event};
     return {.event = event};
 }
 
 bool ActionEntry::absorb(const QJsonObject &later)
 {
-    const QString kind = later["kind"].toString();
-    if (kind == "verdict")
+    const EventKind kind = EventKind::of(later);
+    if (kind == EventKind::Verdict)
         verdict = later;
-    else if (kind == "approval")
+    else if (kind == EventKind::Approval)
         decision = {};
-    else if (kind == "decision")
+    else if (kind == EventKind::Decision)
         decision = later;
-    else if (kind == "result")
+    else if (kind == EventKind::Result)
         result = later;
-    else if (kind == "network.result")
+    else if (kind == EventKind::NetworkResult)
         result = {{"status", later["error"].toString().isEmpty() ? "done" : "failed"},
                   {"text", later["summary"]},
                   {"http_status", later["status"]}};
@@ -74,7 +78,7 @@ bool ActionEntry::absorb(const QJsonObject &later)
 
 bool ActionEntry::isClaim() const
 {
-    return event["kind"] == "claim";
+    return EventKind::of(event) == EventKind::Claim;
 }
 
 bool ActionEntry::hasCutText() const
@@ -95,23 +99,23 @@ bool ActionEntry::wasLetThrough() const
 
 QString ActionEntry::heading() const
 {
-    const QString kind = event["kind"].toString();
-    if (kind == "claim")
+    const EventKind kind = EventKind::of(event);
+    if (kind == EventKind::Claim)
         return isToTheAgent(event) ? tr("Words to the agent") : tr("The agent's own words");
-    if (kind == "exec")
+    if (kind == EventKind::Exec)
         return tr("An operator's command");
-    if (kind == "rejected")
+    if (kind == EventKind::Rejected)
         return tr("A call that could not be read");
-    if (kind == "transfer")
+    if (kind == EventKind::Transfer)
         return tr("An operator's transfer");
-    if (kind == "guest.report")
+    if (kind == EventKind::GuestReport)
         return tr("The guest's own report, not verified");
-    if (kind.startsWith("network"))
+    if (kind.isAboutNetwork())
         return tr("The guest's network");
     const auto remark = Remark::of(event);
     if (remark)
         return remark->heading;
-    return kind == "action" ? tr("An action of the agent") : oneLine(kind);
+    return kind == EventKind::Action ? tr("An action of the agent") : oneLine(kind.name());
 }
 
 Cell ActionEntry::timeCell() const
@@ -121,32 +125,32 @@ Cell ActionEntry::timeCell() const
 
 Cell ActionEntry::summaryCell() const
 {
-    const QString kind = event["kind"].toString();
+    const EventKind kind = EventKind::of(event);
     const QString actionIcon = iconOfAction(event["type"].toString());
     if (const auto remark = Remark::of(event))
         return {.text = oneLine(remark->text),
                 .tone = remark->tone == Tone::Muted ? Tone::Muted : Tone::Plain,
                 .icon = remark->icon};
-    if (kind == "transfer")
+    if (kind == EventKind::Transfer)
         return {.text = tr("Operator: %1").arg(oneLine(event["summary"])), .icon = actionIcon};
-    if (kind == "network.failed")
+    if (kind == EventKind::NetworkFailed)
         return {.text = tr("The network stopped: %1").arg(oneLine(event["message"])), .icon = "warning"};
-    if (kind == "exec")
+    if (kind == EventKind::Exec)
         return {.text = tr("Operator ran: %1").arg(oneLine(event["command"])), .icon = "terminal"};
-    if (kind == "claim")
+    if (kind == EventKind::Claim)
         return {.text = (isToTheAgent(event) ? tr("The agent is told: %1") : tr("The agent says: %1"))
                             .arg(oneLine(event["text"])),
                 .tone = Tone::Muted,
                 .icon = "claim"};
-    if (kind == "rejected")
+    if (kind == EventKind::Rejected)
         return {.text = tr("Unreadable call: %1").arg(oneLine(event["text"])), .icon = "warning"};
-    if (kind == "network")
+    if (kind == EventKind::Network)
         return {.text = oneLine(event[event.contains("headline") ? "headline" : "summary"]),
                 .icon = event["alarm"].toBool() ? "warning" : "globe"};
-    if (kind == "guest.report")
+    if (kind == EventKind::GuestReport)
         return {.text = oneLine(event["summary"]), .tone = Tone::Muted, .icon = "claim"};
-    if (kind != "action" && kind != "network.held")
-        return {.text = oneLine(event["summary"].toString(kind)), .tone = Tone::Muted, .icon = "info"};
+    if (kind != EventKind::Action && kind != EventKind::NetworkHeld)
+        return {.text = oneLine(event["summary"].toString(kind.name())), .tone = Tone::Muted, .icon = "info"};
     const QString label = event["label"].toString();
     if (label.isEmpty() || event["summary"].toString().contains(label))
         return {.text = oneLine(event["summary"]), .icon = actionIcon};
@@ -180,13 +184,13 @@ Cell ActionEntry::outcomeCell() const
 {
     if (isClaim())
         return {tr("Unverified"), Tone::Muted};
-    if (event["kind"] == "rejected")
+    if (EventKind::of(event) == EventKind::Rejected)
         return {tr("Not done"), Tone::Danger};
-    if (event["kind"] == "network.failed")
+    if (EventKind::of(event) == EventKind::NetworkFailed)
         return {tr("Failed"), Tone::Danger};
     if (const int http = result["http_status"].toInt(); http > 0)
         return {tr("HTTP %1").arg(http), Tone::Muted};
-    if (result.isEmpty() && !QStringList{"action", "exec", "transfer"}.contains(event["kind"].toString()))
+    if (result.isEmpty() && !EventKind::of(event).isOneOf({EventKind::Action, EventKind::Exec, EventKind::Transfer}))
         return {};
 
     const QString status = result["status"].toString();

@@ -30,8 +30,7 @@ QList<QJsonObject> eventsOfActionIn(const QByteArray &log, qint64 seq)
 Task<Result<QList<QJsonObject>>> loadEventsOfAction(QString program, QString sandboxId, qint64 seq)
 {
     GB_CO_LET(const QByteArray log, co_await logOfSandbox(program, sandboxId));
-    Worker reader;
-    co_return co_await reader.run([&] { return eventsOfActionIn(log, seq); });
+    co_return co_await runBlocking([&] { return eventsOfActionIn(log, seq); });
 }
 
 } // namespace

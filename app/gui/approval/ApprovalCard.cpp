@@ -33,13 +33,13 @@ QString wholeHeadlineOf(const QJsonObject &approval)
     return headline.isEmpty() ? approval["summary"].toString() : headline;
 }
 
-constexpr qsizetype longestHeadline = 400;
+constexpr qsizetype maxHeadlineLength = 400;
 
 } // namespace
 
 QString headlineOf(const QJsonObject &approval)
 {
-    return visibleText(elided(wholeHeadlineOf(approval), longestHeadline));
+    return visibleText(elided(wholeHeadlineOf(approval), maxHeadlineLength));
 }
 
 QString originOf(const QJsonObject &approval)
@@ -75,14 +75,14 @@ QLayout *ApprovalCard::makeBody(const QJsonObject &earlier)
     addNotices(body, earlier);
     const int top = body->count();
     const QString summary = m_approval["summary"].toString();
-    if (std::max(summary.size(), wholeHeadlineOf(m_approval).size()) > longestHeadline)
+    if (std::max(summary.size(), wholeHeadlineOf(m_approval).size()) > maxHeadlineLength)
         RequestDetails::addText(body, "cardSteps", tr("Every step"), summary);
     RequestDetails::addTo(body, m_approval);
     // The text or the fields are the news where nothing is marked, and after a click, whose picture has been seen.
     const bool pictureLeads = m_approval["follows"].toString().isEmpty() && !Mark::of(m_approval).isEmpty();
     body->insertLayout(pictureLeads ? top : body->count(), m_pictureSlot);
     if (const QString cause = m_approval["details"][u"cause"].toString(); !cause.isEmpty()) {
-        auto *label = named(new Label(tr("After: %1").arg(visibleText(elided(cause, longestHeadline)))), "cardCause");
+        auto *label = named(new Label(tr("After: %1").arg(visibleText(elided(cause, maxHeadlineLength)))), "cardCause");
         if (pictureLeads)
             m_pictureSlot->addWidget(label);
         else
@@ -117,8 +117,8 @@ QLayout *ApprovalCard::makeFacts() const
     QBoxLayout *facts = column({}, 6);
     const auto add = [facts](const QString &objectName, const QString &name, const QString &value) {
         // A label lays out all of its text at once, and a host may send megabytes.
-        constexpr qsizetype longestFact = 4000;
-        if (value.size() > longestFact)
+        constexpr qsizetype maxFactLength = 4000;
+        if (value.size() > maxFactLength)
             facts->addWidget(section(name, new TextView(objectName, name, UntrustedText(value), TextStyle::Body)));
         else if (!value.isEmpty())
             facts->addLayout(fact(name, value, objectName));
@@ -127,7 +127,7 @@ QLayout *ApprovalCard::makeFacts() const
     const QString task = m_approval["task"].toString();
     // The sentence may speak of one step among several, all of which an approval lets through.
     const bool isOnScreen = m_approval["details"].toObject().isEmpty();
-    if (isOnScreen && summary != wholeHeadlineOf(m_approval) && summary.size() <= longestHeadline)
+    if (isOnScreen && summary != wholeHeadlineOf(m_approval) && summary.size() <= maxHeadlineLength)
         add("cardAction", tr("Exactly"), summary);
     add("cardDestination", tr("Goes to"), m_approval["destination"].toString());
     add("cardHost", tr("Runs on"), m_approval["host"].toString());

@@ -15,7 +15,7 @@ namespace glovebox {
 
 namespace {
 
-constexpr qsizetype longestScope = 300;
+constexpr qsizetype maxScopeLength = 300;
 
 } // namespace
 
@@ -62,9 +62,9 @@ CardChoices::CardChoices(const QJsonObject &approval, Powers powers)
         addWiderOffer(all, approval);
     // Here, where it cannot be scrolled out of sight.
     if (const QString covers = approval["details"][u"covers"].toString(); !covers.isEmpty())
-        all->insertWidget(
-            all->indexOf(m_note),
-            named(new Label(visibleText(elided(covers, longestScope)), TextStyle::Small, Tone::Warning), "cardCovers"));
+        all->insertWidget(all->indexOf(m_note),
+                          named(new Label(visibleText(elided(covers, maxScopeLength)), TextStyle::Small, Tone::Warning),
+                                "cardCovers"));
     setLayout(all);
     setOpen(true);
 }
@@ -95,12 +95,12 @@ void CardChoices::addWiderOffer(QBoxLayout *all, const QJsonObject &approval)
     if (offers.contains("shape")) {
         add(makeChoice("approveLikeButton", tr("Allow requests like this one here"),
                        {{"approve", true}, {"like", true}}),
-            visibleText(elided(approval["details"][u"shape"].toString(), longestScope)));
+            visibleText(elided(approval["details"][u"shape"].toString(), maxScopeLength)));
     } else if (offers.contains("trust")) {
         add(makeChoice("approveTrustButton", tr("Approve, and trust this site"),
                        {{"approve", true}, {"access", "trust"}}),
             tr("Then only risky changes on %1 ask, such as paying or deleting.")
-                .arg(visibleText(elided(approval["destination"].toString(), longestScope))));
+                .arg(visibleText(elided(approval["destination"].toString(), maxScopeLength))));
     }
 }
 

@@ -16,7 +16,7 @@ namespace glovebox {
 namespace {
 
 constexpr auto clearedRequestsKey = "approvals/cleared";
-constexpr qsizetype mostMissed = 200;
+constexpr qsizetype maxMissed = 200;
 
 } // namespace
 
@@ -44,7 +44,7 @@ void MissedRequests::take(const QJsonArray &closed)
     // Hosts report in any order.
     std::ranges::sort(m_missed, std::greater(),
                       [](const QJsonObject &one) { return one["time"].toString() + one["id"].toString(); });
-    m_missed = m_missed.mid(0, mostMissed);
+    m_missed = m_missed.mid(0, maxMissed);
     refresh();
 }
 
@@ -73,9 +73,8 @@ void MissedRequests::refresh()
         entries->addLayout(makeEntry(request));
     entries->addStretch(1);
     m_list->setWidget(panel({}, entries));
-    constexpr qsizetype mostInSight = 3;
-    m_list->setFixedHeight(static_cast<int>(std::min(m_missed.size(), mostInSight)) *
-                               (2 * fontMetrics().height() + 12) +
+    constexpr qsizetype maxInSight = 3;
+    m_list->setFixedHeight(static_cast<int>(std::min(m_missed.size(), maxInSight)) * (2 * fontMetrics().height() + 12) +
                            fontMetrics().height());
     setHidden(m_missed.isEmpty());
 }
@@ -96,7 +95,7 @@ void MissedRequests::clear()
     for (const QJsonObject &request : std::as_const(m_missed))
         cleared += request["id"].toString();
     cleared += m_settings.value(clearedRequestsKey).toStringList();
-    m_settings.setValue(clearedRequestsKey, cleared.mid(0, 5 * mostMissed));
+    m_settings.setValue(clearedRequestsKey, cleared.mid(0, 5 * maxMissed));
     // Qt would pass the focus on, perhaps to a card's button.
     if (QWidget *focused = focusWidget())
         focused->clearFocus();

@@ -18,8 +18,8 @@ namespace {
 QWidget *labelOrPages(const QString &objectName, const QString &heading, const QString &text, TextStyle style,
                       Tone tone)
 {
-    constexpr qsizetype longestInLabel = 16'000;
-    if (text.size() > longestInLabel)
+    constexpr qsizetype maxInLabelLength = 16'000;
+    if (text.size() > maxInLabelLength)
         return new TextView(objectName, heading, UntrustedText(text), TextStyle::Body);
     return named(new Label(text, style, tone), objectName);
 }

@@ -8,11 +8,11 @@ namespace {
 
 QJsonObject withWindowIds(QJsonObject untrusted, const QString &host)
 {
-    constexpr qsizetype longestId = 64;
+    constexpr qsizetype maxIdLength = 64;
     untrusted["host"] = host;
     for (const QString key : {"id", "sandbox", "follows", "parent"}) {
         if (const QString id = untrusted.value(key).toString(); key == "id" || !id.isEmpty())
-            untrusted[key] = QString(id.left(longestId).replace('@', '?') + '@' + host);
+            untrusted[key] = QString(id.left(maxIdLength).replace('@', '?') + '@' + host);
     }
     return untrusted;
 }
@@ -31,13 +31,13 @@ QString idOnHost(const QString &id)
 
 QJsonObject markedWithHost(QJsonObject untrusted, const QString &host)
 {
-    constexpr qsizetype mostListed = 1000;
+    constexpr qsizetype maxListed = 1000;
     for (const char *key : {"sandboxes", "ended", "approvals", "closed", "grants", "disks"}) {
         if (!untrusted.value(key).isArray())
             continue;
         const QJsonArray items = untrusted.value(key).toArray();
         QJsonArray marked;
-        for (qsizetype index = 0; index < std::min(items.size(), mostListed); ++index)
+        for (qsizetype index = 0; index < std::min(items.size(), maxListed); ++index)
             marked += withWindowIds(items[index].toObject(), host);
         untrusted[key] = marked;
     }

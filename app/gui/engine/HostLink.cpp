@@ -85,9 +85,9 @@ void HostLink::attempt(IfStopped ifStopped)
 void HostLink::retryLater()
 {
     // Each attempt on another machine is a login there.
-    constexpr int mostDoublings = 6;
+    constexpr int maxDoublings = 6;
     if (m_keepsTrying)
-        m_retry.start(500ms * (m_host.isEmpty() ? 1 : 1 << std::min(m_failures++, mostDoublings)));
+        m_retry.start(500ms * (m_host.isEmpty() ? 1 : 1 << std::min(m_failures++, maxDoublings)));
     setState(State::Gone);
 }
 

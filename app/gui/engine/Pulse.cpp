@@ -15,8 +15,8 @@ void Pulse::follow(RpcClient *client)
 
 bool Pulse::isSilent() const
 {
-    constexpr int mostBeats = 5;
-    return m_beatsWaited > mostBeats;
+    constexpr int maxBeats = 5;
+    return m_beatsWaited > maxBeats;
 }
 
 void Pulse::beat()

@@ -17,14 +17,14 @@ HostsBanner::HostsBanner(EngineLink &engine, QAction *manage) : Banner("hostsBan
 
 QString HostsBanner::troubleWith(const HostLink &link)
 {
-    constexpr qsizetype longestProblem = 600;
+    constexpr qsizetype maxProblemLength = 600;
     if (link.pulse().isSilent())
         return tr("The engine on %1 does not answer. What is shown of it may be out of date.").arg(link.host());
     if (link.state() != HostLink::State::Gone)
         return link.warning();
     if (link.problem().isEmpty())
         return tr("The engine on %1 has stopped. This window reconnects when it is back.").arg(link.host());
-    return elided(link.problem().simplified(), longestProblem) + '\n' +
+    return elided(link.problem().simplified(), maxProblemLength) + '\n' +
            (link.keepsTrying()
                 ? tr("Nothing there is approved meanwhile. This window keeps trying.")
                 : tr("Get `ssh %1` to log in without a question, then choose Connect under Hosts.").arg(link.host()));

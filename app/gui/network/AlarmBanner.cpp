@@ -1,7 +1,6 @@
 #include "network/AlarmBanner.h"
 
 #include "engine/Subscription.h"
-#include "network/SecretGuard.h"
 #include "sandboxes/SandboxModel.h"
 #include "widgets/Parts.h"
 
@@ -35,7 +34,7 @@ void AlarmBanner::watch(const SandboxModel &sandboxes)
 void AlarmBanner::inspect(const QString &sandboxId, const QJsonArray &events)
 {
     for (const auto &event : events) {
-        if (event[u"rule"] != secretAlarmRule)
+        if (!event[u"alarm"].toBool())
             continue;
         m_sandboxId = sandboxId;
         const QString host = event[u"host"].toString();

@@ -146,14 +146,14 @@ void NetworkPanel::addChange(QBoxLayout *layout, const QString &objectName, cons
 
 QString NetworkPanel::attemptsTo(const HostEntry &host) const
 {
-    constexpr qsizetype mostAttempts = 12;
-    constexpr qsizetype longestUrl = 200;
+    constexpr qsizetype maxAttempts = 12;
+    constexpr qsizetype maxUrlLength = 200;
     QStringList lines;
     for (const auto &json : m_attempts) {
         const HostEntry attempt{json.toObject()};
         if (attempt.name() != host.name())
             continue;
-        const QString url = elided(attempt.json["url"].toString(), longestUrl);
+        const QString url = elided(attempt.json["url"].toString(), maxUrlLength);
         const QString what = url.isEmpty() ? attempt.json["protocol"].toString().toUpper()
                                            : attempt.json["method"].toString() + ' ' + url;
         const int status = attempt.json["status"].toInt();
@@ -161,7 +161,7 @@ QString NetworkPanel::attemptsTo(const HostEntry &host) const
             status > 0 && !attempt.isBlocked() ? QString::number(status) : attempt.verdictCell().text;
         lines.prepend(visibleText(formatted("%1 %2 %3", attempt.timeCell().text, outcome, what)));
     }
-    return lines.mid(0, mostAttempts).join('\n');
+    return lines.mid(0, maxAttempts).join('\n');
 }
 
 } // namespace glovebox

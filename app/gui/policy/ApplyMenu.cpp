@@ -24,13 +24,13 @@ void ApplyMenu::setPolicy(std::optional<PolicySource> policy)
 
 void ApplyMenu::list()
 {
-    constexpr qsizetype longestTitle = 50;
+    constexpr qsizetype maxTitleLength = 50;
     clear();
     for (const auto &entry : m_engine.isConnected() ? m_sandboxes : QJsonArray()) {
         const SandboxInfo sandbox(entry.toObject());
         if (!sandbox.isRunning())
             continue;
-        const QString title = formatted("%1 (%2)", elided(sandbox.title(), longestTitle), visibleText(sandbox.id()));
+        const QString title = formatted("%1 (%2)", elided(sandbox.title(), maxTitleLength), visibleText(sandbox.id()));
         connect(addAction(QString(title).replace('&', "&&")), &QAction::triggered, this,
                 [this, id = sandbox.id(), title] { confirm(id, title); });
     }

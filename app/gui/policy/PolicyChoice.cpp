@@ -101,14 +101,14 @@ void PolicyChoice::check()
     load([this, asked = chosen()](const Result<LoadedPolicy> &loaded) {
         if (asked != chosen())
             return;
-        constexpr qsizetype longestNote = 300;
+        constexpr qsizetype maxNoteLength = 300;
         const QStringList warnings = loaded ? loaded->policy->warnings() : QStringList();
         const QString description = loaded ? loaded->policy->settings().description : QString();
         const QString note = !loaded                  ? loaded.error().message
                              : !warnings.isEmpty()    ? warnings.first()
                              : !description.isEmpty() ? description
                                                       : tr("%1 is valid.").arg(asked);
-        m_note->setText(visibleText(elided(note, longestNote)));
+        m_note->setText(visibleText(elided(note, maxNoteLength)));
         m_note->setTone(!loaded ? Tone::Danger : warnings.isEmpty() ? Tone::Muted : Tone::Warning);
         Q_EMIT checked(loaded ? loaded->policy.get() : nullptr);
     });

@@ -3,7 +3,9 @@
 #include "base/Files.h"
 #include "policy/PolicyChain.h"
 
+#include <QCoreApplication>
 #include <QDir>
+#include <QRegularExpression>
 #include <QSaveFile>
 
 namespace glovebox {
@@ -37,13 +39,22 @@ PolicyDocument PolicyDocument::extending(const QString &builtInPolicy)
 
 Result<PolicyDocument> PolicyDocument::fromBytes(const QString &path, const QByteArray &bytes)
 {
-    const auto format = TextFormat::of(bytes);
-    if (!format)
-        return within(visibleText(path), format.error());
+    // Qt starts a new line at these, and TOML does not: the rest of a comment would look like a setting.
+    static const QRegularExpression falseLineEnd(R"([\x{2028}\x{2029}\x{fdd0}\x{fdd1}])");
+    const auto text = decodeText(bytes);
+    if (!text)
+        return within(visibleText(path), text.error());
+    if (const qsizetype place = text->indexOf(falseLineEnd); place >= 0) {
+        return badInput(QCoreApplication::translate("glovebox::PolicyDocument",
+                                                    "%1: Line %2 has the character U+%3, which would look like the end "
+                                                    "of a line and is none. Remove it in another editor."),
+                        visibleText(path), text->left(place).count('\n') + 1,
+                        QString::number(text->at(place).unicode(), 16).toUpper());
+    }
     PolicyDocument document;
     document.m_path = path;
     document.m_bytes = bytes;
-    document.m_format = *format;
+    document.m_text = *text;
     return document;
 }
 
@@ -56,7 +67,7 @@ Result<PolicyDocument> PolicyDocument::open(const QString &path)
 
 Result<PolicyDocument> PolicyDocument::saved(const QString &text, const QString &path, IfChanged ifChanged) const
 {
-    const QByteArray bytes = m_format.encode(text);
+    const QByteArray bytes = QString(text).replace('\n', m_bytes.contains('\r') ? "\r\n" : "\n").toUtf8();
     if (bytes.size() > largestPolicyFile)
         return badInput(tr("A policy has at most %1."), describeSize(largestPolicyFile));
     GB_TRY(checkIsNoStream(path));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/TextFormat.h"
+#include "base/Result.h"
 
 #include <QCoreApplication>
 
@@ -24,14 +24,14 @@ public:
     QString path() const { return m_path; }
     /// Its path, or the one that it is offered.
     QString origin() const;
-    QString text() const { return m_format.text(); }
+    QString text() const { return m_text; }
 
 private:
     static Result<PolicyDocument> fromBytes(const QString &path, const QByteArray &bytes);
 
     QString m_path;
     QByteArray m_bytes;
-    TextFormat m_format;
+    QString m_text;
 };
 
 } // namespace glovebox

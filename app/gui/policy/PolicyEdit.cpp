@@ -43,9 +43,9 @@ QString PolicyEdit::text() const
 
 void PolicyEdit::setProblems(const QList<PolicyProblem> &problems)
 {
-    constexpr qsizetype mostMarks = 200;
+    constexpr qsizetype maxMarks = 200;
     m_marks.clear();
-    for (const PolicyProblem &problem : problems.mid(0, mostMarks)) {
+    for (const PolicyProblem &problem : problems.mid(0, maxMarks)) {
         if (const QTextBlock block = document()->findBlockByNumber(problem.line - 1); block.isValid())
             m_marks += {QTextCursor(block), problem};
     }

@@ -28,10 +28,10 @@ QStringList recentPolicies(const QSettings &settings)
 
 void notePolicyUsed(QSettings &settings, const QString &path)
 {
-    constexpr qsizetype mostKept = 6;
+    constexpr qsizetype maxKept = 6;
     QStringList paths = QStringList{path} + recentPolicies(settings);
     paths.removeDuplicates();
-    settings.setValue(recentPoliciesKey, paths.mid(0, mostKept));
+    settings.setValue(recentPoliciesKey, paths.mid(0, maxKept));
 }
 
 void pickPolicyToOpen(QWidget *parent, const QSettings &settings, const PathHandler &then)

@@ -95,13 +95,13 @@ void PolicyView::check()
 
 void PolicyView::showCheck(const PolicyCheck &check)
 {
-    constexpr qsizetype mostListed = 3;
+    constexpr qsizetype maxListed = 3;
     const bool isValid = check.loaded.policy != nullptr;
     QStringList lines;
-    for (const PolicyProblem &problem : check.problems.mid(0, mostListed))
+    for (const PolicyProblem &problem : check.problems.mid(0, maxListed))
         lines += problem.line > 0 ? formatted(tr("Line %1: %2"), problem.line, problem.message) : problem.message;
-    if (check.problems.size() > mostListed)
-        lines += tr("And %1 more.").arg(check.problems.size() - mostListed);
+    if (check.problems.size() > maxListed)
+        lines += tr("And %1 more.").arg(check.problems.size() - maxListed);
     if (lines.isEmpty())
         m_status->say(tr("The policy is valid."), Tone::Good);
     else

@@ -30,8 +30,8 @@ void TomlHighlighter::highlightBlock(const QString &line)
     int position = 0;
     setCurrentBlockState(0);
     // Colouring takes the square of a line's length.
-    constexpr qsizetype longestColouredLine = 4000;
-    if (line.size() > longestColouredLine)
+    constexpr qsizetype maxColouredLineLength = 4000;
+    if (line.size() > maxColouredLineLength)
         return;
     if (previousBlockState() > 0) {
         position = highlightLongText(line, 0, 0, QChar(previousBlockState()));

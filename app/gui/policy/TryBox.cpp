@@ -133,8 +133,8 @@ void TryBox::showDecision(const Decision &decision)
         m_verdict->say(tr("Denied"), Tone::Danger, "stop");
     const QString why = decision.rule.isEmpty() ? tr("No rule matches it.")
                                                 : formatted(tr("%1\nDecided by: %2"), decision.reason, decision.rule);
-    constexpr qsizetype longestReason = 600;
-    m_note->setText(visibleText(elided(why.trimmed(), longestReason), LineBreaks::Keep));
+    constexpr qsizetype maxReasonLength = 600;
+    m_note->setText(visibleText(elided(why.trimmed(), maxReasonLength), LineBreaks::Keep));
 }
 
 } // namespace glovebox

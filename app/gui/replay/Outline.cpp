@@ -1,6 +1,7 @@
 #include "replay/Outline.h"
 
 #include "activity/ActionEntry.h"
+#include "record/EventKind.h"
 
 namespace glovebox {
 
@@ -9,17 +10,19 @@ namespace {
 Lane laneOf(const Event &event)
 {
     static const QStringList transfers{"clipboard", "files", "file_transfer"};
-    static const QStringList actions{"action", "exec", "rejected", "claim", "warning"};
-    static const QStringList decisions{"control",         "grant",          "grant.revoked",
-                                       "network.revoked", "policy.changed", "checkpoint",
-                                       "rewind",          "reset",          "fork"};
+    static const QList<EventKind> actions{EventKind::Action, EventKind::Exec, EventKind::Rejected, EventKind::Claim,
+                                          EventKind::Warning};
+    static const QList<EventKind> decisions{
+        EventKind::Control,        EventKind::Grant,         EventKind::GrantRevoked,
+        EventKind::NetworkRevoked, EventKind::PolicyChanged, EventKind::Checkpoint,
+        EventKind::Rewind,         EventKind::Reset,         EventKind::Fork};
     if (transfers.contains(event.facts["type"].toString()))
         return Lane::Transfers;
-    if (event.kind == "guest.report")
+    if (event.kind == EventKind::GuestReport)
         return Lane::GuestReports;
     if (decisions.contains(event.kind))
         return Lane::Decisions;
-    if (event.kind.startsWith("network"))
+    if (event.kind.isAboutNetwork())
         return Lane::Network;
     return actions.contains(event.kind) ? Lane::Actions : Lane::None;
 }
@@ -35,7 +38,7 @@ quint32 signatureOf(const ActionEntry &entry, const QString &aim)
 void describe(ReplayStep &step, const ActionEntry &entry)
 {
     const Tone verdict = entry.verdictCell().tone;
-    if (entry.event["kind"] == "action") {
+    if (EventKind::of(entry.event) == EventKind::Action) {
         const QString label = entry.event["label"].toString();
         step.byPlace = signatureOf(entry, entry.event["summary"].toString());
         step.byLabel = label.isEmpty() ? 0 : signatureOf(entry, label);
@@ -68,29 +71,29 @@ std::vector<Outline::Stretch> idleStretches(const std::vector<ReplayStep> &steps
 
 Result<Outline> Outline::read(SessionReader &reader, const Span &span, const std::atomic_bool &stop)
 {
-    constexpr qsizetype mostOpen = 2000;
-    constexpr size_t mostSteps = 2'000'000;
+    constexpr qsizetype maxOpen = 2000;
+    constexpr size_t maxSteps = 2'000'000;
     Outline outline;
     // Rows that may yet get a verdict or a result.
     QMap<qint64, ActionEntry> open;
     Moment now = span.start;
-    GB_TRY(reader.readEvents({.last = span.events, .longestText = 4000}, [&](const Event &event) -> Result<> {
+    GB_TRY(reader.readEvents({.last = span.events, .maxTextLength = 4000}, [&](const Event &event) -> Result<> {
         if (stop)
             return failure(ErrorKind::Cancelled, "The replay was closed.");
-        if (outline.steps.size() == mostSteps)
-            return badInput("The session has more than %1 steps, which is too many to list.", mostSteps);
+        if (outline.steps.size() == maxSteps)
+            return badInput("The session has more than %1 steps, which is too many to list.", maxSteps);
         now = std::clamp(event.moment(), now, span.end);
         const QJsonObject json = event.toJson();
         if (event.action == 0 || ActionEntry::startsRow(json)) {
             outline.steps.push_back({event.seq, now, now, now, 0, 0, laneOf(event)});
             describe(outline.steps.back(), open[event.seq] = ActionEntry::startedBy(json));
-            if (open.size() > mostOpen)
+            if (open.size() > maxOpen)
                 open.erase(open.constBegin());
         } else if (const auto entry = open.find(event.action); entry != open.end() && entry->absorb(json)) {
             ReplayStep &step = outline.steps[outline.stepOf(event.action)];
             describe(step, *entry);
             step.end = now;
-            if (event.kind == "decision")
+            if (event.kind == EventKind::Decision)
                 step.decided = now;
             if (!entry->result.isEmpty())
                 open.erase(entry);

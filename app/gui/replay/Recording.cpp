@@ -15,15 +15,15 @@ namespace {
 constexpr int stepsOnAPage = 64;
 constexpr qsizetype listedText = 400;
 
-Result<StepRecord> readStep(SessionReader &reader, qint64 seq, qsizetype longestText)
+Result<StepRecord> readStep(SessionReader &reader, qint64 seq, qsizetype maxTextLength)
 {
-    constexpr qint64 mostFollowers = 64;
+    constexpr qint64 maxFollowers = 64;
     StepRecord record;
-    GB_LET(record.events, reader.events({.first = seq, .last = seq, .longestText = longestText}));
+    GB_LET(record.events, reader.events({.first = seq, .last = seq, .maxTextLength = maxTextLength}));
     if (record.events.empty())
         return badInput("Event %1 is no longer in the file.", seq);
     record.entry = ActionEntry::startedBy(record.events.front().toJson());
-    GB_TRY(reader.readEvents({.action = seq, .limit = mostFollowers, .longestText = longestText},
+    GB_TRY(reader.readEvents({.action = seq, .limit = maxFollowers, .maxTextLength = maxTextLength},
                              [&record](const Event &later) {
                                  record.entry.absorb(later.toJson());
                                  record.events.push_back(later);
@@ -57,7 +57,7 @@ void addPictures(SessionReader &reader, const ReplayStep &step, QSize standInSiz
     QString card;
     for (const Event &event : record.events) {
         if (!event.pictureHash.isEmpty())
-            (event.kind == "approval" ? card : agentGot) = event.pictureHash;
+            (event.kind == EventKind::Approval ? card : agentGot) = event.pictureHash;
     }
     record.agentGot = agentGot.isEmpty() ? QImage() : take(reader.image(agentGot));
     record.card = card.isEmpty() ? QImage() : take(reader.image(card));
@@ -66,7 +66,8 @@ void addPictures(SessionReader &reader, const ReplayStep &step, QSize standInSiz
 Result<std::pair<Span, QJsonObject>> readBeginning(SessionReader &reader)
 {
     GB_LET(const Span span, reader.span());
-    GB_LET(const auto first, reader.events({.last = 1, .kind = "session.started", .longestText = listedText}));
+    GB_LET(const auto first,
+           reader.events({.last = 1, .kind = EventKind::SessionStarted, .maxTextLength = listedText}));
     return std::pair(span, first.empty() ? QJsonObject() : first.front().toJson());
 }
 
@@ -144,8 +145,8 @@ const ActionEntry *Recording::entry(int step)
 void Recording::readPage(int page)
 {
     // The view asks again for what it still shows, so pages that were scrolled past are never read.
-    constexpr qsizetype mostAtOnce = 2;
-    if (m_pagesWanted.contains(page) || m_pagesWanted.size() == mostAtOnce)
+    constexpr qsizetype maxAtOnce = 2;
+    if (m_pagesWanted.contains(page) || m_pagesWanted.size() == maxAtOnce)
         return;
     m_pagesWanted += page;
     QList<qint64> seqs;

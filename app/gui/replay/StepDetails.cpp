@@ -150,11 +150,11 @@ void StepDetails::addOtherTexts(QBoxLayout *content, const StepRecord &record)
                                            {"changes", tr("Files changed, by the guest's word")},
                                            {"requestbody", tr("The request's body")},
                                            {"replybody", tr("The reply's body")}};
-    constexpr int mostTexts = 12;
+    constexpr int maxTexts = 12;
     int shown = 0;
     for (const Event &event : record.events) {
         for (const auto &[name, text] : event.texts.asKeyValueRange()) {
-            if (text.isEmpty() || passedOver.contains(name) || ++shown > mostTexts)
+            if (text.isEmpty() || passedOver.contains(name) || ++shown > maxTexts)
                 continue;
             const QString key = name == "body" ? event.facts["direction"].toString() + name : name;
             const QString heading = headings.value(key, visibleText(elided(name, 40)));

@@ -19,10 +19,10 @@ QString SandboxInfo::idOnHost() const
 
 QString SandboxInfo::title() const
 {
-    constexpr qsizetype longestTitle = 400;
+    constexpr qsizetype maxTitleLength = 400;
     const QString task = m_json["task"].toString().simplified();
     const QString name = task.isEmpty() ? toStringList(m_json["labels"]).join(", ") : task;
-    return visibleText(name.isEmpty() ? tr("Sandbox %1").arg(idOnHost()) : elided(name, longestTitle));
+    return visibleText(name.isEmpty() ? tr("Sandbox %1").arg(idOnHost()) : elided(name, maxTitleLength));
 }
 
 QString SandboxInfo::outline() const
@@ -97,6 +97,8 @@ QString SandboxInfo::status() const
         return tr("Paused");
     if (isStarting())
         return step().startsWith("Waiting for memory") ? tr("Waiting for memory") : tr("Starting");
+    if (hasLostNetwork())
+        return tr("Running, no network");
     if (!unusual().isEmpty())
         return tr("Running, unusual load");
     return isRunning() ? tr("Running") : tr("Stopping");
@@ -110,7 +112,7 @@ Tone SandboxInfo::tone() const
         return Tone::Warning;
     if (isHalted())
         return Tone::Danger;
-    if (isPaused() || !unusual().isEmpty())
+    if (isPaused() || hasLostNetwork() || !unusual().isEmpty())
         return Tone::Warning;
     if (isStarting() || isTakenOver() || isBusy())
         return Tone::Accent;
@@ -131,7 +133,8 @@ bool SandboxInfo::endedAsAsked() const
 
 bool SandboxInfo::hasFailed() const
 {
-    return m_ending["reason"] == "start_failed" || m_ending["reason"] == "vm_stopped";
+    return m_ending["reason"] == "start_failed" || m_ending["reason"] == "vm_stopped" ||
+           m_ending["reason"] == "crashed";
 }
 
 QString SandboxInfo::whyEnded() const

@@ -31,6 +31,7 @@ public:
     bool isTakenOver() const { return isRunning() && m_json["control"] == "person"; }
     bool isPaused() const { return isRunning() && m_json["control"] == "paused"; }
     bool isHalted() const { return isRunning() && m_halted; }
+    bool hasLostNetwork() const { return isRunning() && m_json.contains("network_failure"); }
     QString controlReason() const { return m_json["control_reason"].toString(); }
     int held() const { return m_ended ? 0 : m_json["held"].toInt(); }
     bool collectsDownloads() const { return m_json["collects_downloads"].toBool(); }

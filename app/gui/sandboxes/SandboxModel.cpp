@@ -92,11 +92,11 @@ void SandboxModel::removeEnded()
 
 void SandboxModel::tidy(const QString &keptId)
 {
-    constexpr int mostEnded = 10;
+    constexpr int maxEnded = 10;
     int ended = 0;
     const QList<SandboxInfo> rows = m_rows;
     for (auto sandbox = rows.rbegin(); sandbox != rows.rend(); ++sandbox) {
-        if (sandbox->hasEnded() && sandbox->id() != keptId && (sandbox->endedAsAsked() || ++ended > mostEnded))
+        if (sandbox->hasEnded() && sandbox->id() != keptId && (sandbox->endedAsAsked() || ++ended > maxEnded))
             remove(sandbox->id());
     }
 }

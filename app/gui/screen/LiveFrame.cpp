@@ -7,11 +7,11 @@
 
 namespace glovebox {
 
-QRect applyScreenUpdate(QImage &frame, const Message &untrusted, int longestSide)
+QRect applyScreenUpdate(QImage &frame, const Message &untrusted, int maxSideLength)
 {
     constexpr qsizetype pixelSize = 4;
     const QSize size(untrusted.json["width"].toInt(), untrusted.json["height"].toInt());
-    if (size.isEmpty() || size.width() > longestSide || size.height() > longestSide)
+    if (size.isEmpty() || size.width() > maxSideLength || size.height() > maxSideLength)
         return {};
     QRect changed;
     if (size != frame.size()) {

@@ -8,10 +8,10 @@ class QImage;
 
 namespace glovebox {
 
-inline constexpr int longestScreenSide = 8192;
+inline constexpr int maxScreenSideLength = 8192;
 
 /// Draws an update of `screen.watch` into `frame`, which takes its size. What does not add up, or has a side
-/// beyond `longestSide`, is ignored. Returns the bounds of what changed.
-QRect applyScreenUpdate(QImage &frame, const Message &untrusted, int longestSide = longestScreenSide);
+/// beyond `maxSideLength`, is ignored. Returns the bounds of what changed.
+QRect applyScreenUpdate(QImage &frame, const Message &untrusted, int maxSideLength = maxScreenSideLength);
 
 } // namespace glovebox

@@ -92,9 +92,9 @@ QTransform ScreenView::toView() const
 
 void ScreenView::flash(const Mark &mark)
 {
-    constexpr qsizetype mostFlashes = 4;
+    constexpr qsizetype maxFlashes = 4;
     m_flashes += {mark, uptime()};
-    if (m_flashes.size() > mostFlashes)
+    if (m_flashes.size() > maxFlashes)
         m_flashes.removeFirst();
     m_fading.start();
     update();

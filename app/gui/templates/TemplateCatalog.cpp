@@ -64,26 +64,27 @@ void TemplateCatalog::refresh()
 
 void TemplateCatalog::list(std::function<void()> then)
 {
-    m_engine.call(
-        "template.list", {{"on_host", m_host}}, this, [this, then = std::move(then)](const Result<Message> &listing) {
-            then();
-            if (listing) {
-                m_problem.clear();
-                const QList<TemplateEntry> before = std::exchange(m_entries, {});
-                for (const auto &entry : listing->json["templates"].toArray())
-                    m_entries += TemplateEntry(entry.toObject(), !find(entry[u"name"].toString()).name().isEmpty());
-                // A sandbox or a command may have built what failed here.
-                for (const TemplateEntry &old : before) {
-                    if (!old.isHidden() && !old.isReady() && find(old.name()).isReady())
-                        m_failures.remove(old.name());
-                }
-                Q_EMIT listed();
-            } else {
-                const HostLink *link = m_engine.link(m_host);
-                m_problem = link && !link->problem().isEmpty() ? link->problem() : listing.error().message;
-            }
-            Q_EMIT changed();
-        });
+    m_engine.call("template.list", {{"on_host", m_host}}, this,
+                  [this, number = ++m_listings, then = std::move(then)](const Result<Message> &listing) {
+                      then();
+                      if (listing) {
+                          m_problem.clear();
+                          const QList<TemplateEntry> before = std::exchange(m_entries, {});
+                          for (const auto &entry : listing->json["templates"].toArray())
+                              m_entries +=
+                                  TemplateEntry(entry.toObject(), !find(entry[u"name"].toString()).name().isEmpty());
+                          // A sandbox or a command may have built what failed here.
+                          for (const TemplateEntry &old : before) {
+                              if (!old.isHidden() && !old.isReady() && find(old.name()).isReady())
+                                  m_failures.remove(old.name());
+                          }
+                          Q_EMIT listed();
+                      } else if (number == m_listings) {
+                          const HostLink *link = m_engine.link(m_host);
+                          m_problem = link && !link->problem().isEmpty() ? link->problem() : listing.error().message;
+                      }
+                      Q_EMIT changed();
+                  });
 }
 
 void TemplateCatalog::build(const QString &name, Packages packages)

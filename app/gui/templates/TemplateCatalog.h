@@ -60,6 +60,7 @@ private:
     QString m_host;
     QList<TemplateEntry> m_entries;
     QString m_problem;
+    qint64 m_listings = 0;
     QMap<QString, Build> m_builds;
     QMap<QString, QString> m_failures;
 };

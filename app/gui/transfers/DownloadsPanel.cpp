@@ -1,7 +1,6 @@
 #include "transfers/DownloadsPanel.h"
 
 #include "base/Units.h"
-#include "desktop/GuestFiles.h"
 #include "engine/EngineLink.h"
 #include "transfer/FileTree.h"
 #include "widgets/Banner.h"

@@ -140,8 +140,7 @@ Task<Result<Transfers::Report>> Transfers::download(EngineLink *engine, QString 
     GB_CO_LET(const auto connection, co_await engine->connectAside(sandbox));
     const FileTransfers transfers{connection, idOnHost(sandbox), {}, [onHeld](const QJsonObject &) { onHeld(); }};
     GB_CO_LET(const FileTree tree, co_await fetchFromSandbox(transfers, guestPath));
-    Worker writer;
-    GB_CO_LET(const QStringList written, co_await writer.run([&] { return writeHostFiles(tree, folder); }));
+    GB_CO_LET(const QStringList written, co_await runBlocking([&] { return writeHostFiles(tree, folder); }));
     co_return Report{written.size() == 1 ? tr("Saved as %1.").arg(written.first())
                                          : formatted(tr("Files saved in %1: %2."), folder, tree.fileCount()),
                      tree.leftOut};

@@ -35,9 +35,9 @@ int tileHeight(int width)
 int tileWidth(QSize room, int count, int narrowest)
 {
     constexpr int widest = 760;
-    const int mostColumns = std::max(1, room.width() / narrowest);
+    const int maxColumns = std::max(1, room.width() / narrowest);
     int best = 0;
-    for (int columns = 1; columns <= std::clamp(count, 1, mostColumns); ++columns) {
+    for (int columns = 1; columns <= std::clamp(count, 1, maxColumns); ++columns) {
         const int rows = std::max(1, (count + columns - 1) / columns);
         const int byHeight = (room.height() / rows - tileTrim()) * 16 / 10 + 2 * tileGap;
         const int width = std::min({widest, room.width() / columns, byHeight});
@@ -45,7 +45,7 @@ int tileWidth(QSize room, int count, int narrowest)
         if (width >= narrowest && width >= best * 9 / 10)
             best = width;
     }
-    return best > 0 ? best : std::max(2 * tileGap, room.width() / mostColumns);
+    return best > 0 ? best : std::max(2 * tileGap, room.width() / maxColumns);
 }
 
 } // namespace

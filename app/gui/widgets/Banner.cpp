@@ -36,8 +36,8 @@ void Banner::addCloseButton()
 
 void Banner::say(const QString &text, Tone tone, const QString &iconName)
 {
-    constexpr qsizetype longestMessage = 1200;
-    const QString shown = visibleText(elided(text, longestMessage), LineBreaks::Keep);
+    constexpr qsizetype maxMessageLength = 1200;
+    const QString shown = visibleText(elided(text, maxMessageLength), LineBreaks::Keep);
     if (!isHidden() && shown == m_label->text())
         return;
     m_tone = tone;

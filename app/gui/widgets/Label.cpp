@@ -94,10 +94,10 @@ void Label::paintEvent(QPaintEvent *)
 
 QString plainToolTip(const QString &text)
 {
-    constexpr qsizetype longestToolTip = 1000;
+    constexpr qsizetype maxToolTipLength = 1000;
     if (text.isEmpty())
         return {};
-    return "<p style='white-space:pre-wrap'>" + elided(text, longestToolTip).toHtmlEscaped() + "</p>";
+    return "<p style='white-space:pre-wrap'>" + elided(text, maxToolTipLength).toHtmlEscaped() + "</p>";
 }
 
 } // namespace glovebox

@@ -6,7 +6,7 @@
 
 namespace glovebox {
 
-/// The bookkeeping of a table whose rows are a list. Beyond `mostRows`, the oldest make way.
+/// The bookkeeping of a table whose rows are a list. Beyond `maxRows`, the oldest make way.
 template <typename Row>
 class RowsModel : public QAbstractTableModel {
 public:
@@ -39,7 +39,7 @@ public:
 
     void append(Row added)
     {
-        if (rowCount() == mostRows) {
+        if (rowCount() == maxRows) {
             beginRemoveRows({}, 0, 0);
             m_rows.removeFirst();
             endRemoveRows();
@@ -74,7 +74,7 @@ protected:
     }
 
 private:
-    static constexpr int mostRows = 5000;
+    static constexpr int maxRows = 5000;
 
     QStringList m_headings;
     QList<Row> m_rows;

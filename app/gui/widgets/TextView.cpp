@@ -94,12 +94,12 @@ void TextView::appendPage()
 
 void TextView::fitToText()
 {
-    constexpr int mostLines = 10;
+    constexpr int maxLines = 10;
     constexpr int frame = 2;
     const int margins = 2 * qCeil(m_edit->document()->documentMargin());
     const int line = m_edit->fontMetrics().lineSpacing();
     const int needed = std::max(qCeil(m_edit->document()->size().height()), line + margins);
-    const int tallest = mostLines * line + margins;
+    const int tallest = maxLines * line + margins;
     m_edit->setFixedHeight(std::min(needed, tallest) + frame);
 
     const qsizetype size = m_text.raw().size();

@@ -27,10 +27,10 @@ BackgroundWrites::BackgroundWrites(EngineLink &engine, QString sandboxId)
 
 void BackgroundWrites::setRefused(const QJsonArray &writes)
 {
-    constexpr qsizetype mostRows = 100;
+    constexpr qsizetype maxRows = 100;
     QHash<QByteArray, QWidget *> gone = std::exchange(m_rows, {});
     // Rows keep their places, where the engine's order changes with every attempt.
-    for (qsizetype index = std::min(writes.size(), mostRows) - 1; index >= 0; --index) {
+    for (qsizetype index = std::min(writes.size(), maxRows) - 1; index >= 0; --index) {
         const QJsonObject write = writes[index].toObject();
         const QByteArray key = toJson(QJsonArray{write["id"], write["host"], write["shape"], write["offer"]});
         QWidget *&shown = m_rows[key];

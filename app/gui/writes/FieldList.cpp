@@ -26,20 +26,20 @@ QLayout *fieldRow(const QString &name, const QString &value, bool wasTyped)
 QWidget *fieldBox(const QString &objectName, const QList<SentField> &fields)
 {
     // A label lays out all of its text at once, and a host may send megabytes.
-    constexpr qsizetype mostRows = 40;
-    constexpr qsizetype longestInRow = 160;
+    constexpr qsizetype maxRows = 40;
+    constexpr qsizetype maxInRowLength = 160;
     QBoxLayout *list = column({}, 6, {10, 9, 10, 9});
-    for (const SentField &field : fields.mid(0, mostRows)) {
-        const QString name = visibleText(elided(field.name, longestInRow));
+    for (const SentField &field : fields.mid(0, maxRows)) {
+        const QString name = visibleText(elided(field.name, maxInRowLength));
         const QString value = field.isFile ? FieldList::tr("The file %1").arg(field.value) : field.value;
-        if (value.size() <= longestInRow)
+        if (value.size() <= maxInRowLength)
             list->addLayout(fieldRow(name, value, field.wasTyped));
         else
             list->addWidget(section(name, new TextView(objectName + "Text", FieldList::tr("The field %1").arg(name),
                                                        UntrustedText(value), TextStyle::Body)));
     }
     QStringList others;
-    for (const SentField &field : fields.mid(mostRows))
+    for (const SentField &field : fields.mid(maxRows))
         others += visibleText(field.line());
     if (!others.isEmpty()) {
         const QString heading = FieldList::tr("The other fields");

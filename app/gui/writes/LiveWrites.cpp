@@ -15,8 +15,7 @@ Task<Result<WriteList>> writesOfSandbox(Home home, QString id)
     if (!hostOfId(id).isEmpty()) {
         GB_CO_LET(session, co_await fetchSession({hostOfId(id)}, idOnHost(id)));
     }
-    Worker worker;
-    co_return co_await worker.run([&session] {
+    co_return co_await runBlocking([&session] {
         return SessionReader::open(session.path).and_then([](SessionReader reader) { return WriteList::read(reader); });
     });
 }

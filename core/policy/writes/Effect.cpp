@@ -40,13 +40,13 @@ struct ActionTerms {
 
 void ActionTerms::addPart(const RequestOutline::Part &part)
 {
-    constexpr qsizetype longestAction = 64;
+    constexpr qsizetype maxActionLength = 64;
     const RequestVocabulary &words = requestVocabulary();
     const bool isAction = part.role == RequestOutline::Role::Action;
     if ((isAction || part.role == RequestOutline::Role::Section) && !part.word.isEmpty()) {
         const bool isButton = isAction && !words.actionFields.has(part.name);
-        const bool isText = !isButton && (part.value.size() > longestAction || part.value.count(' ') > 1);
-        const QString word = isText ? part.word.section('_', 0, 0).left(longestAction) + "…" : part.word;
+        const bool isText = !isButton && (part.value.size() > maxActionLength || part.value.count(' ') > 1);
+        const QString word = isText ? part.word.section('_', 0, 0).left(maxActionLength) + "…" : part.word;
         terms += (isButton ? part.name.section('_', 0, 0) : part.name) + '=' + word;
         verbs += words.verbsIn(word);
         if (isAction)
@@ -122,7 +122,7 @@ QString seriesOf(const Request &request, const RequestOutline &outline, const QS
 
 void describeAction(const Request &request, const RequestOutline &outline, RequestEffect &effect)
 {
-    constexpr qsizetype longestShape = 300;
+    constexpr qsizetype maxShapeLength = 300;
     const RequestVocabulary &words = requestVocabulary();
     ActionTerms action;
     for (const RequestOutline::Part &part : outline.parts)
@@ -139,9 +139,10 @@ void describeAction(const Request &request, const RequestOutline &outline, Reque
     effect.deletes = methods.contains("DELETE") || std::ranges::any_of(action.verbs, [&](const QString &verb) {
                          return words.deletingVerbs.contains(verb);
                      });
-    effect.hasAction = (action.namesAction || pathSaysWhat) && !action.isOpenEnded && request.unreadable.isEmpty() &&
-                       !request.hasAmbiguousPath;
-    effect.isMarkedAsDraft = action.marksDraft || (ending != "lock" && words.autosaveWords.has(ending));
+    const bool isLegible = !action.isOpenEnded && request.unreadable.isEmpty() && !request.hasAmbiguousPath;
+    effect.hasAction = (action.namesAction || pathSaysWhat) && isLegible;
+    const bool namesFile = !outline.extension.isEmpty() && outline.extension != "json" && !outline.isDispatcher;
+    effect.isMarkedAsDraft = action.marksDraft || (!namesFile && ending != "lock" && words.autosaveWords.has(ending));
     if (effect.isMarkedAsDraft)
         action.terms += "draft";
     if (!request.unreadable.isEmpty() || request.hasAmbiguousPath)
@@ -151,12 +152,12 @@ void describeAction(const Request &request, const RequestOutline &outline, Reque
     effect.shape = QString(QString(methods.join('+').toUtf8().toPercentEncoding("+")) + ' ' + outline.pathPattern +
                            ' ' + sortedAndJoined(action.terms, ' '))
                        .trimmed();
-    if (effect.shape.size() > longestShape)
-        effect.shape = effect.shape.left(longestShape) + "…" + shortHash(effect.shape);
+    if (effect.shape.size() > maxShapeLength)
+        effect.shape = effect.shape.left(maxShapeLength) + "…" + shortHash(effect.shape);
 
     const auto isView = [&](const QString &segment) { return words.viewPaths.has(segment); };
     const auto isLayout = [](const RequestOutline::Part &part) { return part.name.contains("layout"); };
-    if (methods == QStringList{"PUT"} && effect.hasAction && std::ranges::any_of(outline.segments, isView) &&
+    if (methods == QStringList{"PUT"} && isLegible && std::ranges::any_of(outline.segments, isView) &&
         std::ranges::any_of(outline.parts, isLayout)) {
         // What is stored may change, and nothing may be added beside it.
         QStringList members{request.path};
@@ -164,7 +165,7 @@ void describeAction(const Request &request, const RequestOutline &outline, Reque
             if (part.role != RequestOutline::Role::Neutral)
                 members += part.name.section('_', 0, 0);
         }
-        effect.series = formatted("PUT %1 autosave:%2", outline.pathPattern.left(longestShape),
+        effect.series = formatted("PUT %1 autosave:%2", outline.pathPattern.left(maxShapeLength),
                                   shortHash(sortedAndJoined(members, '\n')));
         effect.storesLayout = true;
         return;

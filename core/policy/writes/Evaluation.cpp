@@ -10,7 +10,7 @@ constexpr auto uploadRule = "upload-request";
 
 Decision writeQuestion(const Request &request)
 {
-    return {Verdict::Ask, writesRule,
+    return {Verdict::Ask, DecidedBy::Writes,
             request.opensWebSocket ? "Glovebox cannot see what is sent over a WebSocket."
                                    : "The request can change something on the site."};
 }
@@ -43,7 +43,7 @@ public:
         if (!isGranted(question))
             open += question;
         else if (answered.rule.isEmpty())
-            answered = {Verdict::Allow, question.rule, "A grant covers this request."};
+            answered = question.turned(Verdict::Allow, "A grant covers this request.");
     }
 
     GrantScope scopeOf(const Decision &question, const QString &shape) const
@@ -121,8 +121,7 @@ SiteAccess accessTo(const Policy &policy, const Endpoint &endpoint, std::optiona
 
 Decision trackingDenial()
 {
-    return {Verdict::Deny, "network.deny_background",
-            "A page's beacons and background posts to other sites are not sent."};
+    return {Verdict::Deny, DecidedBy::Tracking, "A page's beacons and background posts to other sites are not sent."};
 }
 
 Evaluation evaluateRequest(const Policy &policy, const Request &request, const RequestReading &reading,
@@ -140,7 +139,7 @@ Evaluation evaluateRequest(const Policy &policy, const Request &request, const R
                                 findMatch(policy.network().readOnly, request.endpoint, BarePorts::All);
     if (effect.isWrite && access == SiteAccess::ReadOnly &&
         (isSiteReadOnly || isUnspoken || byRules.verdict == Verdict::Ask))
-        return {{Verdict::Deny, readOnlyRule, formatted("%1 may only be read.", request.endpoint.host)}};
+        return {{Verdict::Deny, DecidedBy::ReadOnly, formatted("%1 may only be read.", request.endpoint.host)}};
 
     OpenQuestions questions(policy, request, effect, circumstances);
     if (byRules.verdict == Verdict::Ask)
@@ -151,7 +150,7 @@ Evaluation evaluateRequest(const Policy &policy, const Request &request, const R
         questions.add(deferred);
     // A grant for the click answers for its effect too.
     const auto isAboutDeleting = [](const Decision &deferred) { return deferred.pack.contains("delete"); };
-    if (questions.open.size() == 1 && questions.open.first().rule == writesRule && followsRisk &&
+    if (questions.open.size() == 1 && questions.open.first().source == DecidedBy::Writes && followsRisk &&
         circumstances.isDeferredFresh &&
         (!effect.deletes || std::ranges::any_of(circumstances.deferred, isAboutDeleting)))
         questions.open.clear();
@@ -165,7 +164,7 @@ Evaluation evaluateRequest(const Policy &policy, const Request &request, const R
     }
 
     result.decision = questions.open.first();
-    const bool isOnlyAWrite = questions.open.size() == 1 && result.decision.rule == writesRule;
+    const bool isOnlyAWrite = questions.open.size() == 1 && result.decision.source == DecidedBy::Writes;
     const bool isOnlyUnreadable = questions.open.size() == 1 && !request.unreadable.isEmpty() &&
                                   (isOnlyAWrite || result.decision.rule == uploadRule);
     const auto neededCover = effect.deletes ? Circumstances::Cover::AnyWrite : Circumstances::Cover::AnyButDeleting;
@@ -173,29 +172,29 @@ Evaluation evaluateRequest(const Policy &policy, const Request &request, const R
         return {trackingDenial()};
     if ((circumstances.cover >= neededCover && isOnlyAWrite) ||
         (circumstances.cover != Circumstances::Cover::None && isOnlyUnreadable)) {
-        result.decision = {Verdict::Allow, result.decision.rule, "The click or command that led to it was allowed."};
+        result.decision = result.decision.turned(Verdict::Allow, "The click or command that led to it was allowed.");
         result.usesCover = true;
         return result;
     }
 
     // What is left of an old risky click adds no card of its own.
     const auto isOrdinary = [&](const Decision &question) {
-        return question.rule == writesRule ||
+        return question.source == DecidedBy::Writes ||
                (!circumstances.isDeferredFresh && circumstances.deferred.contains(question));
     };
     const auto mayStand = [&](const Decision &question) { return isOrdinary(question) || question.rule == uploadRule; };
     const bool isWebSocket = effect.shape == webSocketShape;
-    if (std::ranges::all_of(questions.open, mayStand) || (isWebSocket && result.decision.rule == writesRule))
+    if (std::ranges::all_of(questions.open, mayStand) || (isWebSocket && result.decision.source == DecidedBy::Writes))
         result.standingShape = standingShapeOf(effect, circumstances);
     for (const Decision &question : std::as_const(questions.open))
         result.questions += questions.scopeOf(question, effect.hasAction ? effect.shape : QString());
     const bool wasRefused = !result.standingShape.isEmpty() &&
                             circumstances.refusals.contains(questions.scopeOf(result.decision, result.standingShape));
     if (wasRefused && (isWebSocket || !circumstances.isSubmitted))
-        result.decision = {Verdict::Deny, backgroundRule, "A person has refused an earlier one like it."};
-    else if (!circumstances.isProvoked && !isWebSocket && result.decision.rule == writesRule &&
+        result.decision = {Verdict::Deny, DecidedBy::Background, "A person has refused an earlier one like it."};
+    else if (!circumstances.isProvoked && !isWebSocket && result.decision.source == DecidedBy::Writes &&
              std::ranges::all_of(questions.open, isOrdinary))
-        result.decision = {Verdict::Deny, backgroundRule,
+        result.decision = {Verdict::Deny, DecidedBy::Background,
                            "It could change something, and follows no recent input. A person can allow its kind."};
     return result;
 }

@@ -5,10 +5,6 @@
 
 namespace glovebox {
 
-inline constexpr auto writesRule = "network.writes";
-inline constexpr auto readOnlyRule = "network.read_only";
-inline constexpr auto backgroundRule = "network.background";
-
 /// All that follows from a request and a policy alone. It takes time in proportion to the request.
 struct RequestReading {
     RequestEffect effect;

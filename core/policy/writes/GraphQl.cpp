@@ -28,7 +28,7 @@ qsizetype endOfGraphQlString(QStringView text, qsizetype start)
 /// Names and punctuation. Each string becomes one quote.
 std::optional<QList<QStringView>> graphQlTokens(QStringView text)
 {
-    constexpr qsizetype mostTokens = 200'000;
+    constexpr qsizetype maxTokens = 200'000;
     QList<QStringView> tokens;
     for (qsizetype at = 0; at < text.size();) {
         const qsizetype start = at++;
@@ -50,7 +50,7 @@ std::optional<QList<QStringView>> graphQlTokens(QStringView text)
         } else if (!QStringView(u" \t\r\n,").contains(text[start])) {
             return std::nullopt;
         }
-        if (at < 0 || tokens.size() > mostTokens)
+        if (at < 0 || tokens.size() > maxTokens)
             return std::nullopt;
     }
     return tokens;

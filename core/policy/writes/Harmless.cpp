@@ -48,7 +48,7 @@ bool partNamesShape(const RequestOutline &outline, const Part &part, const Harml
 /// `isOpen`: the path has named the shape, so a field that is not listed cannot lead the request elsewhere.
 bool dataFitsShape(const Part &part, const HarmlessShape &shape, bool isOpen)
 {
-    constexpr qsizetype longestCriterion = 1000;
+    constexpr qsizetype maxCriterionLength = 1000;
     const RequestVocabulary &words = requestVocabulary();
     const bool isListed = shape.fields.has(part.name) || shape.actions.has(part.name);
     if (part.isFile || (part.name == "to" && part.value.contains('@')) ||
@@ -63,7 +63,7 @@ bool dataFitsShape(const Part &part, const HarmlessShape &shape, bool isOpen)
     // A server may act on a bare name in the query.
     if (part.value.isEmpty())
         return isOpen || !part.isInQuery || !shape.needs.isEmpty();
-    return isOpen && shape.takesOtherFields && part.value.size() <= longestCriterion &&
+    return isOpen && shape.takesOtherFields && part.value.size() <= maxCriterionLength &&
            !words.contentFields.has(part.name) && !words.passwordFields.has(part.name) &&
            !words.programFields.has(part.name);
 }

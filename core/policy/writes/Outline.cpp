@@ -49,11 +49,11 @@ void readPath(const QString &path, RequestOutline &outline)
 RequestOutline::Part partOf(const Field &field)
 {
     const RequestVocabulary &words = requestVocabulary();
-    constexpr qsizetype longestWord = 200;
+    constexpr qsizetype maxWordLength = 200;
     RequestOutline::Part part{.name = plainName(field.name), .value = field.value, .isFile = field.isFile};
     const auto says = [&part](Role role, const QString &word) {
         part.role = role;
-        part.word = plainName(word.left(longestWord));
+        part.word = plainName(word.left(maxWordLength));
     };
     const bool keepsCachesAway = field.value.isEmpty() && field.name.toLongLong() != 0;
     // Some JSON-RPC servers have this one method, and the real one among its parameters.
@@ -65,7 +65,7 @@ RequestOutline::Part partOf(const Field &field)
     if (words.tokenFields.has(part.name))
         part.role = Role::Token;
     else if (words.actionFields.has(part.name) ||
-             (words.hintFields.has(part.name) && !words.verbsIn(plainName(field.value.left(longestWord))).isEmpty()))
+             (words.hintFields.has(part.name) && !words.verbsIn(plainName(field.value.left(maxWordLength))).isEmpty()))
         says(Role::Action, field.value);
     // A button named "do[save]".
     else if (field.name.contains('.') && words.actionFields.has(plainName(field.name.section('.', 0, 0))))

@@ -8,13 +8,13 @@ namespace {
 
 Result<NameList> readNames(const TomlValue &list)
 {
-    constexpr qsizetype mostNames = 500;
+    constexpr qsizetype maxNames = 500;
     QStringList entries;
     for (const TomlValue &item : list.oneOrMany()) {
         GB_LET(entries.emplace_back(), item.toText());
     }
-    if (entries.size() > mostNames)
-        return list.error(formatted("Expected at most %1 names.", mostNames));
+    if (entries.size() > maxNames)
+        return list.error(formatted("Expected at most %1 names.", maxNames));
     const auto names = NameList::of(entries);
     return names ? names : list.error(names.error().message);
 }
@@ -98,7 +98,7 @@ QStringList RequestVocabulary::verbsIn(const QString &plain) const
 {
     // Shorter verbs start too many other words, as "drop" does "dropdown".
     constexpr qsizetype shortestJoinedVerb = 6;
-    constexpr qsizetype longestJoinedWord = 30;
+    constexpr qsizetype maxJoinedWordLength = 30;
     static const QSet<QString> shortJoinedVerbs{"save", "send"};
     static const QSet<QString> endings{"ation", "ations", "ing", "ings", "able", "ment",   "ments", "ers", "ion",
                                        "ions",  "red",    "led", "ling", "ance", "lation", "ted",   "ring"};
@@ -115,7 +115,7 @@ QStringList RequestVocabulary::verbsIn(const QString &plain) const
             found += word;
             continue;
         }
-        for (qsizetype cut = 3; word.size() <= longestJoinedWord && cut <= word.size() - 3; ++cut) {
+        for (qsizetype cut = 3; word.size() <= maxJoinedWordLength && cut <= word.size() - 3; ++cut) {
             if (mayJoin(word.first(cut)) && !endings.contains(word.sliced(cut)))
                 found += word.first(cut);
             else if (mayJoin(word.sliced(cut)))

@@ -1,0 +1,1 @@
+glovebox_program(glovebox-engine glovebox_engine)

@@ -1,0 +1,1 @@
+glovebox_program(glovebox-sandbox glovebox_service)

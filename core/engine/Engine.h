@@ -1,0 +1,50 @@
+#pragma once
+
+#include "base/Home.h"
+#include "engine/AgentServer.h"
+
+#include <QLocalServer>
+
+namespace glovebox {
+
+class OperatorSession;
+
+/// The coordinator: the sandboxes' handles, and the two ways to them: the operator's socket and the agents' HTTP
+/// routes.
+class Engine : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Engine(Home home);
+
+    Result<> listen();
+
+    /// Makes the engine stop once it has had no sandbox and no client for this long.
+    void stopWhenIdleFor(Milliseconds duration);
+
+    /// Ends every sandbox. stopped() follows.
+    Task<> stop();
+
+    /// Whether one of these processes is the client of a running `glovebox mcp`.
+    bool hasMcpClientAmong(const QStringList &processes) const;
+
+    const Home &home() const { return m_home; }
+    SandboxManager &sandboxes() { return m_sandboxes; }
+    AgentServer &agentServer() { return m_agentServer; }
+
+Q_SIGNALS:
+    void stopped();
+
+private:
+    void acceptOperators();
+    void noteActivity();
+
+    Home m_home;
+    SandboxManager m_sandboxes;
+    AgentServer m_agentServer;
+    std::unique_ptr<QLocalServer> m_listener;
+    std::vector<std::shared_ptr<OperatorSession>> m_sessions;
+    QTimer m_idleTimer;
+};
+
+} // namespace glovebox

@@ -1,0 +1,118 @@
+#include "ipc/SandboxOptions.h"
+
+#include "action/Viewport.h"
+#include "base/Json.h"
+#include "image/ImageStore.h"
+#include "policy/Amendments.h"
+#include "reviewer/ExternalReviewer.h"
+
+namespace glovebox {
+
+namespace {
+
+Result<QSize> sizeBetween(const QString &what, const QString &text, QSize least, QSize most)
+{
+    GB_LET(const QSize size, parseDimensions(text));
+    if (size.expandedTo(least).boundedTo(most) != size)
+        return badInput("The %1 must be between %2 and %3.", what, describeDimensions(least), describeDimensions(most));
+    return size;
+}
+
+Result<> checkWords(const SandboxOptions &options)
+{
+    constexpr qsizetype maxTaskLength = 20'000;
+    constexpr qsizetype maxLabels = 32;
+    constexpr qsizetype maxLabelLength = 200;
+    if (options.task.size() > maxTaskLength)
+        return badInput("A task has at most %1 characters.", maxTaskLength);
+    if (options.labels.size() > maxLabels)
+        return badInput("A sandbox has at most %1 labels.", maxLabels);
+    for (const QString &label : options.labels) {
+        if (label.isEmpty() || label.size() > maxLabelLength || label.contains('\n'))
+            return badInput("A label is one line of 1 to %1 characters, and %2 is not.", maxLabelLength,
+                            inQuotes(label));
+    }
+    return {};
+}
+
+} // namespace
+
+Result<std::shared_ptr<const Policy>> SandboxOptions::opened(const Policy &base) const
+{
+    GB_LET(const auto reachable, withOpenings(base, allowedSites, forwardedPorts));
+    return withAccess(*reachable, readOnlySites, trustedSites);
+}
+
+QJsonObject VmKind::toJson() const
+{
+    return {{"template", templateName}, {"memory", memory}, {"cpus", cpus}, {"screen", describeDimensions(screen)}};
+}
+
+VmKind VmKind::fromJson(const QJsonObject &json)
+{
+    return {json["template"].toString(), json["memory"].toInteger(), json["cpus"].toInt(),
+            parseDimensions(json["screen"].toString()).value_or(QSize())};
+}
+
+QJsonObject SandboxOptions::forFork() const
+{
+    QJsonObject json{{"template", templateName},
+                     {"task", task},
+                     {"unattended", unattended},
+                     {"opened", true},
+                     {"policy", PolicySource::fromSession(policy->resolvedText()).toJson()},
+                     {"screen", describeDimensions(screen)}};
+    QStringList ports;
+    for (const quint16 port : forwardedPorts)
+        ports += QString::number(port);
+    for (const auto &[key, list] : {std::pair{"labels", labels},
+                                    {"secrets", secrets},
+                                    {"allow", allowedSites},
+                                    {"read_only", readOnlySites},
+                                    {"trust", trustedSites},
+                                    {"forward", ports},
+                                    {"known_passwords", knownPasswords}})
+        json[key] = QJsonArray::fromStringList(list);
+    if (reviewer)
+        json["judge"] = reviewerSpec;
+    if (!largestPicture.isEmpty())
+        json["picture"] = describeDimensions(largestPicture);
+    return json;
+}
+
+Result<SandboxOptions> SandboxOptions::fromJson(const QJsonObject &json)
+{
+    constexpr QSize largest(2560, 1600);
+    SandboxOptions options{.templateName = json["template"].toString(defaultTemplateName),
+                           .task = json["task"].toString(),
+                           .labels = toStringList(json["labels"])};
+    GB_TRY(checkWords(options));
+    options.secrets = toStringList(json["secrets"]);
+    options.knownPasswords = toStringList(json["known_passwords"]);
+    options.keepsDisk = json["keep"].toBool();
+    options.unattended = json["unattended"].toBool();
+    if (json.contains("judge")) {
+        GB_LET(const ExternalReviewer judge, ExternalReviewer::parse(json["judge"].toString()));
+        options.reviewerSpec = json["judge"].toString();
+        options.reviewer = std::make_shared<ExternalReviewer>(judge);
+    }
+    GB_LET(const PolicySource source, json.contains("policy") ? PolicySource::fromJson(json["policy"].toObject())
+                                                              : PolicySource::load("standard"));
+    GB_LET(const auto policy, Policy::parse(source));
+    options.allowedSites = toStringList(json["allow"]);
+    options.readOnlySites = toStringList(json["read_only"]);
+    options.trustedSites = toStringList(json["trust"]);
+    for (const auto &port : json["forward"].toArray()) {
+        GB_LET(options.forwardedPorts.emplace_back(), parsePort(port.toVariant().toString()));
+    }
+    GB_LET(options.policy, json["opened"].toBool() ? policy : options.opened(*policy));
+    if (json.contains("screen")) {
+        GB_LET(options.screen, sizeBetween("screen", json["screen"].toString(), {640, 480}, largest));
+    }
+    if (json.contains("picture")) {
+        GB_LET(options.largestPicture, sizeBetween("picture", json["picture"].toString(), {320, 200}, largest));
+    }
+    return options;
+}
+
+} // namespace glovebox

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "policy/Policy.h"
+
+#include <QJsonObject>
+#include <QSize>
+
+namespace glovebox {
+
+class ExternalReviewer;
+
+/// What makes one unused VM as good as another.
+struct VmKind {
+    QString templateName;
+    qint64 memory = 0;
+    int cpus = 0;
+    QSize screen;
+
+    bool operator==(const VmKind &) const = default;
+    QJsonObject toJson() const;
+    static VmKind fromJson(const QJsonObject &json);
+};
+
+/// What the operator chose for a sandbox.
+struct SandboxOptions {
+    QString templateName;
+    std::shared_ptr<const Policy> policy;
+    /// Part of `policy` already, and added to it again on a reload.
+    QStringList allowedSites;
+    QList<quint16> forwardedPorts;
+    QStringList readOnlySites;
+    QStringList trustedSites;
+    /// The names of those that it may use.
+    QStringList secrets;
+    /// Those that its guest has been told, which the log of a fork must seal too.
+    QStringList knownPasswords;
+    QString task;
+    QStringList labels;
+    QSize screen{1280, 800};
+    /// As in Viewport::of().
+    QSize largestPicture;
+    /// The disk outlives the sandbox.
+    bool keepsDisk = false;
+    /// Whatever would wait for a person is refused at once.
+    bool unattended = false;
+    /// Null if the operator has none.
+    std::shared_ptr<const ExternalReviewer> reviewer;
+    QString reviewerSpec;
+
+    /// `base` with the sites and the ports that the operator added.
+    Result<std::shared_ptr<const Policy>> opened(const Policy &base) const;
+    VmKind vmKind() const { return {templateName, policy->limits().memory, policy->limits().cpus, screen}; }
+    /// Those of a fork: the policy is as it is now, and the disk is not kept.
+    QJsonObject forFork() const;
+    /// From that, or from the parameters of sandbox.create.
+    static Result<SandboxOptions> fromJson(const QJsonObject &json);
+};
+
+} // namespace glovebox

@@ -1,4 +1,0 @@
-glovebox_library(judge
-    SOURCES Judge.cpp Transports.cpp
-    PUBLIC glovebox_policy
-    PRIVATE glovebox_network)

@@ -1,0 +1,3 @@
+glovebox_library(reviewer
+    PUBLIC glovebox_policy
+    PRIVATE glovebox_http)

@@ -1,0 +1,135 @@
+#include "sandbox/network/SandboxNetwork.h"
+
+#include "gateway/packets/NameTable.h"
+#include "policy/PolicyWriter.h"
+#include "sandbox/ApprovalService.h"
+
+namespace glovebox {
+
+std::shared_ptr<SandboxNetwork> SandboxNetwork::open(const std::shared_ptr<SandboxContext> &context,
+                                                     const NetworkServices &services)
+{
+    auto network = std::make_shared<SandboxNetwork>();
+    network->m_context = context;
+    network->m_delegate = std::make_shared<NetworkApprovals>(context);
+    network->m_gateway = std::make_shared<Gateway>(services, context->options.policy, network->m_delegate);
+    network->setSuspended(context->control->isHalted());
+    return network;
+}
+
+Task<Result<>> SandboxNetwork::serve(PacketLink &link, QSet<quint16> forwardedPorts, CancelToken cancel)
+{
+    m_gateway->cutConnections();
+    link.attach(m_gateway);
+    m_forwardedPorts = std::move(forwardedPorts);
+    return forwardPorts(std::move(cancel));
+}
+
+Task<Result<>> SandboxNetwork::forwardPorts(CancelToken cancel)
+{
+    const auto context = m_context.lock();
+    const auto policy = context->options.policy;
+    GuestHelper &helper = context->desktop->helper();
+    const RpcOptions options{.timeout = 60s, .cancel = cancel};
+    for (const Route &route : policy->network().routes) {
+        const quint16 port = route.from.port() != 0 ? route.from.port() : httpPort;
+        if (route.from.host() != "localhost" || route.from.isWildcard() || m_forwardedPorts.contains(port))
+            continue;
+        const auto listening =
+            co_await helper.call("forward", {{"port", port}, {"address", hostLocalhostAddress}}, options);
+        if (!listening)
+            co_return within(formatted("The guest cannot listen on its port %1", port), listening.error());
+        m_forwardedPorts += port;
+    }
+    co_return {};
+}
+
+Task<Result<>> SandboxNetwork::changePolicy(std::shared_ptr<const Policy> policy, QString change, Principal by)
+{
+    const auto context = m_context.lock();
+    // The log keeps its order, and nothing is sent before its own record. So this can apply at once, and a second
+    // change builds on it.
+    auto recorded = context->log->append({.kind = EventKind::PolicyChanged,
+                                          .facts = {{"policy", policy->name()}, {"by", by.name()}},
+                                          .texts = {{"summary", change}, {"policy_text", policy->resolvedText()}}});
+    // A name can pass to another rule, most easily one that is named after its line.
+    context->grants->removeIf([&](const TimedGrant &grant) {
+        return writeRulesNamed(context->policy().settings(), grant.scope.rule) !=
+               writeRulesNamed(policy->settings(), grant.scope.rule);
+    });
+    const auto before = std::exchange(context->options.policy, policy);
+    m_gateway->setPolicy(policy);
+    m_delegate->activity().touch();
+    if (const auto written = co_await recorded; !written) {
+        if (context->options.policy == policy)
+            m_gateway->setPolicy(context->options.policy = before);
+        co_return Failure(written.error());
+    }
+    const auto forwarded = co_await forwardPorts({});
+    co_return forwarded ? forwarded : within("The policy is in force, but a port is not forwarded", forwarded.error());
+}
+
+Task<Result<>> SandboxNetwork::revoke(QString grant, Principal by)
+{
+    const auto context = m_context.lock();
+    if (!m_gateway->revoke(grant))
+        co_return failure(ErrorKind::NotFound, "Nothing named %1 was granted.", inQuotes(grant));
+    m_delegate->activity().touch();
+    GB_CO_TRY(co_await context->log->append(
+        {.kind = EventKind::NetworkRevoked, .facts = {{"by", by.name()}}, .texts = {{"summary", grant}}}));
+    co_return {};
+}
+
+Task<Result<>> SandboxNetwork::trust(Endpoint endpoint, Principal by)
+{
+    const QString &host = endpoint.host;
+    const auto context = m_context.lock();
+    GB_CO_TRY(co_await context->log->append({.kind = EventKind::Grant,
+                                             .facts = {{"rule", ruleNameOf(DecidedBy::Writes)}, {"by", by.name()}},
+                                             .texts = {{"site", host}, {"summary", "Trusted " + host}}}));
+    m_gateway->gate().trust(endpoint, by.name());
+    m_delegate->activity().touch();
+    co_return {};
+}
+
+Task<Result<>> SandboxNetwork::allowWrite(QString id, Principal by)
+{
+    const auto context = m_context.lock();
+    GB_CO_LET(const RefusedWrites::Entry entry, m_delegate->activity().refusedWrites().take(id));
+    m_delegate->activity().touch();
+    const QString &host = entry.endpoint.host;
+    if (!entry.write.hasAction)
+        co_return co_await trust(entry.endpoint, by);
+    const QList<GrantScope> scopes{{ruleNameOf(DecidedBy::Writes),
+                                    entry.write.shape == webSocketShape ? siteOf(host) : host,
+                                    {},
+                                    entry.write.shape}};
+    GB_CO_TRY(co_await ApprovalService(context.get()).grant(scopes, Grants::longest, by));
+    co_return {};
+}
+
+Task<> SandboxNetwork::stop()
+{
+    m_gateway->stop();
+    m_delegate->activity().touch();
+    return m_gateway->waitUntilIdle(2s);
+}
+
+QJsonObject SandboxNetwork::toJson() const
+{
+    const HostGate &gate = m_gateway->gate();
+    QJsonObject json = activity().toJson([&gate](const Endpoint &endpoint, const QString &latestRule) {
+        const Decision decision = gate.judgeHost(endpoint);
+        return (decision.verdict != Verdict::Allow || latestRule == "network.deny_background") &&
+               decision.source == DecidedBy::NetworkDefault;
+    });
+    QJsonArray grants;
+    for (const HostGrant &grant : gate.grants())
+        grants += QJsonObject{{"name", grant.toString()}, {"site", grant.isSite}, {"access", accessName(grant.access)}};
+    json["grants"] = grants;
+    if (!m_delegate->failureMessage().isEmpty())
+        json["failure"] = m_delegate->failureMessage();
+    return json;
+}
+
+} // namespace glovebox

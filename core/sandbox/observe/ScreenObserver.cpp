@@ -1,0 +1,227 @@
+#include "sandbox/observe/ScreenObserver.h"
+
+#include "ocr/ScreenReader.h"
+#include "sandbox/network/SandboxNetwork.h"
+#include "sandbox/observe/AddressBar.h"
+
+namespace glovebox {
+
+namespace {
+
+struct TargetReading {
+    std::vector<Target> targets;
+    bool focusTakesText = false;
+};
+
+TargetReading readAimedAt(TextReader &reader, const QImage &frame, const Aim &aim, const FocusClues &clues,
+                          std::optional<Target> pressed)
+{
+    TargetReading reading;
+    for (const QPoint point : aim.presses)
+        pressed = reading.targets.emplace_back(readTarget(reader, frame, point));
+    for (const QPoint point : aim.releases) {
+        // A menu acts on the release. Letting go of what was pressed, or of nothing, adds no new question.
+        const Target target = readTarget(reader, frame, point);
+        if (pressed && !target.label.isEmpty() && (target.label != pressed->label || !pressed->bounds.contains(point)))
+            reading.targets.push_back(target);
+    }
+    if (aim.activatesFocus) {
+        FocusReading focus = readFocus(reader, clues, frame, aim.startsWithEnter);
+        std::ranges::move(focus.controls, std::back_inserter(reading.targets));
+        reading.focusTakesText = focus.takesText;
+    }
+    return reading;
+}
+
+} // namespace
+
+SplitAction ScreenObserver::firstStepOf(const Action &action) const
+{
+    if (!m_context->policy().judgesClicks())
+        return {action};
+    return splitBeforeActivation(action, m_focus.cause == FocusClues::Cause::Tab || m_focusIsFlagged);
+}
+
+Observation ScreenObserver::withoutScreen(const Action &action) const
+{
+    TypingState state = typing();
+    return {action.tool(), intentsOf(action, state)};
+}
+
+Task<Result<Observation>> ScreenObserver::observe(Action action, bool inDetail)
+{
+    const auto desktop = m_context->desktop;
+    Observation seen = withoutScreen(action);
+    if (!action.givesInput())
+        co_return seen;
+    const Aim &aim = seen.aim = Aim::of(action, desktop->input().pointer(), desktop->input().isButtonHeld());
+    ActionEvaluation soFar = weigh(seen);
+    if (soFar.decision.verdict == Verdict::Deny)
+        co_return seen;
+
+    const bool hasFocusClue =
+        m_focus.cause != FocusClues::Cause::None || (aim.startsWithEnter && !m_focus.beforeDialog.isNull());
+    const bool hasTargets = !seen.isByKeyboard() || (aim.activatesFocus && hasFocusClue);
+    seen.frame = desktop->screen().frame();
+    if (hasTargets || inDetail || soFar.decision.verdict == Verdict::Ask) {
+        GB_CO_LET(seen.frame, co_await desktop->screen().freshFrame());
+    }
+    if (hasTargets) {
+        const auto targets = co_await readTargets(aim, seen.frame);
+        if (!targets && m_context->policy().judgesClicks())
+            co_return within("Not performed", targets.error());
+        for (const Target &target : targets.value_or(std::vector<Target>()))
+            seen.targets.push_back({target});
+        soFar = weigh(seen);
+    }
+
+    const auto needsAround = [this](const Target &target) { return m_context->policy().needsAround(target.label); };
+    if (const auto vague = std::ranges::find_if(seen.targets, needsAround);
+        vague != seen.targets.end() && soFar.decision.verdict == Verdict::Allow) {
+        std::iter_swap(seen.targets.begin(), vague);
+        co_await readDetails(&seen, false);
+        soFar = weigh(seen);
+    }
+    // A saved grant without a host has answered before the site was read, and holds only if there is none.
+    const auto needsNoSite = [](const PolicyGrant &grant) { return grant.hosts.isEmpty(); };
+    const bool mayRestOnGrant = !seen.targets.empty() && !soFar.decision.rule.isEmpty() &&
+                                std::ranges::any_of(m_context->policy().settings().grants, needsNoSite);
+    if (inDetail || soFar.decision.verdict == Verdict::Ask || !soFar.usedGrants.isEmpty() || mayRestOnGrant) {
+        co_await readDetails(&seen, true);
+        soFar = weigh(seen);
+    }
+    if (!aim.releases.isEmpty() && soFar.decisiveTarget && soFar.decision.verdict != Verdict::Allow)
+        m_safeRelease.reset();
+    co_return seen;
+}
+
+void ScreenObserver::notePerforming(const Action &action, const Observation &seen, bool isRisky)
+{
+    TypingState state = typing();
+    intentsOf(action, state);
+    m_typedLine = state.line;
+    if (!action.givesInput())
+        return;
+
+    const Aim &aim = seen.aim;
+    if (!aim.presses.isEmpty()) {
+        const auto isUnder = [&aim](const Target &target) { return target.bounds.contains(aim.presses.last()); };
+        const auto clicked = std::ranges::find_if(seen.targets, isUnder);
+        m_pressed = clicked == seen.targets.end() ? Target() : Target(*clicked);
+        m_safeRelease = aim.presses.last();
+        m_focusIsFlagged = isRisky;
+        // Plain text takes no focus, and a terminal is all plain text.
+        m_focus = m_pressed->isBoxed || m_focusIsFlagged
+                      ? FocusClues{.cause = FocusClues::Cause::Click, .point = aim.presses.last()}
+                      : FocusClues();
+    }
+    m_focus.typedSince = m_focus.typedSince || aim.typesLast;
+    const bool mayOpenDialog = aim.endsWithEnter || (!aim.typesLast && aim.step == Aim::Step::None);
+    if (aim.usesFocus || !aim.presses.isEmpty())
+        m_focus.beforeDialog = mayOpenDialog ? seen.frame : QImage();
+}
+
+void ScreenObserver::notePerformed(const Observation &seen)
+{
+    const Aim &aim = seen.aim;
+    if (!m_context->desktop->input().isButtonHeld())
+        m_pressed.reset();
+    const QImage &after = m_context->desktop->screen().frame();
+    if (!aim.presses.isEmpty() && m_focus.cause == FocusClues::Cause::Click)
+        m_focus.after = aim.typesLast ? seen.frame : after;
+    // An arrow that changes nothing has left the focus where it was.
+    if (aim.step == Aim::Step::None || (aim.step == Aim::Step::Arrow && after == seen.frame))
+        return;
+    FocusClues next{.cause = aim.step == Aim::Step::Tab ? FocusClues::Cause::Tab : FocusClues::Cause::Arrow,
+                    .before = seen.frame,
+                    .after = after,
+                    .typedSince = aim.typesLast};
+    if (aim.step == Aim::Step::Arrow && m_focus.cause == FocusClues::Cause::Arrow) {
+        next.earlier = m_focus.earlier;
+        next.beforeArrows = m_focus.beforeArrows;
+    } else if (aim.step == Aim::Step::Arrow && m_focus.cause != FocusClues::Cause::None) {
+        next.earlier = std::make_shared<FocusClues>(m_focus);
+        next.beforeArrows = seen.frame;
+    }
+    m_focusIsFlagged = next.earlier && (m_focusIsFlagged || next.earlier->cause == FocusClues::Cause::Tab);
+    m_focus = std::move(next);
+}
+
+bool ScreenObserver::mayReleaseInPlace() const
+{
+    const InputDriver &input = m_context->desktop->input();
+    return !input.isButtonHeld() || !m_pressed || m_safeRelease == input.pointer();
+}
+
+void ScreenObserver::startOver(const Memory &memory)
+{
+    *this = ScreenObserver(m_context);
+    m_typedLine = memory.typedLine;
+    m_focus = memory.focus;
+    m_focusIsFlagged = memory.focusIsFlagged;
+}
+
+Task<Result<std::vector<Target>>> ScreenObserver::readTargets(Aim aim, QImage frame)
+{
+    const auto isOffScreen = [&frame](QPoint point) { return !frame.rect().contains(point); };
+    aim.presses.removeIf(isOffScreen);
+    aim.releases.removeIf(isOffScreen);
+    const auto pressed = m_context->desktop->input().isButtonHeld() ? m_pressed : std::nullopt;
+    GB_CO_LET(TargetReading reading,
+              co_await m_context->reader->run([frame, aim, clues = m_focus, pressed](TextReader &reader) {
+                  return readAimedAt(reader, frame, aim, clues, pressed);
+              }));
+    if (reading.focusTakesText) {
+        m_focus = {};
+        m_focusIsFlagged = false;
+    }
+    co_return std::move(reading.targets);
+}
+
+Task<> ScreenObserver::readDetails(Observation *seen, bool withSite)
+{
+    auto focus = askGuestForFocus();
+    const QRect target = seen->targets.empty() ? QRect() : seen->targets.front().bounds;
+    // Keys alone may go to a terminal, whose output is no address bar.
+    const QStringList hosts =
+        withSite && !seen->targets.empty() ? m_context->network->activity().reachedHosts() : QStringList();
+    // Two jobs, so that a crowded page cannot use up the address's time.
+    const QImage frame = seen->frame;
+    const auto around = co_await m_context->reader->run([frame, target](TextReader &reader) {
+        return target.isEmpty() ? QString() : readAround(reader, frame, target);
+    });
+    const auto site = co_await m_context->reader->run(
+        [frame, hosts](TextReader &reader) { return hostInAddressBar(reader, frame, hosts); });
+    if (!seen->targets.empty())
+        seen->targets.front().around = around.value_or(QString());
+    seen->site = site.value_or(QString());
+    seen->focus = co_await focus;
+}
+
+Task<GuestFocus> ScreenObserver::askGuestForFocus()
+{
+    constexpr qsizetype maxTitleLength = 300;
+    const auto desktop = m_context->desktop;
+    if (desktop->helper().isSilent())
+        co_return GuestFocus();
+    const auto untrusted = co_await desktop->helper().call("focus", {}, {.timeout = 5s});
+    if (!untrusted)
+        co_return GuestFocus();
+    co_return GuestFocus{untrusted->json["window"].toInteger(),
+                         untrusted->json["title"].toString().left(maxTitleLength)};
+}
+
+ActionEvaluation ScreenObserver::weigh(Observation &seen) const
+{
+    ActionEvaluation evaluation = evaluateAction(m_context->policy(), seen.facts(), {m_context->grants->scopes()});
+    if (evaluation.decisiveTarget > 0U)
+        std::swap(seen.targets.front(), seen.targets[*evaluation.decisiveTarget]);
+    return evaluation;
+}
+
+TypingState ScreenObserver::typing() const
+{
+    return {m_context->desktop->input().heldKeys(), m_typedLine};
+}
+
+} // namespace glovebox

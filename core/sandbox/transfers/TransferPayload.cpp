@@ -1,0 +1,146 @@
+#include "sandbox/transfers/TransferPayload.h"
+
+#include "base/Ids.h"
+#include "gateway/pipeline/SecretGuard.h"
+
+#include <QSet>
+
+#include <algorithm>
+
+namespace glovebox {
+
+namespace {
+
+/// A secret's value never enters a guest, and a canary never leaves one.
+std::optional<Decision> secretIn(const Transfer &transfer, const QList<Secret> &secrets)
+{
+    for (const Secret &secret : secrets) {
+        const bool isCanary = secret.hosts.isEmpty();
+        if (transfer.direction == Direction::FromGuest && isCanary && transfer.content.contains(secret.placeholder))
+            return Decision{Verdict::Deny, DecidedBy::SecretMisdirected,
+                            formatted("It holds the canary %1.", secret.name)};
+        if (transfer.direction == Direction::ToGuest && secret.isIn(transfer.content))
+            return Decision{Verdict::Deny, DecidedBy::SecretValue,
+                            formatted("It holds the secret %1. Use its placeholder.", secret.name)};
+    }
+    return std::nullopt;
+}
+
+Decision judgeContent(const Policy &policy, const QList<Secret> &secrets, TransferPayload &payload)
+{
+    std::optional<Decision> strictest;
+    std::optional<Decision> denial;
+    std::vector<FileEntry> kept;
+    QSet<QString> keptFolders{""};
+    for (const FileEntry &entry : payload.tree.entries) {
+        // Rules see a folder as an empty file of its name.
+        const Transfer transfer{payload.kind, payload.direction, entry.content, entry.path};
+        const Decision decision = secretIn(transfer, secrets).value_or(policy.decideTransfer(transfer));
+        if (decision.source == DecidedBy::SecretMisdirected)
+            return decision;
+        if (!keptFolders.contains(entry.path.section('/', 0, -2)))
+            continue;
+        if (decision.verdict == Verdict::Deny) {
+            denial = decision;
+            payload.tree.leftOut +=
+                formatted("%1 was refused by policy (rule \"%2\").", inQuotes(entry.path), decision.rule);
+            continue;
+        }
+        kept.push_back(entry);
+        if (entry.isFolder)
+            keptFolders += entry.path;
+        if (!strictest || decision.verdict > strictest->verdict)
+            strictest = decision;
+    }
+    if (denial && std::ranges::all_of(kept, &FileEntry::isFolder))
+        return *denial;
+    payload.tree.entries = kept;
+    return strictest.value_or(policy.decideTransfer({payload.kind, payload.direction}));
+}
+
+} // namespace
+
+QString TransferPayload::summary() const
+{
+    const QString size = describeSize(tree.bytes());
+    if (isClipboard())
+        return formatted(goesIn() ? "Put %1 of text on the sandbox's clipboard"
+                                  : "Take %1 of text from the sandbox's clipboard",
+                         size);
+    if (tree.entries.empty())
+        return formatted("Copy %1 %2 the sandbox", inQuotes(guestPath), goesIn() ? "into" : "out of");
+    const QString what =
+        tree.entries.size() == 1 ? inQuotes(tree.entries.front().path) : formatted("%1 files", tree.fileCount());
+    return formatted("Copy %1 (%2) %3 the sandbox", what, size, goesIn() ? "into" : "out of");
+}
+
+UntrustedText TransferPayload::preview() const
+{
+    QStringList lines;
+    for (const FileEntry &entry : tree.entries) {
+        if (entry.isFolder)
+            lines += entry.path + '/';
+        else
+            lines += isClipboard() ? QString::fromUtf8(entry.content)
+                                   : formatted("%1 (%2)", entry.path, describeSize(entry.content.size()));
+    }
+    return UntrustedText(lines.join('\n'));
+}
+
+QString TransferPayload::manifest() const
+{
+    QStringList lines;
+    for (const FileEntry &entry : tree.entries) {
+        if (!entry.isFolder && !isClipboard())
+            lines += formatted("%1 %2 %3", sha256(entry.content).toHex(), entry.content.size(), entry.path);
+    }
+    return lines.join('\n');
+}
+
+Task<Decision> judgePayload(SandboxContext *context, TransferPayload *payload)
+{
+    co_return co_await runBlocking([payload, policy = context->options.policy, secrets = context->secrets()] {
+        return judgeContent(*policy, secrets, *payload);
+    });
+}
+
+Task<Result<Decision>> inspectPayload(SandboxContext *context, TransferPayload *payload, qint64 limit,
+                                      CancelToken cancel)
+{
+    const auto policy = context->options.policy;
+    const TransferSettings &settings = payload->isClipboard() ? policy->settings().clipboard : policy->settings().files;
+    if ((payload->goesIn() ? settings.toGuest : settings.fromGuest) == Verdict::Deny)
+        co_return policy->decideTransfer({payload->kind, payload->direction});
+
+    limit =
+        std::min({limit, settings.maxSize, payload->isClipboard() ? largestClipboardTransfer : largestFileTransfer});
+    const Decision tooLarge{Verdict::Deny, payload->isClipboard() ? "clipboard.max_size" : "files.max_size",
+                            formatted("It is larger than %1.", describeSize(limit))};
+    GuestHelper *helper = &context->desktop->helper();
+    if (!payload->goesIn() && payload->isClipboard()) {
+        GB_CO_LET(const QByteArray text, co_await readGuestClipboard(helper));
+        payload->tree.entries = {{.content = text}};
+    } else if (!payload->goesIn()) {
+        const auto tree = co_await readGuestFiles(helper, payload->guestPath, payload->part, limit, cancel);
+        if (!tree && tree.error().kind == ErrorKind::Refused)
+            co_return tooLarge;
+        GB_CO_LET(payload->tree, Result<FileTree>(tree));
+    }
+    if (payload->tree.bytes() > limit)
+        co_return tooLarge;
+    co_return co_await judgePayload(context, payload);
+}
+
+Task<Result<>> deliverPayload(SandboxContext *context, TransferPayload payload, CancelToken cancel)
+{
+    GuestHelper *helper = &context->desktop->helper();
+    if (!payload.goesIn())
+        co_return {};
+    if (payload.isClipboard())
+        co_return co_await writeGuestClipboard(helper, payload.tree.entries.front().content);
+    if (!payload.topName.isEmpty())
+        payload.tree.renameTop(payload.topName);
+    co_return co_await writeGuestFiles(helper, payload.tree, payload.guestPath, payload.readOnly, cancel);
+}
+
+} // namespace glovebox

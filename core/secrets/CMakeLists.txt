@@ -1,0 +1,2 @@
+glovebox_library(secrets
+    PUBLIC glovebox_policy)

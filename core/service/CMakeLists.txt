@@ -1,0 +1,4 @@
+glovebox_library(service
+    PUBLIC glovebox_sandbox)
+qt_add_resources(glovebox_service service PREFIX /api BASE "${PROJECT_SOURCE_DIR}/resources/api"
+    FILES "${PROJECT_SOURCE_DIR}/resources/api/tools.json")

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "service/agent/McpOverHttp.h"
+
+namespace glovebox {
+
+/// All that an agent can reach over HTTP once the engine has checked its token. resources/api/openapi.json describes
+/// the routes.
+class AgentRoutes {
+public:
+    explicit AgentRoutes(const std::shared_ptr<Sandbox> &sandbox) : m_sandbox(sandbox), m_mcp(sandbox) {}
+
+    Task<AgentMessage> answer(AgentExchange exchange);
+
+private:
+    std::shared_ptr<Sandbox> m_sandbox;
+    McpOverHttp m_mcp;
+};
+
+} // namespace glovebox

@@ -1,0 +1,91 @@
+#include "base/Worker.h"
+#include "policy/Amendments.h"
+#include "sandbox/network/SandboxNetwork.h"
+#include "service/operator/OperatorRequest.h"
+
+namespace glovebox {
+
+namespace {
+
+/// A sandbox that has not started has no network, and has tried nothing.
+QJsonObject networkStateOf(const Sandbox &sandbox)
+{
+    const auto &network = sandbox.context()->network;
+    return network ? network->toJson()
+                   : QJsonObject{{"hosts", QJsonArray()},
+                                 {"attempts", QJsonArray()},
+                                 {"refused_writes", QJsonArray()},
+                                 {"grants", QJsonArray()}};
+}
+
+Task<Result<Message>> listNetwork(OperatorRequest request)
+{
+    co_return Message{networkStateOf(*request.sandbox)};
+}
+
+Task<Result<Message>> watchNetwork(OperatorRequest request)
+{
+    // A page makes hundreds of changes in a second, and each update has the whole state.
+    constexpr Milliseconds betweenUpdates = 250ms;
+    const auto &network = request.sandbox->context()->network;
+    do {
+        const qint64 sent = network ? network->activity().version() : -1;
+        request.update(networkStateOf(*request.sandbox));
+        co_await sleepFor(betweenUpdates, request.cancel);
+        if (network)
+            co_await network->activity().changed().waitUntil([&] { return network->activity().version() != sent; },
+                                                             noTimeout, request.cancel);
+    } while (request.sandbox->state() < Sandbox::State::Stopping && co_await request.drained());
+    co_return Message();
+}
+
+Task<Result<Message>> allowHost(OperatorRequest request)
+{
+    GB_CO_TRY(co_await request.running());
+    GB_CO_LET(const quint16 port, parsePort(QString::number(request.params["port"].toInt(httpsPort))));
+    GB_CO_LET(const Endpoint endpoint, Endpoint::parse(request.text("host"), port));
+    const bool wholeSite = request.params["site"].toBool();
+    GB_CO_LET(const auto policy, withAllowed(request.sandbox->context()->policy(), endpoint, wholeSite));
+    GB_CO_TRY(co_await request.sandbox->context()->network->changePolicy(
+        policy, "Allowed " + HostGrant::of(endpoint, wholeSite).toString(), request.by));
+    co_return Message();
+}
+
+Task<Result<Message>> allowWrite(OperatorRequest request)
+{
+    GB_CO_TRY(co_await request.running());
+    GB_CO_TRY(co_await request.sandbox->context()->network->allowWrite(request.text("write"), request.by));
+    co_return Message();
+}
+
+Task<Result<Message>> revokeGrant(OperatorRequest request)
+{
+    GB_CO_TRY(co_await request.running());
+    GB_CO_TRY(co_await request.sandbox->context()->network->revoke(request.text("grant"), request.by));
+    co_return Message();
+}
+
+Task<Result<Message>> reloadPolicy(OperatorRequest request)
+{
+    GB_CO_LET(const PolicySource source, PolicySource::fromJson(request.params["policy"].toObject()));
+    GB_CO_LET(const auto parsed, co_await runBlocking([&source] { return Policy::parse(source); }));
+    GB_CO_TRY(co_await request.running());
+    const SandboxOptions &options = request.sandbox->context()->options;
+    GB_CO_LET(const auto policy, options.opened(*parsed));
+    QStringList warnings = policy->warnings();
+    const Limits &before = options.policy->limits();
+    if (policy->limits().memory != before.memory || policy->limits().cpus != before.cpus)
+        warnings += "The running VM keeps its memory and its CPUs.";
+    GB_CO_TRY(co_await request.sandbox->context()->network->changePolicy(policy, "Reloaded", request.by));
+    co_return Message{{{"warnings", QJsonArray::fromStringList(warnings)}}};
+}
+
+} // namespace
+
+OperatorMethods networkMethods()
+{
+    return {{"network.list", listNetwork},       {"network.watch", watchNetwork}, {"network.allow", allowHost},
+            {"network.allow_write", allowWrite}, {"network.revoke", revokeGrant}, {"policy.reload", reloadPolicy}};
+}
+
+} // namespace glovebox
