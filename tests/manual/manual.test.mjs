@@ -7,7 +7,7 @@ import { after, before, describe, it } from "node:test";
 
 import { execute } from "../clients/engine.mjs";
 import { directions, notRun, reachesOut } from "./directions.mjs";
-import { pages, root } from "./pages.mjs";
+import { documents, pages, root } from "./pages.mjs";
 import { Stage } from "./stage.mjs";
 
 const stage = new Stage();
@@ -112,15 +112,6 @@ for (const page of pages.filter(({ name }) => chosen.length === 0 || chosen.incl
       for (const text of [...commands, ...page.spans.filter((span) => span.includes("glovebox "))]) await checkUsage(text);
     });
 
-    it("has links that lead somewhere", () => {
-      for (const link of page.links) {
-        const [target, anchor] = link.split("#");
-        const file = target ? path.join(path.dirname(page.file), target) : page.file;
-        assert.ok(fs.existsSync(path.join(root, file)), link);
-        if (anchor) assert.ok(pages.find((other) => other.file === file).anchors.includes(anchor), link);
-      }
-    });
-
     for (const example of page.examples) {
       const title = example.text.split("\n")[0];
       const [, , reason] = notRun.find(appliesTo(page, example)) ?? [];
@@ -133,6 +124,17 @@ describe("the manual", () => {
   it("lists every page in the README", () => {
     for (const { file } of pages.slice(1)) assert.ok(pages[0].links.includes(file), file);
   });
+
+  for (const document of documents) {
+    it(`has links that lead somewhere in ${document.file}`, () => {
+      for (const link of document.links) {
+        const [target, anchor] = link.split("#");
+        const file = target ? path.join(path.dirname(document.file), target) : document.file;
+        assert.ok(fs.existsSync(path.join(root, file)), link);
+        if (anchor) assert.ok(documents.find((other) => other.file === file)?.anchors.includes(anchor), link);
+      }
+    });
+  }
 
   it("has an example for every row of directions.mjs", () => {
     for (const row of [...notRun, ...directions])

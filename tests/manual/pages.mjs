@@ -42,5 +42,17 @@ function readPage(file) {
   };
 }
 
-const inDocs = fs.readdirSync(path.join(root, "docs")).filter((name) => name.endsWith(".md"));
-export const pages = ["README.md", ...inDocs.map((name) => `docs/${name}`)].map(readPage);
+function markdownIn(folder) {
+  return fs.readdirSync(path.join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (!entry.isDirectory()) return file.endsWith(".md") ? [file] : [];
+    const isNotSource = /^build|(^|\/)(\.|node_modules$)/.test(file);
+    return isNotSource ? [] : markdownIn(file);
+  });
+}
+
+/** Every Markdown file of the project. */
+export const documents = markdownIn(".").map(readPage);
+
+/** Those whose examples are run, with the README first. */
+export const pages = [documents.find(({ file }) => file === "README.md"), ...documents.filter(({ file }) => file.startsWith("docs/"))];

@@ -34,11 +34,11 @@ export class Stage {
     delete this.env.id;
   }
 
-  /** Leaves one sandbox, as it was at first, for the next page. */
+  /** Leaves one sandbox, as it was at first, for the examples that follow. */
   async tidy() {
     for (const { id } of await this.engine.list("list")) {
       if (id !== this.#sandbox) await this.engine.run("rm", id);
-      else await this.#dismissRequests().then(() => this.engine.run("policy", "reload", id, this.#policy));
+      else await this.#dismissApprovals().then(() => this.engine.run("policy", "reload", id, this.#policy));
     }
   }
 
@@ -79,7 +79,7 @@ export class Stage {
     return this.#session;
   }
 
-  async #dismissRequests() {
+  async #dismissApprovals() {
     for (const { id } of await this.engine.list("approvals")) await this.engine.run("deny", id);
     // It fails unless an example has paused the sandbox or taken it over.
     await this.engine.run("resume", this.#sandbox).catch(() => {});
@@ -87,9 +87,9 @@ export class Stage {
     for (const { id } of await this.engine.list("grants")) await this.engine.run("grants", "revoke", id);
   }
 
-  async request() {
+  async approval() {
     const id = await this.sandbox();
-    await this.#dismissRequests();
+    await this.#dismissApprovals();
     // After a takeover, an agent has to look before it goes on.
     await this.engine.run("act", id, '{"action": "screenshot"}');
     this.#held.push(this.type(id, "# flagged\n").catch(() => {}));
@@ -97,14 +97,14 @@ export class Stage {
   }
 
   async grant() {
-    return (await this.engine.run("approve", await this.request(), "--for", "1h")).trim();
+    return (await this.engine.run("approve", await this.approval(), "--for", "1h")).trim();
   }
 
   async #fillIn(command, isAboutThePast) {
     const values = {
       ID: () => (isAboutThePast ? this.session() : this.sandbox()),
       SESSION: () => this.session(),
-      REQUEST: () => this.request(),
+      APPROVAL: () => this.approval(),
       GRANT: () => this.grant(),
       DIR: () => "collected",
     };
