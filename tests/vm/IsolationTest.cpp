@@ -143,7 +143,10 @@ private Q_SLOTS:
         for (const int stack : childrenOf(listed(id).value("pid").toInt(), "packet-stack"))
             sendSignal(stack, SIGKILL);
         QTRY_VERIFY_WITH_TIMEOUT(!m_engine.events(id, "network.failed").isEmpty(), 60'000);
-        QTRY_VERIFY_WITH_TIMEOUT(fetch(id) == "hello" || listed(id).contains("network_failure"), 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(listed(id).contains("network_failure"), 60'000);
+        VERIFY_EXITS(m_engine.run({"reset", id}), 0);
+        QTRY_VERIFY_WITH_TIMEOUT(!listed(id).contains("network_failure"), 60'000);
+        QCOMPARE(fetch(id), "hello");
         VERIFY_EXITS(m_engine.run({"rm", id}), 0);
     }
 

@@ -21,6 +21,7 @@ public:
     NetworkActivity &activity() { return m_activity; }
     /// Why the guest has no network. Empty if it has.
     const QString &failureMessage() const { return m_failure; }
+    void clearFailure() { m_failure.clear(); }
 
 protected:
     /// Whether a request to this host may be a person's, from a takeover.

@@ -20,6 +20,7 @@ std::shared_ptr<SandboxNetwork> SandboxNetwork::open(const std::shared_ptr<Sandb
 Task<Result<>> SandboxNetwork::serve(PacketLink &link, QSet<quint16> forwardedPorts, CancelToken cancel)
 {
     m_gateway->cutConnections();
+    m_delegate->clearFailure();
     link.attach(m_gateway);
     m_forwardedPorts = std::move(forwardedPorts);
     return forwardPorts(std::move(cancel));
