@@ -47,7 +47,8 @@ export function post({ url, token }, route, body, headers = {}) {
 }
 
 export class Engine {
-  constructor() {
+  constructor(executable = program) {
+    this.program = executable;
     this.home = fs.mkdtempSync(path.join(os.tmpdir(), "glovebox-"));
     this.env = { ...process.env, GLOVEBOX_HOME: this.home };
     fs.symlinkSync(sharedImages(), path.join(this.home, "images"));
@@ -71,14 +72,14 @@ export class Engine {
   }
 
   async run(...args) {
-    return (await execute(program, args, { env: this.env, maxBuffer: 1 << 26 })).stdout;
+    return (await execute(this.program, args, { env: this.env, maxBuffer: 1 << 26 })).stdout;
   }
 
   /** As a person does: from a process that does not descend from this one, which may be an MCP client. */
   async runAsPerson(...args) {
     // Its input ends once the shell that started it has gone.
     const script = 'exec 3<&0; (read -r _ <&3; "$@" 2>&1 && echo done) &';
-    const shell = spawn("sh", ["-c", script, "sh", program, ...args], { env: this.env });
+    const shell = spawn("sh", ["-c", script, "sh", this.program, ...args], { env: this.env });
     let printed = "";
     shell.stdout.on("data", (data) => (printed += data));
     await once(shell, "close");
