@@ -191,16 +191,14 @@ Result<qint64> TomlValue::toSize() const
 {
     if (m_type != Type::Text)
         return mismatch("a size with its unit, such as \"64KiB\"");
-    const auto size = parseSize(std::get<QString>(m_scalar));
-    return size ? size : error(size.error().message);
+    return placed(parseSize(std::get<QString>(m_scalar)));
 }
 
 Result<std::chrono::milliseconds> TomlValue::toDuration() const
 {
     if (m_type != Type::Text)
         return mismatch("a length of time with its unit, such as \"10m\"");
-    const auto duration = parseDuration(std::get<QString>(m_scalar));
-    return duration ? duration : error(duration.error().message);
+    return placed(parseDuration(std::get<QString>(m_scalar)));
 }
 
 Failure TomlValue::error(const QString &problem) const

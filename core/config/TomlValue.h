@@ -47,6 +47,13 @@ public:
     /// "file:line: key: problem"
     Failure error(const QString &problem) const;
 
+    /// The result, with this value's place in front of its error.
+    template <typename T>
+    Result<T> placed(Result<T> result) const
+    {
+        return result ? std::move(result) : error(result.error().message);
+    }
+
 private:
     enum class Type { Absent, Table, List, Text, Integer, Real, Boolean, Date };
     friend struct TomlConverter;

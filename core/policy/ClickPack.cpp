@@ -1,8 +1,8 @@
 #include "config/TomlValue.h"
 #include "policy/LabelWords.h"
-#include "policy/Phrases.h"
 #include "policy/RulePack.h"
 
+#include <QHash>
 #include <QRegularExpression>
 #include <QSet>
 
@@ -14,6 +14,57 @@ namespace {
 
 /// A bit for each of clickPacks.
 using PackBits = quint32;
+
+/// Phrases to look for among labelWords(), each with some bits.
+class Phrases {
+public:
+    /// With Ignored, "sign up", "signup" and "s i g n u p" are the same.
+    enum class Spacing { Ignored, Exact };
+
+    struct Found {
+        qsizetype begin = 0;
+        qsizetype end = 0;
+        PackBits bits = 0;
+    };
+
+    explicit Phrases(Spacing spacing = Spacing::Ignored) : m_separator(spacing == Spacing::Exact ? " " : "") {}
+
+    /// "{pay|buy} {|it} now" stands for four phrases.
+    void add(const QString &pattern, PackBits bits)
+    {
+        const qsizetype open = pattern.indexOf('{');
+        const qsizetype close = pattern.indexOf('}', open);
+        if (open < 0 || close < 0) {
+            const QString key = labelWords(pattern).join(m_separator);
+            m_bits[key] |= bits;
+            m_longest = std::max(m_longest, key.size());
+            return;
+        }
+        for (const QString &choice : pattern.sliced(open + 1, close - open - 1).split('|'))
+            add(pattern.first(open) + choice + pattern.sliced(close + 1), bits);
+    }
+
+    /// Every place where a phrase occurs, by rising `begin`.
+    QList<Found> findIn(const QStringList &words) const
+    {
+        QList<Found> found;
+        for (qsizetype begin = 0; begin < words.size(); ++begin) {
+            QString key;
+            for (qsizetype last = begin; last < words.size() && key.size() < m_longest; ++last) {
+                key += words[last];
+                if (const PackBits bits = m_bits.value(key); bits != 0)
+                    found += {begin, last + 1, bits};
+                key += m_separator;
+            }
+        }
+        return found;
+    }
+
+private:
+    QString m_separator;
+    QHash<QString, PackBits> m_bits;
+    qsizetype m_longest = 0;
+};
 
 /// resources/rules/clicks/en.toml explains the lists.
 struct Vocabulary {

@@ -169,16 +169,13 @@ QString particularsOf(const QList<Field> &fields)
     }
     // The query comes first, and repeats what was typed long ago.
     named = named.last(std::min(named.size(), maxTyped));
-    const auto isSubject = [](const Field &field) {
-        return !field.isFolded && plainName(field.name).contains(subject);
-    };
-    if (const auto found = std::ranges::find_if(fields, isSubject); found != fields.end())
-        named += described(*found);
-    const auto isDestination = [](const Field &field) {
-        return !field.isFolded && plainName(field.name).contains(destination);
-    };
-    if (const auto found = std::ranges::find_if(fields, isDestination); found != fields.end())
-        named += described(*found);
+    for (const QRegularExpression &name : {subject, destination}) {
+        const auto isNamed = [&name](const Field &field) {
+            return !field.isFolded && plainName(field.name).contains(name);
+        };
+        if (const auto found = std::ranges::find_if(fields, isNamed); found != fields.end())
+            named += described(*found);
+    }
     named.removeDuplicates();
     return named.isEmpty() ? QString() : ": " + named.join(", ");
 }

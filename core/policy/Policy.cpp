@@ -191,8 +191,14 @@ QList<Decision> Policy::decideParts(const Intent &intent, const QString &site) c
         parts.last().pack = packs.join(',');
         parts.last().holdsEffect = rule->holdsEffect && m_settings.holdsEffects;
     }
+    const auto *click = std::get_if<ClickIntent>(&intent);
+    if (parts.isEmpty() && click && click->label.value_or("").trimmed().isEmpty()) {
+        const Verdict verdict = m_settings.unreadableClicks;
+        parts += Decision(verdict, "clicks.unreadable",
+                          formatted("The policy %1 clicks on what has no readable label.", verdictPhrase(verdict)));
+    }
     if (parts.isEmpty())
-        parts += decideWithoutRule(intent);
+        return {Decision(Verdict::Allow)};
     for (Decision &part : parts) {
         if (part.verdict == Verdict::Ask && hasGrant({part.rule, site, part.pack})) {
             part.verdict = Verdict::Allow;
@@ -214,16 +220,6 @@ bool Policy::hasGrant(const GrantScope &scope, quint16 port) const
         return findMatch(grant.hosts, {scope.site, port}, BarePorts::All) ||
                findMatch(grant.hosts, {siteOf(scope.site), port}, BarePorts::All);
     });
-}
-
-Decision Policy::decideWithoutRule(const Intent &intent) const
-{
-    if (const auto *click = std::get_if<ClickIntent>(&intent); click && click->label.value_or("").trimmed().isEmpty()) {
-        const Verdict verdict = m_settings.unreadableClicks;
-        return {verdict, "clicks.unreadable",
-                formatted("The policy %1 clicks on what has no readable label.", verdictPhrase(verdict))};
-    }
-    return {Verdict::Allow};
 }
 
 bool Policy::judgesClicks() const

@@ -68,8 +68,6 @@ public:
     Decision probeRequest(const QJsonObject &untrustedRequest) const;
 
 private:
-    Decision decideWithoutRule(const Intent &intent) const;
-
     PolicySettings m_settings;
 };
 

@@ -40,15 +40,14 @@ Result<PolicySource> withExtendedFiles(const PolicyFile &first)
 
         const QString path = parent.startsWith("~/") ? QDir::home().filePath(parent.mid(2))
                                                      : QFileInfo(file.origin).dir().filePath(parent);
-        const auto bytes = checkIsNoStream(path).and_then([&] { return readPolicyFile(path, parent); });
-        if (!bytes)
-            return extends.error(bytes.error().message);
+        GB_TRY(extends.placed(checkIsNoStream(path)));
+        GB_LET(const QByteArray bytes, extends.placed(readPolicyFile(path, parent)));
         if (seen.contains(QFileInfo(path).canonicalFilePath()))
             return extends.error(formatted("%1 leads back to this file, which makes a cycle.", inQuotes(parent)));
         if (source.files.size() == maxPolicyChainLength)
             return extends.error(formatted("More than %1 files extend one another.", maxPolicyChainLength));
         seen += QFileInfo(path).canonicalFilePath();
-        source.files += {path, *bytes};
+        source.files += {path, bytes};
     }
 }
 

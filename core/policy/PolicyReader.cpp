@@ -25,10 +25,14 @@ Result<> readKey(const TomlValue &value, Target &target, Reader read)
     return {};
 }
 
-template <typename T>
-Result<T> placedAt(const TomlValue &value, Result<T> result)
+/// Appends a list's items, or the one value.
+template <typename T, typename Reader>
+Result<> readEach(const TomlValue &value, QList<T> &target, Reader read)
 {
-    return result ? std::move(result) : value.error(result.error().message);
+    for (const TomlValue &item : value.oneOrMany()) {
+        GB_LET(target.emplace_back(), read(item));
+    }
+    return {};
 }
 
 void warnAt(const TomlValue &value, const QString &warning, PolicySettings &settings)
@@ -40,7 +44,7 @@ void warnAt(const TomlValue &value, const QString &warning, PolicySettings &sett
 Result<> refuseIfIdle(const TomlValue &value, const Result<> &canMatch, PolicySettings &settings)
 {
     if (canMatch || !settings.isFromSession)
-        return placedAt(value, canMatch);
+        return value.placed(canMatch);
     warnAt(value, canMatch.error().message, settings);
     return {};
 }
@@ -63,6 +67,11 @@ Result<Verdict> readVerdict(const TomlValue &value)
 {
     GB_LET(const QString name, value.toChoice({"allow", "ask", "deny"}));
     return name == "allow" ? Verdict::Allow : name == "ask" ? Verdict::Ask : Verdict::Deny;
+}
+
+auto oneOf(const QStringList &choices)
+{
+    return [=](const TomlValue &value) { return value.toChoice(choices); };
 }
 
 auto integerIn(int least, int most)
@@ -95,7 +104,7 @@ Result<> addHosts(const TomlValue &list, HostList &hosts, PolicySettings &settin
     static const QRegularExpression hasPath("[^/:]/[^/]");
     for (const TomlValue &item : list.oneOrMany()) {
         GB_LET(const QString text, item.toText());
-        GB_LET(const HostPattern pattern, placedAt(item, HostPattern::parse(text)));
+        GB_LET(const HostPattern pattern, item.placed(HostPattern::parse(text)));
         if (text.trimmed().contains(hasPath))
             warnAt(item, formatted("This means all of %1; only a rule's `path` narrows it.", pattern.toString()),
                    settings);
@@ -109,9 +118,9 @@ Result<Route> readRoute(const TomlValue &entry)
     if (entry.isTable())
         return entry.error(R"(Put the name in quotes, as in "shop.test:80" = "127.0.0.1:8123".)");
     Route route;
-    GB_LET(route.from, placedAt(entry, HostPattern::parse(entry.key())));
+    GB_LET(route.from, entry.placed(HostPattern::parse(entry.key())));
     GB_LET(const QString text, entry.toText());
-    GB_LET(const HostPattern target, placedAt(entry, HostPattern::parse(text)));
+    GB_LET(const HostPattern target, entry.placed(HostPattern::parse(text)));
     route.isPlain = text.trimmed().startsWith("http://", Qt::CaseInsensitive);
     route.to = {target.host(), target.port()};
     if (route.to.port == 0 && route.isPlain)
@@ -197,10 +206,8 @@ Result<> addRequirements(const TomlValue &table, const QString &prefix, Rule &ru
             continue;
         }
         QStringList conditions;
-        for (const TomlValue &item : entry.oneOrMany()) {
-            GB_LET(conditions.emplace_back(), readCondition(item));
-        }
-        GB_LET(const Requirement one, placedAt(entry, Requirement::parse(prefix + entry.key(), conditions, &budget)));
+        GB_TRY(readEach(entry, conditions, readCondition));
+        GB_LET(const Requirement one, entry.placed(Requirement::parse(prefix + entry.key(), conditions, &budget)));
         rule.requirements += one;
     }
     std::ranges::sort(rule.requirements, {},
@@ -226,9 +233,7 @@ Result<bool> readHold(const TomlValue &value)
 Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &settings)
 {
     GB_TRY(addHosts(table["host"], rule.hosts, settings));
-    for (const TomlValue &item : table["method"].oneOrMany()) {
-        GB_LET(rule.methods.emplace_back(), item.toChoice(ruleMethods));
-    }
+    GB_TRY(readEach(table["method"], rule.methods, oneOf(ruleMethods)));
     for (const TomlValue &item : table["path"].oneOrMany()) {
         GB_LET(const QString text, item.toText());
         const QString path = text.trimmed();
@@ -238,9 +243,7 @@ Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &set
         if (ambiguous || path.contains('?') || !(path.startsWith('/') || path.startsWith('*')))
             return item.error(R"(Expected a path without a query, such as "/transfer" or "/api/*".)");
     }
-    for (const TomlValue &item : table["shape"].oneOrMany()) {
-        GB_LET(rule.shapes.emplace_back(), readShape(item));
-    }
+    GB_TRY(readEach(table["shape"], rule.shapes, readShape));
     GB_TRY(readKey(table["write"], rule.write, &TomlValue::toBoolean));
     GB_TRY(readKey(table["changes_state"], rule.changesState, &TomlValue::toBoolean));
     GB_TRY(readKey(table["upload"], rule.upload, &TomlValue::toBoolean));
@@ -254,10 +257,7 @@ Result<> readTransferRule(const TomlValue &table, Rule &rule)
         GB_LET(const QString direction, table["direction"].toChoice({"to_guest", "from_guest"}));
         rule.direction = direction == "to_guest" ? Direction::ToGuest : Direction::FromGuest;
     }
-    for (const TomlValue &item : table["contains"].oneOrMany()) {
-        GB_LET(rule.contains.emplace_back(), item.toChoice(sensitiveContentKinds()));
-    }
-    return {};
+    return readEach(table["contains"], rule.contains, oneOf(sensitiveContentKinds()));
 }
 
 Result<> readPacks(const TomlValue &table, Rule &rule)
@@ -268,10 +268,7 @@ Result<> readPacks(const TomlValue &table, Rule &rule)
         return packs.error("Only a rule on clicks, commands or typed text can have this key.");
     if (packs.isPresent() && rule.match)
         return packs.error("A rule has either `pack` or `match`. Write two rules.");
-    for (const TomlValue &item : packs.oneOrMany()) {
-        GB_LET(rule.packs.emplace_back(), item.toChoice(rule.kind == RuleKind::Click ? clickPacks : commandPacks));
-    }
-    return {};
+    return readEach(packs, rule.packs, oneOf(rule.kind == RuleKind::Click ? clickPacks : commandPacks));
 }
 
 Result<> readMatch(const TomlValue &value, Rule &rule, PolicySettings &settings)
@@ -284,7 +281,7 @@ Result<> readMatch(const TomlValue &value, Rule &rule, PolicySettings &settings)
     const auto effect = rule.verdict == Verdict::Allow ? RuleMatch::Effect::Allows : RuleMatch::Effect::Holds;
     GB_LET(const QString source, value.toText());
     GB_LET(rule.match,
-           placedAt(value, RuleMatch::parse(source, subjects.value(rule.kind, Lines), effect, settings.patternBudget)));
+           value.placed(RuleMatch::parse(source, subjects.value(rule.kind, Lines), effect, settings.patternBudget)));
     return refuseIfIdle(value, rule.match->checkCanMatch(), settings);
 }
 
@@ -330,9 +327,7 @@ Result<> addGrant(const TomlValue &table, PolicySettings &settings)
     PolicyGrant grant;
     GB_LET(grant.rule, table["rule"].toText());
     GB_TRY(addHosts(table["host"], grant.hosts, settings));
-    for (const TomlValue &item : table["pack"].oneOrMany()) {
-        GB_LET(grant.packs.emplace_back(), item.toChoice(clickPacks + commandPacks));
-    }
+    GB_TRY(readEach(table["pack"], grant.packs, oneOf(clickPacks + commandPacks)));
     GB_TRY(readKey(table["shape"], grant.shape, readShape));
     QStringList asking{"clicks.unreadable", "network.writes"};
     for (const Rule &rule : std::as_const(settings.rules)) {
@@ -393,14 +388,9 @@ Result<> applyPolicyFile(const TomlValue &root, PolicySettings &settings)
     for (const QString &tool : toolNames)
         GB_TRY(readKey(root["tools"][tool], settings.tools[tool], &TomlValue::toBoolean));
 
-    for (const TomlValue &table : root["harmless"].oneOrMany()) {
-        GB_LET(settings.harmless.emplace_back(), HarmlessShape::read(table));
-    }
+    GB_TRY(readEach(root["harmless"], settings.harmless, HarmlessShape::read));
     QList<Rule> rules;
-    for (const TomlValue &table : root["rule"].oneOrMany()) {
-        GB_LET(const Rule rule, readRule(table, settings));
-        rules += rule;
-    }
+    GB_TRY(readEach(root["rule"], rules, [&settings](const TomlValue &table) { return readRule(table, settings); }));
     settings.rules = rules + settings.rules;
     for (const TomlValue &table : root["grant"].oneOrMany())
         GB_TRY(addGrant(table, settings));

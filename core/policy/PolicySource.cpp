@@ -9,12 +9,8 @@ namespace glovebox {
 
 namespace {
 
-struct BuiltInText {
-    const char *name;
-    const char *text;
-};
-
-constexpr BuiltInText builtInTexts[] = {
+/// Each with its name first.
+constexpr std::pair<const char *, const char *> builtInTexts[] = {
 #include "BuiltInPolicies.inc"
 };
 
@@ -23,16 +19,16 @@ constexpr BuiltInText builtInTexts[] = {
 QStringList builtInPolicyNames()
 {
     QStringList names;
-    for (const BuiltInText &builtIn : builtInTexts)
-        names += builtIn.name;
+    for (const auto &[name, text] : builtInTexts)
+        names += name;
     return names;
 }
 
 QByteArray builtInPolicyText(const QString &name)
 {
-    for (const BuiltInText &builtIn : builtInTexts) {
-        if (name.trimmed().toLower() == builtIn.name)
-            return builtIn.text;
+    for (const auto &[known, text] : builtInTexts) {
+        if (name.trimmed().toLower() == known)
+            return text;
     }
     return {};
 }

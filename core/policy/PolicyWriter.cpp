@@ -20,6 +20,11 @@ QString booleanLine(const QString &key, std::optional<bool> value)
     return value ? tomlLine(key, *value ? "true" : "false") : QString();
 }
 
+QString numberLine(const QString &key, std::optional<qint64> number)
+{
+    return number ? tomlLine(key, QString::number(*number)) : QString();
+}
+
 QString textLine(const QString &key, const QString &text)
 {
     return text.isEmpty() ? QString() : tomlLine(key, tomlText(text));
@@ -47,14 +52,15 @@ QString quantityLine(const QString &key, qint64 amount, const QList<std::pair<qi
     return textLine(key, QString::number(amount / unit->first) + unit->second);
 }
 
-QString sizeLine(const QString &key, qint64 bytes)
+QString sizeLine(const QString &key, std::optional<qint64> bytes)
 {
-    return quantityLine(key, bytes, {{1, "B"}, {KiB, "KiB"}, {MiB, "MiB"}, {GiB, "GiB"}});
+    return bytes ? quantityLine(key, *bytes, {{1, "B"}, {KiB, "KiB"}, {MiB, "MiB"}, {GiB, "GiB"}}) : QString();
 }
 
-QString durationLine(const QString &key, std::chrono::milliseconds duration)
+QString durationLine(const QString &key, std::optional<std::chrono::milliseconds> time)
 {
-    return quantityLine(key, duration.count(), {{1, "ms"}, {1000, "s"}, {60'000, "m"}, {3'600'000, "h"}});
+    return time ? quantityLine(key, time->count(), {{1, "ms"}, {1000, "s"}, {60'000, "m"}, {3'600'000, "h"}})
+                : QString();
 }
 
 QString networkTable(const NetworkSettings &network)
@@ -81,20 +87,10 @@ QString transferTable(const QString &name, const TransferSettings &transfer)
 
 QString limitsTable(const Limits &limits)
 {
-    QString text = "\n[limits]\n" + sizeLine("memory", limits.memory) + tomlLine("cpus", QString::number(limits.cpus));
-    if (limits.lifetime)
-        text += durationLine("lifetime", *limits.lifetime);
-    if (limits.actionsPerMinute)
-        text += tomlLine("actions_per_minute", QString::number(*limits.actionsPerMinute));
-    if (limits.idle)
-        text += durationLine("idle", *limits.idle);
-    if (limits.actions)
-        text += tomlLine("actions", QString::number(*limits.actions));
-    if (limits.disk)
-        text += sizeLine("disk", *limits.disk);
-    if (limits.traffic)
-        text += sizeLine("traffic", *limits.traffic);
-    return text + durationLine("call_timeout", limits.callTimeout);
+    return "\n[limits]\n" + sizeLine("memory", limits.memory) + numberLine("cpus", limits.cpus) +
+           durationLine("lifetime", limits.lifetime) + numberLine("actions_per_minute", limits.actionsPerMinute) +
+           durationLine("idle", limits.idle) + numberLine("actions", limits.actions) + sizeLine("disk", limits.disk) +
+           sizeLine("traffic", limits.traffic) + durationLine("call_timeout", limits.callTimeout);
 }
 
 /// A rule holds its paths decoded. The reader decodes them again, after trimming them and refusing "?" and "#".
@@ -134,10 +130,8 @@ QString ruleTable(const Rule &rule)
     }
     if (!requirements.isEmpty())
         text += tomlLine("require", "{ " + requirements.join(", ") + " }");
-    if (rule.maxCalls)
-        text += tomlLine("max_calls", QString::number(*rule.maxCalls));
-    return text + textLine("verdict", verdictName(rule.verdict)) + textLine("hold", rule.holdsEffect ? "effect" : "") +
-           textLine("reason", rule.reason);
+    return text + numberLine("max_calls", rule.maxCalls) + textLine("verdict", verdictName(rule.verdict)) +
+           textLine("hold", rule.holdsEffect ? "effect" : "") + textLine("reason", rule.reason);
 }
 
 QString harmlessTable(const HarmlessShape &shape)

@@ -125,11 +125,6 @@ bool RuleMatch::matchesLabel(const QString &label) const
            std::ranges::any_of(m_wordings, [&](const Wording &wording) { return wording.isIn(folded); });
 }
 
-bool RuleMatch::matchesChord(const QStringList &spellings) const
-{
-    return m_chords.matches(spellings);
-}
-
 bool RuleMatch::Wording::isIn(const QString &folded) const
 {
     for (qsizetype at = text.isEmpty() ? -1 : folded.indexOf(text); at >= 0; at = folded.indexOf(text, at + 1)) {

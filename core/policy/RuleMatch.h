@@ -23,7 +23,7 @@ public:
     bool isFoundAcross(const QString &before, const QString &text) const;
     bool matchesLabel(const QString &label) const;
     /// Takes the spellings of one chord.
-    bool matchesChord(const QStringList &spellings) const;
+    bool matchesChord(const QStringList &spellings) const { return m_chords.matches(spellings); }
 
 private:
     /// Words of a label, as foldedLabel() gives them.

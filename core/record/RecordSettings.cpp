@@ -29,10 +29,8 @@ Result<RecordSettings> RecordSettings::load(const Home &home)
         return signers.error("Expected a table of names and keys.");
     for (const TomlValue &signer : signers.children()) {
         GB_LET(const QString text, signer.toText());
-        const auto key = parsePublicKey(text);
-        if (!key)
-            return signer.error(key.error().message);
-        settings.signers[*key] = signer.key();
+        GB_LET(const QString key, signer.placed(parsePublicKey(text)));
+        settings.signers[key] = signer.key();
     }
     return settings;
 }

@@ -10,11 +10,6 @@ namespace {
 
 using Part = RequestOutline::Part;
 
-bool hasRole(const Part &part, RequestOutline::Role role)
-{
-    return part.role == role && (!part.value.isEmpty() || !part.word.isEmpty());
-}
-
 bool hasForeignVerb(const QString &plain, const HarmlessShape &shape)
 {
     const auto isOwn = [&shape](const QString &verb) {
@@ -72,7 +67,7 @@ bool partFitsShape(const Part &part, const HarmlessShape &shape, bool isOpen)
 {
     switch (part.role) {
     case RequestOutline::Role::Action:
-        return !hasRole(part, part.role) ||
+        return (part.value.isEmpty() && part.word.isEmpty()) ||
                (shape.actions.has(part.word) && !hasForeignVerb(part.word, shape) && !part.word.contains("_and_"));
     case RequestOutline::Role::Section:
         return !hasForeignVerb(part.word, shape);

@@ -9,14 +9,10 @@ namespace {
 Result<NameList> readNames(const TomlValue &list)
 {
     constexpr qsizetype maxNames = 500;
-    QStringList entries;
-    for (const TomlValue &item : list.oneOrMany()) {
-        GB_LET(entries.emplace_back(), item.toText());
-    }
+    GB_LET(const QStringList entries, list.toTextList());
     if (entries.size() > maxNames)
         return list.error(formatted("Expected at most %1 names.", maxNames));
-    const auto names = NameList::of(entries);
-    return names ? names : list.error(names.error().message);
+    return list.placed(NameList::of(entries));
 }
 
 Result<RequestVocabulary> readRequestVocabulary()
@@ -68,10 +64,7 @@ Result<HarmlessShape> HarmlessShape::read(const TomlValue &table)
     HarmlessShape shape;
     GB_LET(shape.name, table["name"].toText().map([](const QString &text) { return visibleText(text); }));
     for (const TomlValue &item : table["host"].oneOrMany()) {
-        const auto host = item.toText().and_then(HostPattern::parse);
-        if (!host)
-            return item.error(host.error().message);
-        shape.hosts += *host;
+        GB_LET(shape.hosts.emplace_back(), item.placed(item.toText().and_then(HostPattern::parse)));
     }
     for (const auto &[key, names] : {std::pair{"paths", &shape.paths},
                                      {"actions", &shape.actions},
@@ -127,13 +120,10 @@ QStringList RequestVocabulary::verbsIn(const QString &plain) const
 
 const RequestVocabulary &requestVocabulary()
 {
-    static const RequestVocabulary vocabulary = [] {
-        const auto read = readRequestVocabulary();
-        if (!read)
-            qFatal("%s", qPrintable(read.error().message));
-        return *read;
-    }();
-    return vocabulary;
+    static const Result<RequestVocabulary> read = readRequestVocabulary();
+    if (!read)
+        qFatal("%s", qPrintable(read.error().message));
+    return *read;
 }
 
 } // namespace glovebox
