@@ -9,8 +9,6 @@
 #include <functional>
 #include <memory>
 
-struct sqlite3;
-
 namespace glovebox {
 
 /// One SQLite connection, for one thread at a time. Copies share it.

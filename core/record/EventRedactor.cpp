@@ -178,8 +178,8 @@ void EventRedactor::removeStretch(Event &event)
     // A report is written some time after what it tells of.
     const bool tellsOfIt = event.kind == EventKind::GuestReport && std::exchange(m_nextReportIsSecret, false);
     m_nextReportIsSecret = m_nextReportIsSecret || isInside;
-    if (event.kind.isOneOf({EventKind::SessionStarted, EventKind::SessionEnded}) ||
-        event.kind == EventKind::SandboxReady || !(isInside || tellsOfIt || m_emptied.contains(event.action)))
+    if (event.kind.isOneOf({EventKind::SessionStarted, EventKind::SessionEnded, EventKind::SandboxReady}) ||
+        !(isInside || tellsOfIt || m_emptied.contains(event.action)))
         return;
     m_emptied += event.seq;
     emptyTexts(event, {});
@@ -214,19 +214,12 @@ void EventRedactor::removeSecrets(Event &event)
 
 QString EventRedactor::withoutSecrets(QString text, bool wasRead)
 {
-    constexpr qsizetype shortestStart = 3;
     std::vector<bool> isSecret(text.size());
     for (const SecretText &secret : m_secrets) {
         auto places = wasRead ? secret.findInReading(text) : secret.findIn(text);
         if (!places.empty())
             m_found += secret.text();
-        // A text that was cut short may end in the start of one.
-        for (qsizetype cut = 0; (cut = text.indexOf(u'…', cut + 1)) > 0;) {
-            for (qsizetype length = shortestStart; length <= std::min(cut, secret.text().size()); ++length) {
-                if (secret.text().startsWith(QStringView(text).sliced(cut - length, length), Qt::CaseInsensitive))
-                    places.push_back({cut - length, length});
-            }
-        }
+        std::ranges::copy(cutStartsOf(secret.text(), text, Qt::CaseInsensitive), std::back_inserter(places));
         for (const SecretText::Place &place : places)
             std::fill_n(isSecret.begin() + place.start, place.length, true);
     }

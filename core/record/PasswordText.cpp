@@ -51,12 +51,7 @@ PasswordText::Places PasswordText::findIn(const QString &text) const
     std::erase_if(places, [&](const SecretText::Place &place) {
         return m_isOrdinary && !standsAlone(text, place) && isSpelledOut(text.mid(place.start, place.length), m_text);
     });
-    for (qsizetype cut = 0; (cut = text.indexOf(u'…', cut + 1)) > 0;) {
-        for (qsizetype length = shortestSought; length <= std::min(cut, m_text.size()); ++length) {
-            if (m_text.startsWith(QStringView(text).sliced(cut - length, length)))
-                places.push_back({cut - length, length});
-        }
-    }
+    std::ranges::copy(cutStartsOf(m_text, text, Qt::CaseSensitive), std::back_inserter(places));
     return places;
 }
 

@@ -1,13 +1,12 @@
 #include "record/SearchIndex.h"
 
 #include "base/Json.h"
-#include "base/Units.h"
 #include "record/Chain.h"
 #include "record/SearchText.h"
 #include "record/SessionReader.h"
 #include "record/StateFiles.h"
 
-#include <QDir>
+#include <QFile>
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -92,6 +91,13 @@ std::pair<qint64, QString> markOf(const QString &path, qint64 first, qint64 coun
     return {columns.value(0).toLongLong(), hexDigest(columns)};
 }
 
+/// An index that cannot be rid of something is deleted.
+void changeOrDiscard(const Home &home, const std::function<Result<>(SearchIndex)> &change)
+{
+    if (QFile::exists(indexFile(home)) && !SearchIndex::open(home).and_then(change))
+        SearchIndex::discard(home);
+}
+
 } // namespace
 
 Result<SearchIndex> SearchIndex::open(const Home &home)
@@ -114,9 +120,7 @@ void SearchIndex::discard(const Home &home)
 
 void SearchIndex::purge(const Home &home)
 {
-    if (!QFile::exists(indexFile(home)))
-        return;
-    const auto purged = open(home).and_then([](SearchIndex index) -> Result<> {
+    changeOrDiscard(home, [](SearchIndex index) -> Result<> {
         GB_LET(const QVariant ids, index.m_database.value("SELECT json_group_array(id) FROM sessions"));
         GB_LET(const QJsonValue list, parseJson(ids.toByteArray()));
         QStringList gone = toStringList(list);
@@ -128,15 +132,11 @@ void SearchIndex::purge(const Home &home)
             return index.m_database.execute("INSERT INTO words (words) VALUES ('optimize')");
         });
     });
-    if (!purged)
-        discard(home);
 }
 
 void SearchIndex::forgetRevised(const Home &home, const QString &id)
 {
-    if (!QFile::exists(indexFile(home)))
-        return;
-    const auto forgotten = open(home).and_then([&id](SearchIndex index) -> Result<> {
+    changeOrDiscard(home, [&id](SearchIndex index) -> Result<> {
         QVariant known;
         GB_TRY(index.m_database.transaction([&]() -> Result<> {
             GB_LET(known, index.m_database.value("SELECT 1 FROM sessions WHERE id = ?", {id}));
@@ -144,8 +144,6 @@ void SearchIndex::forgetRevised(const Home &home, const QString &id)
         }));
         return known.isNull() ? Result<>() : index.wipeForgotten();
     });
-    if (!forgotten)
-        discard(home);
 }
 
 Result<> SearchIndex::wipeForgotten()

@@ -150,4 +150,17 @@ std::vector<SecretText::Place> SecretText::findInReading(const QString &text) co
     return places;
 }
 
+std::vector<SecretText::Place> cutStartsOf(const QString &secret, const QString &text, Qt::CaseSensitivity cases)
+{
+    constexpr qsizetype shortestStart = 3;
+    std::vector<SecretText::Place> places;
+    for (qsizetype cut = 0; (cut = text.indexOf(u'…', cut + 1)) > 0;) {
+        for (qsizetype length = shortestStart; length <= std::min(cut, secret.size()); ++length) {
+            if (secret.startsWith(QStringView(text).sliced(cut - length, length), cases))
+                places.push_back({cut - length, length});
+        }
+    }
+    return places;
+}
+
 } // namespace glovebox

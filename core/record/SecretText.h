@@ -28,4 +28,7 @@ private:
     QList<QRegularExpression> m_forms;
 };
 
+/// A text that was cut short may end in the start of a secret.
+std::vector<SecretText::Place> cutStartsOf(const QString &secret, const QString &text, Qt::CaseSensitivity cases);
+
 } // namespace glovebox

@@ -16,10 +16,9 @@ namespace {
 /// What a person does to end things, and what became of things already begun, is written even beyond a cap.
 bool mayExceedCap(const Event &event)
 {
-    static const QList<EventKind> kinds{EventKind::SessionEnded, EventKind::Control,       EventKind::Decision,
-                                        EventKind::Result,       EventKind::NetworkResult, EventKind::NetworkRevoked,
-                                        EventKind::GrantRevoked, EventKind::PolicyChanged};
-    return kinds.contains(event.kind);
+    return event.kind.isOneOf({EventKind::SessionEnded, EventKind::Control, EventKind::Decision, EventKind::Result,
+                               EventKind::NetworkResult, EventKind::NetworkRevoked, EventKind::GrantRevoked,
+                               EventKind::PolicyChanged});
 }
 
 /// Ten frames a second at most, and fewer where they cost much time or room.
@@ -61,6 +60,7 @@ Task<Result<std::shared_ptr<SessionLog>>> SessionLog::create(QString path, std::
 
 Task<Result<qint64>> SessionLog::append(Event event, std::vector<Event> followers)
 {
+    constexpr size_t maxRecentEvents = 1000;
     const auto self = shared_from_this();
     const bool needsRoom = !mayExceedCap(event);
     std::vector<Event> events = std::move(followers);
@@ -80,7 +80,9 @@ Task<Result<qint64>> SessionLog::append(Event event, std::vector<Event> follower
     }));
     const qint64 seq = stored.front().seq;
     for (size_t index = 0; index < events.size(); ++index) {
-        remember(stored[index]);
+        m_recent.push_back(forLiveViews(stored[index]));
+        if (m_recent.size() > maxRecentEvents)
+            m_recent.pop_front();
         stored[index].texts = events[index].texts;
         if (m_onAppended)
             m_onAppended(stored[index]);
@@ -235,14 +237,6 @@ void SessionLog::pinScreen()
         return;
     m_screens.back().isPinned = true;
     m_screensChanged.notify();
-}
-
-void SessionLog::remember(Event event)
-{
-    constexpr size_t maxRecentEvents = 1000;
-    m_recent.push_back(forLiveViews(std::move(event)));
-    if (m_recent.size() > maxRecentEvents)
-        m_recent.pop_front();
 }
 
 } // namespace glovebox

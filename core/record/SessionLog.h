@@ -62,7 +62,6 @@ private:
     Task<> syncSoon();
     Moment now();
     void pinScreen();
-    void remember(Event event);
 
     QString m_path;
     SessionClock m_clock;

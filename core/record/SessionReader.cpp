@@ -35,12 +35,10 @@ Result<SessionReader> SessionReader::open(const QString &path)
 {
     GB_LET(auto opened, openSessionDatabase(path));
     SessionReader reader(std::move(opened.first), path, opened.second);
-    const auto difference = compareSchema(reader.m_database, reader.m_version);
-    if (!difference)
-        return reader.damaged(difference.error());
-    if (!difference->unreadable.isEmpty()) {
+    GB_LET(const SchemaDifference difference, reader.orDamaged(compareSchema(reader.m_database, reader.m_version)));
+    if (!difference.unreadable.isEmpty()) {
         return badInput("%1 is damaged: %2 is not as format %3 defines it.", visibleText(path),
-                        difference->unreadable.first(), reader.m_version);
+                        difference.unreadable.first(), reader.m_version);
     }
     return reader;
 }
@@ -60,7 +58,7 @@ Result<Span> SessionReader::span()
 
 Result<QJsonObject> SessionReader::summary()
 {
-    const auto counts = m_database.row(R"sql(
+    constexpr auto sql = R"sql(
         SELECT count(*) FILTER (WHERE kind = 'action'),
                count(*) FILTER (WHERE kind = 'result' AND facts ->> 'status' = 'refused'),
                count(*) FILTER (WHERE kind = 'network' AND facts ->> 'verdict' = 'deny'),
@@ -73,9 +71,8 @@ Result<QJsonObject> SessionReader::summary()
                        FROM texts AS kept WHERE kept.hash = events.texts ->> 'method'))),
                max(seq) FILTER (WHERE kind = 'claim' AND facts ->> 'subject' = 'outcome'),
                max(seq) FILTER (WHERE kind = 'session.ended')
-        FROM events)sql");
-    if (!counts)
-        return damaged(counts.error());
+        FROM events)sql";
+    GB_LET(const QVariantList counts, orDamaged(m_database.row(sql)));
     GB_LET(const Span extent, span());
     QJsonObject summary{{"state", "unfinished"},
                         {"format", m_version},
@@ -85,7 +82,7 @@ Result<QJsonObject> SessionReader::summary()
     qsizetype column = 0;
     for (const char *name :
          {"actions", "refusals", "blocked", "alarms", "approvals", "takeovers", "redactions", "writes"})
-        summary[name] = counts->at(column++).toLongLong();
+        summary[name] = counts.at(column++).toLongLong();
 
     const auto describe = [&summary](const Event &event) {
         if (event.kind == EventKind::SessionStarted) {
@@ -105,7 +102,7 @@ Result<QJsonObject> SessionReader::summary()
         }
         return Result<>();
     };
-    for (const qint64 seq : {qint64(1), counts->at(column).toLongLong(), counts->at(column + 1).toLongLong()})
+    for (const qint64 seq : {qint64(1), counts.at(column).toLongLong(), counts.at(column + 1).toLongLong()})
         GB_TRY(readEvents({.first = seq, .last = seq, .maxTextLength = 64 * KiB}, describe));
     return summary;
 }
@@ -159,28 +156,19 @@ Result<Event> SessionReader::event(qint64 seq)
     return std::move(found.front());
 }
 
-Result<qint64> SessionReader::seqAt(Moment moment)
-{
-    return rowAt(Table::Events, moment);
-}
-
 Result<QByteArray> SessionReader::picture(const QString &hash)
 {
-    const auto png = m_database.value("SELECT png FROM pictures WHERE hash = ?", {hash});
-    if (!png)
-        return damaged(png.error());
-    if (png->isNull())
+    GB_LET(const QVariant png, orDamaged(m_database.value("SELECT png FROM pictures WHERE hash = ?", {hash})));
+    if (png.isNull())
         return damaged({.message = "A picture is missing."});
-    if (const auto size = pictureSize(png->toByteArray()); !size)
-        return damaged(size.error());
-    return png->toByteArray();
+    GB_TRY(orDamaged(pictureSize(png.toByteArray())));
+    return png.toByteArray();
 }
 
 Result<QImage> SessionReader::image(const QString &hash)
 {
     GB_LET(const QByteArray png, picture(hash));
-    auto decoded = decodePicture(png);
-    return decoded ? decoded : damaged(decoded.error());
+    return orDamaged(decodePicture(png));
 }
 
 Result<Event> SessionReader::eventFrom(const QVariantList &row, qsizetype maxTextLength, qint64 &bytesLeft)

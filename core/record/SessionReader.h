@@ -59,7 +59,7 @@ public:
     Result<std::vector<Event>> events(const EventQuery &query);
     Result<Event> event(qint64 seq);
     /// The last event at or before `moment`, or 0.
-    Result<qint64> seqAt(Moment moment);
+    Result<qint64> seqAt(Moment moment) { return rowAt(Table::Events, moment); }
 
     /// The PNG of an Event::pictureHash, whose claimed size is within the limits.
     Result<QByteArray> picture(const QString &hash);
@@ -67,9 +67,9 @@ public:
 
     /// Going forward unpacks only the frames between; to step, ask for the last shot's `until`, or for its `since`
     /// less one. A session without frames shows the pictures of its events.
-    Result<Shot> screenAt(Moment moment);
+    Result<Shot> screenAt(Moment moment) { return shotAt(moment, true); }
     /// The same, without the image and so without its cost.
-    Result<Shot> timesOfScreenAt(Moment moment);
+    Result<Shot> timesOfScreenAt(Moment moment) { return shotAt(moment, false); }
 
 private:
     enum class Table { Events, Frames };
@@ -87,6 +87,12 @@ private:
     Result<Shot> pictureShotAt(Moment moment, bool withImage);
     Result<> unpackUpTo(qint64 frame);
     Failure damaged(const Error &cause) const;
+
+    template <typename T>
+    Result<T> orDamaged(Result<T> read) const
+    {
+        return read ? std::move(read) : damaged(read.error());
+    }
 
     Database m_database;
     QString m_path;

@@ -6,40 +6,25 @@
 
 namespace glovebox {
 
-Result<Shot> SessionReader::screenAt(Moment moment)
-{
-    return shotAt(moment, true);
-}
-
-Result<Shot> SessionReader::timesOfScreenAt(Moment moment)
-{
-    return shotAt(moment, false);
-}
-
 Result<qint64> SessionReader::lastRow(Table table)
 {
     constexpr qint64 maxRows = 1'000'000'000;
     if (table == Table::Frames && m_version == 1)
         return 0;
-    const auto last =
-        m_database.value(table == Table::Events ? "SELECT max(seq) FROM events" : "SELECT max(number) FROM frames");
-    if (!last)
-        return damaged(last.error());
-    if (last->toLongLong() < 0 || last->toLongLong() > maxRows)
+    const char *sql = table == Table::Events ? "SELECT max(seq) FROM events" : "SELECT max(number) FROM frames";
+    GB_LET(const QVariant last, orDamaged(m_database.value(sql)));
+    if (last.toLongLong() < 0 || last.toLongLong() > maxRows)
         return damaged({.message = "Its rows are not numbered from 1."});
-    return last->toLongLong();
+    return last.toLongLong();
 }
 
 /// Of the first row at or after `row`.
 Result<std::optional<Moment>> SessionReader::timeOfRow(Table table, qint64 row)
 {
-    const auto time =
-        m_database.value(table == Table::Events ? "SELECT time FROM events WHERE seq >= ? ORDER BY seq LIMIT 1"
-                                                : "SELECT time FROM frames WHERE number >= ? ORDER BY number LIMIT 1",
-                         {row});
-    if (!time)
-        return damaged(time.error());
-    return time->isNull() ? std::nullopt : std::optional(momentOf(time->toString()));
+    const char *sql = table == Table::Events ? "SELECT time FROM events WHERE seq >= ? ORDER BY seq LIMIT 1"
+                                             : "SELECT time FROM frames WHERE number >= ? ORDER BY number LIMIT 1";
+    GB_LET(const QVariant time, orDamaged(m_database.value(sql, {row})));
+    return time.isNull() ? std::nullopt : std::optional(momentOf(time.toString()));
 }
 
 /// Times never decrease, so halving finds the row without an index. Whatever they do, the next row is later.
@@ -72,8 +57,7 @@ Result<Shot> SessionReader::shotAt(Moment moment, bool withImage)
             shot.since = since.value_or(0);
         }
         if (frame > 0 && withImage) {
-            if (const auto unpacked = unpackUpTo(frame); !unpacked)
-                return damaged(unpacked.error());
+            GB_TRY(orDamaged(unpackUpTo(frame)));
             shot.image = m_unpacker.screen();
         }
     }
@@ -91,19 +75,17 @@ Result<Shot> SessionReader::pictureShotAt(Moment moment, bool withImage)
                         " (SELECT 1 FROM events AS cause WHERE cause.seq = events.action AND events.kind = 'result'"
                         "  AND cause.facts ->> 'type' = 'zoom') ORDER BY seq %2 LIMIT 1";
     GB_LET(const qint64 seq, seqAt(moment));
-    const auto shown = m_database.row(formatted(sql, "<=", "DESC").toUtf8().constData(), {seq});
-    const auto next = shown ? m_database.row(formatted(sql, ">", "ASC").toUtf8().constData(), {seq}) : shown;
-    if (!next)
-        return damaged(next.error());
-    Shot shot{.since = momentOf(shown->value(0).toString())};
-    if (!next->isEmpty()) {
-        shot.until = momentOf(next->first().toString());
+    GB_LET(const auto shown, orDamaged(m_database.row(formatted(sql, "<=", "DESC").toUtf8().constData(), {seq})));
+    GB_LET(const auto next, orDamaged(m_database.row(formatted(sql, ">", "ASC").toUtf8().constData(), {seq})));
+    Shot shot{.since = momentOf(shown.value(0).toString())};
+    if (!next.isEmpty()) {
+        shot.until = momentOf(next.first().toString());
         if (*shot.until <= moment) {
             GB_LET(shot.until, timeOfRow(Table::Events, seq + 1));
         }
     }
-    if (withImage && !shown->isEmpty()) {
-        if (const QString hash = shown->last().toString(); hash != m_shownPicture.first) {
+    if (withImage && !shown.isEmpty()) {
+        if (const QString hash = shown.last().toString(); hash != m_shownPicture.first) {
             GB_LET(m_shownPicture.second, image(hash));
             m_shownPicture.first = hash;
         }

@@ -21,11 +21,6 @@ qint64 refusedIn(const QJsonObject &summary)
     return summary["refusals"].toInteger() + summary["blocked"].toInteger();
 }
 
-QString endOf(const QJsonObject &summary)
-{
-    return summary["reason"].toString(summary["state"].toString());
-}
-
 /// Sorts upwards. A session without the word comes last.
 std::tuple<qint64, bool, QString> rankOf(const QJsonObject &summary, const QString &order)
 {
@@ -40,7 +35,7 @@ std::tuple<qint64, bool, QString> rankOf(const QJsonObject &summary, const QStri
     else if (order == "outcome")
         word = summary["outcome"].toString();
     else if (order == "reason")
-        word = endOf(summary);
+        word = summary["reason"].toString(summary["state"].toString());
     return {order == "refusals" ? -refusedIn(summary) : -summary[numbers.value(order)].toInteger(), word.isEmpty(),
             word.toCaseFolded()};
 }

@@ -1,5 +1,6 @@
 #include "record/StateFiles.h"
 
+#include "base/Descriptor.h"
 #include "base/Ids.h"
 
 #include <QDir>
@@ -25,13 +26,11 @@ Result<> makeStateFolder(const Home &home, const QString &folder)
 {
     const QByteArray name = QFile::encodeName(QFileInfo(folder).fileName());
     QDir().mkpath(home.data);
-    const int parent = open(QFile::encodeName(home.data).constData(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const auto closeParent = qScopeGuard([parent] { close(parent); });
-    if (parent < 0 || mkdirat(parent, name.constData(), S_IRWXU) != 0)
+    const Descriptor parent(open(QFile::encodeName(home.data).constData(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!parent.isOpen() || mkdirat(parent.number(), name.constData(), S_IRWXU) != 0)
         return errno == EEXIST ? Result<>() : systemFailure("Cannot make the folder " + visibleText(folder));
-    const int made = openat(parent, name.constData(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    const auto closeMade = qScopeGuard([made] { close(made); });
-    if (made < 0 || !giveToOwnerOf(parent, made))
+    const Descriptor made(openat(parent.number(), name.constData(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    if (!made.isOpen() || !giveToOwnerOf(parent.number(), made.number()))
         return systemFailure("Cannot hand over the folder " + visibleText(folder));
     return {};
 }

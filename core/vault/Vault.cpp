@@ -1,12 +1,12 @@
 #include "vault/Vault.h"
 
+#include "base/Descriptor.h"
 #include "base/Files.h"
 #include "base/Json.h"
 #include "base/Units.h"
 
 #include <QFileInfo>
 #include <QSaveFile>
-#include <QScopeGuard>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -24,13 +24,12 @@ Result<QByteArray> Vault::publicKey() const
     if (!exists()) {
         // Two sandboxes may meet their first password at once.
         GB_TRY(makePrivateFolder(m_folder));
-        const int folder = ::open(QFile::encodeName(m_folder).constData(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        const auto unlock = qScopeGuard([folder] { close(folder); });
-        if (folder < 0 || flock(folder, LOCK_EX) != 0)
+        const Descriptor folder(::open(QFile::encodeName(m_folder).constData(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        if (!folder.isOpen() || flock(folder.number(), LOCK_EX) != 0)
             return systemFailure("Cannot open " + visibleText(m_folder));
         if (!exists())
             GB_TRY(write(KeyPair::generate()));
-        fsync(folder);
+        fsync(folder.number());
     }
     GB_LET(const KeyPair keys, read());
     return keys.publicKey;

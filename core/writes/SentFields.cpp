@@ -16,16 +16,14 @@ QString SentField::line() const
 SentFields SentFields::of(const QJsonArray &fields)
 {
     SentFields sorted;
+    QList<SentField> untyped;
     for (const QJsonValue json : fields) {
         const bool isFile = json["file"].isString();
         const SentField field{json["name"].toString(), json[isFile ? "file" : "value"].toString(), isFile,
                               json["typed"].toBool()};
-        (json["folded"].toBool() ? sorted.folded : sorted.shown) += field;
+        (json["folded"].toBool() ? sorted.folded : field.wasTyped ? sorted.shown : untyped) += field;
     }
-    QList<SentField> typed = sorted.shown;
-    typed.removeIf([](const SentField &field) { return !field.wasTyped; });
-    sorted.shown.removeIf([](const SentField &field) { return field.wasTyped; });
-    sorted.shown = typed + sorted.shown;
+    sorted.shown += untyped;
     return sorted;
 }
 
