@@ -3,7 +3,6 @@
 #include "exchange/Import.h"
 #include "exchange/SessionTimeline.h"
 #include "exchange/ToolCalls.h"
-#include "record/Pictures.h"
 
 #include <QRegularExpression>
 #include <QTimeZone>
@@ -182,12 +181,10 @@ void readAtifHeading(const QJsonObject &root, Trajectory &trajectory)
         if (const QString value = root["agent"][key].toString().simplified(); !value.isEmpty() && value != "unknown")
             trajectory.labels += label + elided(value, 100);
     }
-    const auto size = [&root](const char *key) {
-        const QSize read = parseDimensions(root["extra"]["glovebox"][key].toString()).value_or(QSize());
-        return checkPictureSize(read.width(), read.height()) ? read : QSize();
-    };
-    if (!size("screen").isEmpty() && !size("picture_size").isEmpty())
-        trajectory.viewport = {size("screen"), size("picture_size")};
+    const auto screen = recordedSize(root["extra"]["glovebox"]["screen"]);
+    const auto picture = recordedSize(root["extra"]["glovebox"]["picture_size"]);
+    if (screen && picture)
+        trajectory.viewport = {*screen, *picture};
     if (const QString next = root["continued_trajectory_ref"].toString(); !next.isEmpty())
         trajectory.note("continued", formatted("It goes on in %1, which needs an import of its own.", inQuotes(next)));
 }

@@ -1,5 +1,4 @@
 #include "base/InertJson.h"
-#include "base/Json.h"
 #include "base/Version.h"
 #include "exchange/Export.h"
 
@@ -26,7 +25,7 @@ QJsonObject harRequest(const TimelineEntry &entry)
     const bool hasBody = !QStringList{"GET", "HEAD", "OPTIONS"}.contains(method);
     QJsonArray fields;
     QByteArrayList query;
-    for (const QJsonValue field : parseJson(entry.text("fields").toUtf8()).value_or(QJsonValue()).toArray()) {
+    for (const QJsonValue field : entry.list("fields")) {
         const QString name = field["name"].toString();
         const QString value = field["value"].toString();
         QJsonObject parameter{{"name", name}, {"value", value}};

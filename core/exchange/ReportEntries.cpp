@@ -1,5 +1,4 @@
 #include "base/Ids.h"
-#include "base/Json.h"
 #include "base/Units.h"
 #include "exchange/ReportParts.h"
 #include "screen/Picture.h"
@@ -217,7 +216,7 @@ private:
         if (standing.standsOut())
             details = {"Rule " + entry.rule(), entry.text("reason")};
         QStringList fields;
-        for (const QJsonValue field : parseJson(entry.text("fields").toUtf8()).value_or(QJsonValue()).toArray())
+        for (const QJsonValue field : entry.list("fields"))
             fields += field["name"].toString() + '=' + field["value"].toString(field["file"].toString());
         details += fields.join(", ");
         details.removeAll({});

@@ -7,6 +7,12 @@
 
 namespace glovebox {
 
+std::optional<QSize> recordedSize(const QJsonValue &untrusted)
+{
+    const QSize size = parseDimensions(untrusted.toString()).value_or(QSize());
+    return checkPictureSize(size.width(), size.height()) ? std::optional(size) : std::nullopt;
+}
+
 QString TimelineEntry::verdictName() const
 {
     return (is(EventKind::Network) ? opening : verdict).facts["verdict"].toString();
@@ -45,9 +51,9 @@ QString TimelineEntry::summary() const
     return (opening.kind.name() + ' ' + fact("state")).trimmed();
 }
 
-QJsonArray TimelineEntry::gestures() const
+QJsonArray TimelineEntry::list(const QString &name) const
 {
-    return parseJson(text("gestures").toUtf8()).value_or(QJsonValue()).toArray();
+    return parseJson(text(name).toUtf8()).value_or(QJsonValue()).toArray();
 }
 
 QList<QPoint> TimelineEntry::points() const
@@ -89,12 +95,9 @@ Result<SessionTimeline> SessionTimeline::read(SessionReader reader)
         timeline.add(event);
         return {};
     }));
-    const auto size = [&timeline](const char *fact, QSize fallback) {
-        const QSize given = parseDimensions(timeline.m_started.facts.value(fact).toString()).value_or(QSize());
-        return checkPictureSize(given.width(), given.height()) ? given : fallback;
-    };
-    timeline.m_viewport.screen = size("screen", anyViewport.screen);
-    timeline.m_viewport.picture = size("picture_size", timeline.m_viewport.screen);
+    const QJsonObject &facts = timeline.m_started.facts;
+    const QSize screen = recordedSize(facts["screen"]).value_or(anyViewport.screen);
+    timeline.m_viewport = {screen, recordedSize(facts["picture_size"]).value_or(screen)};
     return timeline;
 }
 

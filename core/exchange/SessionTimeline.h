@@ -4,10 +4,15 @@
 #include "action/Viewport.h"
 #include "record/SessionReader.h"
 
+#include <QJsonArray>
+
 namespace glovebox {
 
 /// For a session that does not give its screen's size: every point lies in it, and none is scaled.
 inline constexpr Viewport anyViewport{{8192, 8192}, {8192, 8192}};
+
+/// From "1280x800", if a picture may be that large.
+std::optional<QSize> recordedSize(const QJsonValue &untrusted);
 
 /// An event with those that belong to it: an action with its verdict, a person's decision and its result.
 struct TimelineEntry {
@@ -39,7 +44,9 @@ struct TimelineEntry {
     /// One line of someone else's text.
     QString summary() const;
 
-    QJsonArray gestures() const;
+    /// A text that holds a JSON list. Empty if it does not.
+    QJsonArray list(const QString &name) const;
+    QJsonArray gestures() const { return list("gestures"); }
     QList<QPoint> points() const;
     Result<Action> action(const Viewport &viewport) const;
 };
