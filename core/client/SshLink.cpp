@@ -39,12 +39,6 @@ QStringList sshArguments(const SshHost &host, const QStringList &relayArguments)
     return arguments << "--" << host.destination << shellLine(QStringList{"glovebox", "relay"} + relayArguments);
 }
 
-void closeEnd(int &descriptor)
-{
-    if (descriptor >= 0)
-        close(std::exchange(descriptor, -1));
-}
-
 } // namespace
 
 Task<Result<std::shared_ptr<SshLink>>> SshLink::open(SshHost host, QStringList relayArguments)
@@ -68,8 +62,6 @@ SshLink::~SshLink()
     m_ssh.disconnect();
     m_ssh.kill();
     m_ssh.waitForFinished();
-    closeEnd(m_nearEnd);
-    closeEnd(m_farEnd);
 }
 
 Result<> SshLink::start(const QStringList &relayArguments)
@@ -80,9 +72,9 @@ Result<> SshLink::start(const QStringList &relayArguments)
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         return systemFailure("Cannot start ssh");
-    m_nearEnd = ends[0];
-    m_farEnd = ends[1];
-    m_ssh.setChildProcessModifier([end = m_farEnd] {
+    m_nearEnd = Descriptor(ends[0]);
+    m_farEnd = Descriptor(ends[1]);
+    m_ssh.setChildProcessModifier([end = ends[1]] {
         dup2(end, STDIN_FILENO);
         dup2(end, STDOUT_FILENO);
         // The terminal's signals reach the whole group, and `run` needs its link to clean up after them.
@@ -103,10 +95,10 @@ Result<> SshLink::start(const QStringList &relayArguments)
 
 void SshLink::noteEnd()
 {
-    const bool wasTaken = m_nearEnd < 0;
+    const bool wasTaken = !m_nearEnd.isOpen();
     if (const Result<int> status = exitStatus(); wasTaken && !status && m_host.onNote)
         m_host.onNote(status.error().message);
-    closeEnd(m_farEnd);
+    m_farEnd = Descriptor();
 }
 
 Result<int> SshLink::exitStatus() const
@@ -127,7 +119,7 @@ QString SshLink::complaints() const
 Task<Result<QByteArray>> SshLink::receive(qsizetype most, int flags, Milliseconds timeout)
 {
     const Notifier readable;
-    QSocketNotifier watcher(m_nearEnd, QSocketNotifier::Read);
+    QSocketNotifier watcher(m_nearEnd.number(), QSocketNotifier::Read);
     QObject::connect(&watcher, &QSocketNotifier::activated, &watcher, [&watcher, readable] {
         watcher.setEnabled(false);
         readable.notify();
@@ -135,7 +127,7 @@ Task<Result<QByteArray>> SshLink::receive(qsizetype most, int flags, Millisecond
     if (!co_await readable.waitUntil([&watcher] { return !watcher.isEnabled(); }, timeout))
         co_return failure(ErrorKind::TimedOut, "%1 did not answer in time. %2", m_host.destination, complaints());
     QByteArray bytes(most, Qt::Uninitialized);
-    bytes.truncate(std::max<ssize_t>(recv(m_nearEnd, bytes.data(), most, flags | MSG_DONTWAIT), 0));
+    bytes.truncate(std::max<ssize_t>(recv(m_nearEnd.number(), bytes.data(), most, flags | MSG_DONTWAIT), 0));
     co_return bytes;
 }
 
@@ -155,7 +147,7 @@ Task<Result<>> SshLink::readGreeting()
             co_return explainSilence();
         if (piece.contains('\n'))
             piece.truncate(piece.indexOf('\n') + 1);
-        std::ignore = recv(m_nearEnd, piece.data(), piece.size(), MSG_DONTWAIT);
+        std::ignore = recv(m_nearEnd.number(), piece.data(), piece.size(), MSG_DONTWAIT);
         room -= piece.size();
         line += piece;
         if (!line.endsWith('\n'))
@@ -206,8 +198,8 @@ void SshLink::compareVersion(const QString &untrusted) const
 
 std::unique_ptr<QLocalSocket> SshLink::takeSocket()
 {
-    fcntl(m_nearEnd, F_SETFL, O_NONBLOCK);
-    return adoptSocket(std::exchange(m_nearEnd, -1));
+    fcntl(m_nearEnd.number(), F_SETFL, O_NONBLOCK);
+    return adoptSocket(m_nearEnd.release());
 }
 
 bool isLoginProblem(const Error &error)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/Async.h"
+#include "base/Descriptor.h"
 #include "client/SshHost.h"
 
 #include <QJsonObject>
@@ -50,9 +51,9 @@ private:
 
     SshHost m_host;
     QProcess m_ssh;
-    int m_nearEnd = -1;
+    Descriptor m_nearEnd;
     /// Kept open until ssh has exited, so that its last words are here when the stream ends.
-    int m_farEnd = -1;
+    Descriptor m_farEnd;
     QByteArray m_complaints;
     QJsonObject m_greeting;
 };

@@ -1,8 +1,9 @@
 #include "rpc/UnixSocket.h"
 
+#include "base/Descriptor.h"
+
 #include <QFile>
 #include <QFileInfo>
-#include <QScopeGuard>
 
 #include <cerrno>
 
@@ -10,41 +11,34 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 namespace glovebox {
 
 namespace {
 
-/// A new socket, connected or bound to `path` by `attach`; or -1, with errno set.
-int openSocketAt(const QString &path, int (*attach)(int, const sockaddr *, socklen_t))
+/// A new socket, connected or bound to `path` by `attach`; or none, with errno set.
+Descriptor openSocketAt(const QString &path, int (*attach)(int, const sockaddr *, socklen_t))
 {
     const QFileInfo file(path);
-    const int folder = open(QFile::encodeName(file.absolutePath()).constData(), O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return -1;
+    const Descriptor folder(open(QFile::encodeName(file.absolutePath()).constData(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    if (!folder.isOpen())
+        return Descriptor();
     sockaddr_un address{.sun_family = AF_UNIX};
-    const QByteArray shortPath = QFile::encodeName(formatted("/proc/self/fd/%1/%2", folder, file.fileName()));
+    const QByteArray shortPath = QFile::encodeName(formatted("/proc/self/fd/%1/%2", folder.number(), file.fileName()));
     qstrncpy(address.sun_path, shortPath.constData(), sizeof address.sun_path);
 
-    const int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    const bool attached = descriptor >= 0 && fchmod(descriptor, S_IRUSR | S_IWUSR) == 0 &&
-                          attach(descriptor, reinterpret_cast<const sockaddr *>(&address), sizeof address) == 0;
-    const int cause = errno;
-    close(folder);
-    if (!attached && descriptor >= 0)
-        close(descriptor);
-    errno = cause;
-    return attached ? descriptor : -1;
+    Descriptor opened(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    const bool attached = opened.isOpen() && fchmod(opened.number(), S_IRUSR | S_IWUSR) == 0 &&
+                          attach(opened.number(), reinterpret_cast<const sockaddr *>(&address), sizeof address) == 0;
+    return attached ? std::move(opened) : Descriptor();
 }
 
 } // namespace
 
 Result<std::unique_ptr<QLocalSocket>> connectToSocket(const QString &path)
 {
-    const int descriptor = openSocketAt(path, &::connect);
-    if (descriptor >= 0)
-        return adoptSocket(descriptor);
+    if (Descriptor opened = openSocketAt(path, &::connect); opened.isOpen())
+        return adoptSocket(opened.release());
     if (errno == ENOENT || errno == ECONNREFUSED)
         return failure(ErrorKind::NotFound, "Nothing listens on %1.", path);
     return systemFailure("Cannot connect to " + path);
@@ -53,14 +47,11 @@ Result<std::unique_ptr<QLocalSocket>> connectToSocket(const QString &path)
 Result<std::unique_ptr<QLocalServer>> listenOnSocket(const QString &path)
 {
     QFile::remove(path);
-    const int descriptor = openSocketAt(path, &::bind);
-    if (descriptor < 0)
-        return systemFailure("Cannot listen on " + path);
     auto server = std::make_unique<QLocalServer>();
-    if (listen(descriptor, SOMAXCONN) != 0 || !server->listen(descriptor)) {
-        const auto closeDescriptor = qScopeGuard([descriptor] { close(descriptor); });
+    Descriptor bound = openSocketAt(path, &::bind);
+    if (!bound.isOpen() || listen(bound.number(), SOMAXCONN) != 0 || !server->listen(bound.number()))
         return systemFailure("Cannot listen on " + path);
-    }
+    bound.release();
     return server;
 }
 
