@@ -14,6 +14,16 @@ bool isOneOf(const Gesture &one)
 
 } // namespace
 
+const QMap<QString, Button> &buttonsByName()
+{
+    static const QMap<QString, Button> buttons{{"left", Button::Left},
+                                               {"middle", Button::Middle},
+                                               {"right", Button::Right},
+                                               {"back", Button::Back},
+                                               {"forward", Button::Forward}};
+    return buttons;
+}
+
 QString Action::tool() const
 {
     using namespace gesture;

@@ -3,6 +3,7 @@
 #include "action/Keys.h"
 
 #include <QJsonObject>
+#include <QMap>
 #include <QPoint>
 #include <QRect>
 
@@ -15,6 +16,9 @@ namespace glovebox {
 
 /// With X's numbers.
 enum class Button { Left = 1, Middle = 2, Right = 3, Back = 8, Forward = 9 };
+
+/// As the log names them.
+const QMap<QString, Button> &buttonsByName();
 
 /// The smallest things that an agent can do. Points are in the screen's pixels, and a missing one means "where the
 /// pointer is". `held` keys are down for the gesture's length.

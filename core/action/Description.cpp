@@ -9,23 +9,6 @@ namespace glovebox {
 
 namespace {
 
-QString buttonName(Button button)
-{
-    switch (button) {
-    case Button::Left:
-        return "left";
-    case Button::Middle:
-        return "middle";
-    case Button::Right:
-        return "right";
-    case Button::Back:
-        return "back";
-    case Button::Forward:
-        return "forward";
-    }
-    return {};
-}
-
 QString capitalised(const QString &text)
 {
     return text.left(1).toUpper() + text.mid(1);
@@ -63,10 +46,11 @@ public:
 
     void operator()(const gesture::Click &click)
     {
-        const QString button = click.button == Button::Left ? "" : buttonName(click.button) + '-';
+        const QString name = buttonsByName().key(click.button);
+        const QString button = click.button == Button::Left ? "" : name + '-';
         const QString times = click.count == 1 ? "" : click.count == 2 ? "double-" : "triple-";
-        add("click", times + button + "click at " + visit(click.at),
-            {{"button", buttonName(click.button)}, {"count", click.count}}, click.held);
+        add("click", times + button + "click at " + visit(click.at), {{"button", name}, {"count", click.count}},
+            click.held);
     }
 
     void operator()(const gesture::SetButton &button)

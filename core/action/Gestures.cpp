@@ -47,14 +47,9 @@ Result<Gesture> recordedPointerGesture(const QString &type, const Fields &fields
             return badInput("A scroll has at most %1 notches.", maxNotches);
         return gesture::Scroll{points.first(), {static_cast<int>(notches[0]), static_cast<int>(notches[1])}, held};
     }
-    static const QMap<QString, Button> buttons{{"left", Button::Left},
-                                               {"middle", Button::Middle},
-                                               {"right", Button::Right},
-                                               {"back", Button::Back},
-                                               {"forward", Button::Forward}};
-    GB_LET(const QString button, fields.choice("button", buttons.keys(), "left"));
+    GB_LET(const QString button, fields.choice("button", buttonsByName().keys(), "left"));
     GB_LET(const int count, fields.integer("count", 1, 3, 1));
-    return gesture::Click{points.first(), buttons[button], count, held};
+    return gesture::Click{points.first(), buttonsByName()[button], count, held};
 }
 
 Result<Gesture> recordedKeyGesture(const QString &type, const Fields &fields)

@@ -19,6 +19,15 @@ Failure notPending(const QString &id, const QList<QJsonObject> &closed)
                    found->value("state").toString());
 }
 
+void rememberEnding(QList<QJsonObject> &latest, const QJsonObject &ending)
+{
+    constexpr qsizetype maxListed = 100;
+    latest.removeIf([&ending](const QJsonObject &earlier) { return earlier["id"] == ending["id"]; });
+    latest += ending;
+    if (latest.size() > maxListed)
+        latest.removeFirst();
+}
+
 ApprovalQueue::ApprovalQueue(Clock clock) : m_clock(std::move(clock))
 {
     // Qt's timers stand still while the machine sleeps, so deadlines are checked, not scheduled.
@@ -153,18 +162,14 @@ void ApprovalQueue::moveTo(const std::shared_ptr<Approval> &approval, ApprovalSt
 
 void ApprovalQueue::noteEnding(const Approval &approval)
 {
-    constexpr qsizetype maxListed = 100;
     constexpr qsizetype maxHeadlineLength = 300;
-    m_latestEndings.removeIf([&approval](const QJsonObject &ending) { return ending["id"] == approval.id; });
-    m_latestEndings +=
-        QJsonObject{{"id", approval.id},
+    rememberEnding(m_latestEndings,
+                   {{"id", approval.id},
                     {"sandbox", approval.request.sandbox},
                     {"headline", elided(approval.request.toJson().value("headline").toString(), maxHeadlineLength)},
                     {"state", approvalStateName(approval.state)},
                     {"by", approval.decidedBy.name()},
-                    {"time", timestampNow()}};
-    if (m_latestEndings.size() > maxListed)
-        m_latestEndings.removeFirst();
+                    {"time", timestampNow()}});
 }
 
 void ApprovalQueue::expireOverdue()

@@ -13,6 +13,9 @@ namespace glovebox {
 /// Tells a late decider what became of an approval. `closed` is as in ApprovalQueue::toJson().
 Failure notPending(const QString &id, const QList<QJsonObject> &closed);
 
+/// Adds to a bounded list of the latest endings, oldest first, in place of one with the same "id".
+void rememberEnding(QList<QJsonObject> &latest, const QJsonObject &ending);
+
 /// One sandbox's approvals.
 class ApprovalQueue : public QObject {
     Q_OBJECT

@@ -11,19 +11,7 @@ namespace {
 
 QString qemuButtonName(Button button)
 {
-    switch (button) {
-    case Button::Left:
-        return "left";
-    case Button::Middle:
-        return "middle";
-    case Button::Right:
-        return "right";
-    case Button::Back:
-        return "side";
-    case Button::Forward:
-        return "extra";
-    }
-    return {};
+    return button == Button::Back ? "side" : button == Button::Forward ? "extra" : buttonsByName().key(button);
 }
 
 /// A key that goes down: its code on the keyboard, or failing that its keysym for the helper.
@@ -60,7 +48,7 @@ InputDriver::InputDriver(InputPort::Sender send, GuestHelper *helper, QSize scre
     : m_port(std::move(send), helper),
       m_helper(helper),
       m_screen(screen),
-      m_pointer(screen.width() / 2, screen.height() / 2)
+      m_state{.pointer = {screen.width() / 2, screen.height() / 2}}
 {
 }
 
@@ -101,7 +89,7 @@ Task<Result<>> InputDriver::perform(const gesture::Scroll &scroll)
 Task<Result<>> InputDriver::perform(gesture::Type type)
 {
     // Held keys would turn the text into something else than the rules saw.
-    const Chord held = m_heldKeys;
+    const Chord held = m_state.heldKeys;
     GB_CO_TRY(co_await holdExactly({}));
     const std::u32string text = type.text.raw().toStdU32String();
     // The keyboard takes a dozen characters at a time. The helper takes any number, but each change between the two
@@ -126,7 +114,7 @@ Task<Result<>> InputDriver::perform(gesture::Type type)
 Task<Result<>> InputDriver::perform(gesture::Press press)
 {
     // A key that is held already has to come up before it can be pressed.
-    Chord rest = m_heldKeys;
+    Chord rest = m_state.heldKeys;
     rest.removeIf([&press](Keysym key) { return !isModifier(key) && press.chord.contains(key); });
     GB_CO_TRY(co_await holdExactly(rest));
     if (press.hold > 0ms)
@@ -146,7 +134,7 @@ Task<Result<>> InputDriver::perform(gesture::Press press)
 Task<Result<>> InputDriver::perform(gesture::SetKeys keys)
 {
     constexpr qsizetype maxHeldKeys = 8;
-    Chord wanted = m_heldKeys;
+    Chord wanted = m_state.heldKeys;
     wanted.removeIf([&keys](Keysym key) { return keys.chord.contains(key); });
     if (keys.down)
         wanted += keys.chord;
@@ -164,16 +152,9 @@ Task<> InputDriver::releaseAll()
     std::ignore = co_await holdExactly({});
 }
 
-void InputDriver::assume(const State &state)
-{
-    m_pointer = state.pointer;
-    m_heldKeys = state.heldKeys;
-    m_buttonHeld = state.buttonHeld;
-}
-
 Task<Result<>> InputDriver::holdExactly(Chord keys)
 {
-    const QList<Stroke> before = strokesOf(m_heldKeys);
+    const QList<Stroke> before = strokesOf(m_state.heldKeys);
     const QList<Stroke> after = strokesOf(keys);
     QList<std::pair<Stroke, bool>> changes;
     for (const Stroke &stroke : before) {
@@ -184,7 +165,7 @@ Task<Result<>> InputDriver::holdExactly(Chord keys)
         if (!before.contains(stroke))
             changes.append({stroke, true});
     }
-    m_heldKeys = keys;
+    m_state.heldKeys = keys;
     // After a failure nothing more goes down, but everything still comes up.
     Result<> result;
     for (const auto &[stroke, down] : std::as_const(changes)) {
@@ -209,7 +190,7 @@ Task<Result<>> InputDriver::holdExactly(Chord keys)
 
 Task<Result<>> InputDriver::whileHolding(Chord keys, Work work)
 {
-    const Chord before = m_heldKeys;
+    const Chord before = m_state.heldKeys;
     Result<> result = co_await holdExactly(before + keys);
     if (result && work)
         result = co_await work();
@@ -219,21 +200,21 @@ Task<Result<>> InputDriver::whileHolding(Chord keys, Work work)
 
 Task<Result<>> InputDriver::moveTo(std::optional<QPoint> point)
 {
-    const QPoint to = point.value_or(m_pointer);
+    const QPoint to = point.value_or(m_state.pointer);
     if (!QRect({}, m_screen).contains(to))
         co_return badInput("The screen's size has changed, and the point is off it. Take a new screenshot.");
     InputEvents events;
     m_moveParity = !m_moveParity;
     events.move(to, m_screen, m_moveParity);
     GB_CO_TRY(co_await m_port.post(events));
-    m_pointer = to;
+    m_state.pointer = to;
     co_await m_port.awaitPointer(to);
     co_return {};
 }
 
 Task<Result<>> InputDriver::setLeftButton(bool down)
 {
-    if (std::exchange(m_buttonHeld, down) == down)
+    if (std::exchange(m_state.buttonHeld, down) == down)
         co_return {};
     InputEvents events;
     events.button("left", down);
@@ -271,7 +252,7 @@ Task<Result<>> InputDriver::dragAlong(gesture::Drag drag)
     GB_CO_TRY(co_await moveTo(drag.from));
     GB_CO_TRY(co_await setLeftButton(true));
     for (const QPoint to : std::as_const(drag.through)) {
-        const QPoint from = m_pointer;
+        const QPoint from = m_state.pointer;
         for (int step = 1; step <= steps; ++step) {
             GB_CO_TRY(checkNotCancelled());
             GB_CO_TRY(co_await moveTo(from + (to - from) * step / steps));

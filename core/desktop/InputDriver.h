@@ -32,14 +32,14 @@ public:
         Chord heldKeys;
         bool buttonHeld = false;
     };
-    State state() const { return {m_pointer, m_heldKeys, m_buttonHeld}; }
+    State state() const { return m_state; }
     /// For a guest that was saved in that state. Nothing is sent.
-    void assume(const State &state);
+    void assume(const State &state) { m_state = state; }
 
-    QPoint pointer() const { return m_pointer; }
-    const Chord &heldKeys() const { return m_heldKeys; }
-    bool isHolding() const { return !m_heldKeys.isEmpty() || m_buttonHeld; }
-    bool isButtonHeld() const { return m_buttonHeld; }
+    QPoint pointer() const { return m_state.pointer; }
+    const Chord &heldKeys() const { return m_state.heldKeys; }
+    bool isHolding() const { return !m_state.heldKeys.isEmpty() || m_state.buttonHeld; }
+    bool isButtonHeld() const { return m_state.buttonHeld; }
     bool isConfirmed() const { return m_port.isConfirmed(); }
 
 private:
@@ -66,10 +66,8 @@ private:
     GuestHelper *m_helper;
     QSize m_screen;
     CancelToken m_cancel;
-    QPoint m_pointer;
+    State m_state;
     bool m_moveParity = false;
-    Chord m_heldKeys;
-    bool m_buttonHeld = false;
     size_t m_typed = 0;
 };
 

@@ -167,8 +167,7 @@ Task<Result<Message>> SandboxHandle::serve(RpcCall call)
     const auto self = weak_from_this().lock();
     if (!self)
         co_return failure("The sandbox has ended.");
-    auto shared = m_services(self, call);
-    GB_CO_LET(const QJsonObject result, shared ? co_await *shared : co_await m_loans.answer(call));
+    GB_CO_LET(const QJsonObject result, co_await m_services(self, call));
     co_return Message{result};
 }
 

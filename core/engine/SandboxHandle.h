@@ -16,8 +16,8 @@ class SandboxHandle : public QObject, public std::enable_shared_from_this<Sandbo
     Q_OBJECT
 
 public:
-    /// Answers the calls that concern more than this sandbox. Empty for any other.
-    using Services = std::function<std::optional<Task<Result<QJsonObject>>>(std::shared_ptr<SandboxHandle>, RpcCall)>;
+    /// Answers the process's calls.
+    using Services = std::function<Task<Result<QJsonObject>>(std::shared_ptr<SandboxHandle>, RpcCall)>;
 
     /// Who it is. A spare is nobody yet.
     struct Identity {

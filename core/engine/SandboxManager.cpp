@@ -18,15 +18,6 @@ namespace glovebox {
 
 namespace {
 
-void rememberEnding(QList<QJsonObject> &latest, const QJsonObject &ending)
-{
-    constexpr qsizetype maxListed = 100;
-    latest.removeIf([&ending](const QJsonObject &earlier) { return earlier["id"] == ending["id"]; });
-    latest += ending;
-    if (latest.size() > maxListed)
-        latest.removeFirst();
-}
-
 bool listsId(const QJsonArray &list, const QString &id)
 {
     return std::any_of(list.begin(), list.end(), [&id](const QJsonValue &item) { return item["id"] == id; });
@@ -38,11 +29,6 @@ QJsonArray arrayOf(const auto &objects)
     for (const auto &object : objects)
         array += object;
     return array;
-}
-
-Task<Result<QJsonObject>> nothingToTell()
-{
-    co_return {};
 }
 
 } // namespace
@@ -147,16 +133,16 @@ void SandboxManager::follow(const Handle &sandbox)
     });
 }
 
-std::optional<Task<Result<QJsonObject>>> SandboxManager::serve(Handle sandbox, RpcCall call)
+Task<Result<QJsonObject>> SandboxManager::serve(Handle sandbox, RpcCall call)
 {
     if (call.method == "sandbox.fork")
-        return fork(std::move(sandbox), std::move(call));
+        co_return co_await fork(sandbox, call);
     if (call.method == "secrets.unlock")
-        return unlockSecrets(std::move(sandbox));
+        co_return co_await unlockSecrets(sandbox);
     if (call.method != "screens.read")
-        return std::nullopt;
+        co_return co_await sandbox->loans().answer(call);
     m_indexer.startSoon(0s);
-    return nothingToTell();
+    co_return {};
 }
 
 Task<Result<QJsonObject>> SandboxManager::fork(Handle parent, RpcCall call)

@@ -55,7 +55,7 @@ Q_SIGNALS:
 
 private:
     Result<Handle> spawn();
-    std::optional<Task<Result<QJsonObject>>> serve(Handle sandbox, RpcCall call);
+    Task<Result<QJsonObject>> serve(Handle sandbox, RpcCall call);
     Task<Result<>> open(Handle sandbox, SandboxHandle::Identity identity, QJsonObject order);
     Task<Result<QJsonObject>> fork(Handle parent, RpcCall call);
     Task<Result<QJsonObject>> unlockSecrets(Handle sandbox);

@@ -160,6 +160,12 @@ std::vector<LineChange> changedLines(TextReader &reader, const QImage &before, c
     return lines;
 }
 
+bool isInClock(const Change &change, const std::vector<LineChange> &lines)
+{
+    return std::ranges::any_of(
+        lines, [&](const LineChange &line) { return line.bounds.contains(change.bounds) && line.isClockTick(); });
+}
+
 std::vector<Change> takeToasts(TextReader &reader, const QImage &before, const QImage &after,
                                std::vector<Change> &changes, const QList<QRect> &spared)
 {
@@ -189,11 +195,7 @@ bool hasReallyChanged(TextReader &reader, const QImage &before, const QImage &af
     if (changes.size() > maxDigits || std::ranges::any_of(changes, &Change::isStructural))
         return true;
     const std::vector<LineChange> lines = changedLines(reader, before, after, changes, maxClocks);
-    return !std::ranges::all_of(changes, [&lines](const Change &change) {
-        return std::ranges::any_of(lines, [&change](const LineChange &line) {
-            return line.bounds.contains(change.bounds) && line.isClockTick();
-        });
-    });
+    return !std::ranges::all_of(changes, [&lines](const Change &change) { return isInClock(change, lines); });
 }
 
 } // namespace glovebox

@@ -33,6 +33,9 @@ struct LineChange {
 std::vector<LineChange> changedLines(TextReader &reader, const QImage &before, const QImage &after,
                                      const std::vector<Change> &changes, size_t maxLines);
 
+/// Whether the change lies within one of `lines` that is a clock's tick.
+bool isInClock(const Change &change, const std::vector<LineChange> &lines);
+
 /// Takes from `changes` those of toasts that touch none of `spared`, and returns them. A toast is a short message in a
 /// box of its own near the top or the bottom of the screen. It has no field or button that could take the focus.
 std::vector<Change> takeToasts(TextReader &reader, const QImage &before, const QImage &after,

@@ -61,11 +61,6 @@ Task<Result<QByteArray>> exchangeWithReviewer(Endpoint loopback, QByteArray targ
     co_return answer;
 }
 
-Task<> completeWith(Completion<Result<QByteArray>> completion, Task<Result<QByteArray>> task)
-{
-    completion.complete(co_await task);
-}
-
 } // namespace
 
 Task<Result<QByteArray>> runReviewer(QStringList command, QByteArray question, Milliseconds timeLimit,
@@ -116,8 +111,9 @@ Task<Result<QByteArray>> postToReviewer(Endpoint loopback, QByteArray target, QB
 {
     const CancelToken stop;
     const Completion<Result<QByteArray>> answered;
-    detach(completeWith(answered,
-                        exchangeWithReviewer(std::move(loopback), std::move(target), std::move(question), stop)));
+    QObject waiter;
+    whenDone(exchangeWithReviewer(std::move(loopback), std::move(target), std::move(question), stop), &waiter,
+             [answered](const Result<QByteArray> &result) { answered.complete(result); });
     const auto answer = co_await answered.waitFor(timeLimit, cancel);
     stop.cancel();
     if (!answer)

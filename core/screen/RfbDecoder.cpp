@@ -59,11 +59,6 @@ Result<std::vector<RfbUpdate>> RfbDecoder::feed(const QByteArray &untrusted)
     return std::exchange(m_finished, {});
 }
 
-void RfbDecoder::requestArea(const QRect &area)
-{
-    request(area, false);
-}
-
 void RfbDecoder::wakeServer()
 {
     constexpr quint32 voidSymbol = 0xffffff;

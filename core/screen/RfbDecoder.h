@@ -32,7 +32,7 @@ public:
     QByteArray takeOutput() { return std::exchange(m_output, {}); }
 
     /// Asks for `area` whether or not it changed.
-    void requestArea(const QRect &area);
+    void requestArea(const QRect &area) { request(area, false); }
 
     /// QEMU looks at an idle screen as seldom as every 3 s, and only input makes it look sooner.
     /// This sends input that never reaches the guest: the release of a key that does not exist.

@@ -36,13 +36,8 @@ std::optional<QString> changeNearTargets(TextReader &reader, const ApprovedScree
 {
     constexpr size_t maxLines = 30;
     const std::vector<LineChange> lines = changedLines(reader, seen.frame, now, changes, maxLines);
-    const auto isInClock = [&lines](const Change &change) {
-        return std::ranges::any_of(lines, [&change](const LineChange &line) {
-            return line.bounds.contains(change.bounds) && line.isClockTick();
-        });
-    };
     for (const Change &change : changes) {
-        if (touchesAny(seen.targets, change.bounds) && !isInClock(change))
+        if (touchesAny(seen.targets, change.bounds) && !isInClock(change, lines))
             return "What it aims at has changed since you were asked.";
     }
     // A spinner is neither text nor large.

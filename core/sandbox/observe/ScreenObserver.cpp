@@ -39,7 +39,7 @@ SplitAction ScreenObserver::firstStepOf(const Action &action) const
 {
     if (!m_context->policy().judgesClicks())
         return {action};
-    return splitBeforeActivation(action, m_focus.cause == FocusClues::Cause::Tab || m_focusIsFlagged);
+    return splitBeforeActivation(action, m_memory.focus.cause == FocusClues::Cause::Tab || m_memory.focusIsFlagged);
 }
 
 Observation ScreenObserver::withoutScreen(const Action &action) const
@@ -59,8 +59,8 @@ Task<Result<Observation>> ScreenObserver::observe(Action action, bool inDetail)
     if (soFar.decision.verdict == Verdict::Deny)
         co_return seen;
 
-    const bool hasFocusClue =
-        m_focus.cause != FocusClues::Cause::None || (aim.startsWithEnter && !m_focus.beforeDialog.isNull());
+    const bool hasFocusClue = m_memory.focus.cause != FocusClues::Cause::None ||
+                              (aim.startsWithEnter && !m_memory.focus.beforeDialog.isNull());
     const bool hasTargets = !seen.isByKeyboard() || (aim.activatesFocus && hasFocusClue);
     seen.frame = desktop->screen().frame();
     if (hasTargets || inDetail || soFar.decision.verdict == Verdict::Ask) {
@@ -99,36 +99,38 @@ void ScreenObserver::notePerforming(const Action &action, const Observation &see
 {
     TypingState state = typing();
     intentsOf(action, state);
-    m_typedLine = state.line;
+    m_memory.typedLine = state.line;
     if (!action.givesInput())
         return;
 
     const Aim &aim = seen.aim;
+    FocusClues &focus = m_memory.focus;
     if (!aim.presses.isEmpty()) {
         const auto isUnder = [&aim](const Target &target) { return target.bounds.contains(aim.presses.last()); };
         const auto clicked = std::ranges::find_if(seen.targets, isUnder);
         m_pressed = clicked == seen.targets.end() ? Target() : Target(*clicked);
         m_safeRelease = aim.presses.last();
-        m_focusIsFlagged = isRisky;
+        m_memory.focusIsFlagged = isRisky;
         // Plain text takes no focus, and a terminal is all plain text.
-        m_focus = m_pressed->isBoxed || m_focusIsFlagged
-                      ? FocusClues{.cause = FocusClues::Cause::Click, .point = aim.presses.last()}
-                      : FocusClues();
+        focus = m_pressed->isBoxed || m_memory.focusIsFlagged
+                    ? FocusClues{.cause = FocusClues::Cause::Click, .point = aim.presses.last()}
+                    : FocusClues();
     }
-    m_focus.typedSince = m_focus.typedSince || aim.typesLast;
+    focus.typedSince = focus.typedSince || aim.typesLast;
     const bool mayOpenDialog = aim.endsWithEnter || (!aim.typesLast && aim.step == Aim::Step::None);
     if (aim.usesFocus || !aim.presses.isEmpty())
-        m_focus.beforeDialog = mayOpenDialog ? seen.frame : QImage();
+        focus.beforeDialog = mayOpenDialog ? seen.frame : QImage();
 }
 
 void ScreenObserver::notePerformed(const Observation &seen)
 {
     const Aim &aim = seen.aim;
+    FocusClues &focus = m_memory.focus;
     if (!m_context->desktop->input().isButtonHeld())
         m_pressed.reset();
     const QImage &after = m_context->desktop->screen().frame();
-    if (!aim.presses.isEmpty() && m_focus.cause == FocusClues::Cause::Click)
-        m_focus.after = aim.typesLast ? seen.frame : after;
+    if (!aim.presses.isEmpty() && focus.cause == FocusClues::Cause::Click)
+        focus.after = aim.typesLast ? seen.frame : after;
     // An arrow that changes nothing has left the focus where it was.
     if (aim.step == Aim::Step::None || (aim.step == Aim::Step::Arrow && after == seen.frame))
         return;
@@ -136,15 +138,16 @@ void ScreenObserver::notePerformed(const Observation &seen)
                     .before = seen.frame,
                     .after = after,
                     .typedSince = aim.typesLast};
-    if (aim.step == Aim::Step::Arrow && m_focus.cause == FocusClues::Cause::Arrow) {
-        next.earlier = m_focus.earlier;
-        next.beforeArrows = m_focus.beforeArrows;
-    } else if (aim.step == Aim::Step::Arrow && m_focus.cause != FocusClues::Cause::None) {
-        next.earlier = std::make_shared<FocusClues>(m_focus);
+    if (aim.step == Aim::Step::Arrow && focus.cause == FocusClues::Cause::Arrow) {
+        next.earlier = focus.earlier;
+        next.beforeArrows = focus.beforeArrows;
+    } else if (aim.step == Aim::Step::Arrow && focus.cause != FocusClues::Cause::None) {
+        next.earlier = std::make_shared<FocusClues>(focus);
         next.beforeArrows = seen.frame;
     }
-    m_focusIsFlagged = next.earlier && (m_focusIsFlagged || next.earlier->cause == FocusClues::Cause::Tab);
-    m_focus = std::move(next);
+    m_memory.focusIsFlagged =
+        next.earlier && (m_memory.focusIsFlagged || next.earlier->cause == FocusClues::Cause::Tab);
+    focus = std::move(next);
 }
 
 bool ScreenObserver::mayReleaseInPlace() const
@@ -156,9 +159,7 @@ bool ScreenObserver::mayReleaseInPlace() const
 void ScreenObserver::startOver(const Memory &memory)
 {
     *this = ScreenObserver(m_context);
-    m_typedLine = memory.typedLine;
-    m_focus = memory.focus;
-    m_focusIsFlagged = memory.focusIsFlagged;
+    m_memory = memory;
 }
 
 Task<Result<std::vector<Target>>> ScreenObserver::readTargets(Aim aim, QImage frame)
@@ -168,12 +169,12 @@ Task<Result<std::vector<Target>>> ScreenObserver::readTargets(Aim aim, QImage fr
     aim.releases.removeIf(isOffScreen);
     const auto pressed = m_context->desktop->input().isButtonHeld() ? m_pressed : std::nullopt;
     GB_CO_LET(TargetReading reading,
-              co_await m_context->reader->run([frame, aim, clues = m_focus, pressed](TextReader &reader) {
+              co_await m_context->reader->run([frame, aim, clues = m_memory.focus, pressed](TextReader &reader) {
                   return readAimedAt(reader, frame, aim, clues, pressed);
               }));
     if (reading.focusTakesText) {
-        m_focus = {};
-        m_focusIsFlagged = false;
+        m_memory.focus = {};
+        m_memory.focusIsFlagged = false;
     }
     co_return std::move(reading.targets);
 }
@@ -221,7 +222,7 @@ ActionEvaluation ScreenObserver::weigh(Observation &seen) const
 
 TypingState ScreenObserver::typing() const
 {
-    return {m_context->desktop->input().heldKeys(), m_typedLine};
+    return {m_context->desktop->input().heldKeys(), m_memory.typedLine};
 }
 
 } // namespace glovebox

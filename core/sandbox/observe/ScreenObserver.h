@@ -31,9 +31,10 @@ public:
     struct Memory {
         QString typedLine;
         FocusClues focus;
+        /// The focus may be on a control whose press would be held, so text before Enter or space is a step of its own.
         bool focusIsFlagged = false;
     };
-    Memory memory() const { return {m_typedLine, m_focus, m_focusIsFlagged}; }
+    Memory memory() const { return m_memory; }
     /// Forgets all else, after a takeover or a rewind.
     void startOver(const Memory &memory);
 
@@ -46,10 +47,7 @@ private:
     TypingState typing() const;
 
     SandboxContext *m_context;
-    QString m_typedLine;
-    FocusClues m_focus;
-    /// The focus may be on a control whose press would be held, so text before Enter or space is a step of its own.
-    bool m_focusIsFlagged = false;
+    Memory m_memory;
     /// What the mouse button went down on, while it is down.
     std::optional<Target> m_pressed;
     /// Where it went down, unless letting go there has since been held or denied.
