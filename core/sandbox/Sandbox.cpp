@@ -2,10 +2,10 @@
 
 #include "base/Ids.h"
 #include "base/Json.h"
-#include "base/Units.h"
 #include "base/Version.h"
 #include "sandbox/network/SandboxNetwork.h"
 #include "sandbox/recording/Recorder.h"
+#include "sandbox/recording/SessionLogFactory.h"
 
 #include <unistd.h>
 
@@ -19,7 +19,7 @@ Sandbox::Sandbox(QString id, SandboxOptions options, SandboxServices services)
       m_calls([this](std::shared_ptr<PendingCall> run) { return runCall(std::move(run)); }, m_context->approvals.get()),
       m_pipeline(m_context.get(), &m_calls),
       m_time(m_context.get(), &m_calls, &m_pipeline),
-      m_takeover(m_context, &m_calls, &m_pipeline),
+      m_takeover(m_context.get(), &m_calls, &m_pipeline),
       m_checkpoints(m_context.get(), &m_vm, &m_calls, &m_pipeline)
 {
     const auto endFor = [this](const QString &reason, const QString &message) { detach(end({reason, message})); };
@@ -86,7 +86,6 @@ void Sandbox::start()
 
 Task<Result<>> Sandbox::waitUntilRunning(CancelToken cancel)
 {
-    const auto self = shared_from_this();
     start();
     const auto isDecided = [this] { return m_state == State::Running || m_state == State::Ended; };
     if (!co_await m_stateChanged.waitUntil(isDecided, noTimeout, cancel))
@@ -96,7 +95,6 @@ Task<Result<>> Sandbox::waitUntilRunning(CancelToken cancel)
 
 Task<> Sandbox::end(Ending ending)
 {
-    const auto self = shared_from_this();
     m_endRequests += ending.reason;
     if (m_state >= State::Stopping) {
         co_await m_stateChanged.waitUntil([this] { return m_state == State::Ended; });
@@ -165,7 +163,6 @@ Task<QString> Sandbox::runShutdownHook()
 
 Task<Outcome> Sandbox::submit(Call call, Caller caller)
 {
-    const auto self = shared_from_this();
     if (m_state >= State::Stopping)
         co_return Outcome::of(endedError().value());
     if (m_state == State::Reserved && call.problem && call.picture != Call::Picture::Always)
@@ -176,13 +173,11 @@ Task<Outcome> Sandbox::submit(Call call, Caller caller)
 
 Task<Outcome> Sandbox::resume(QString handle, Caller caller)
 {
-    const auto self = shared_from_this();
     co_return explainEnding(co_await m_calls.resume(std::move(handle), std::move(caller)));
 }
 
 Task<Result<TurnResult>> Sandbox::act(Dialect dialect, QJsonValue untrusted, Caller caller, QString turnId)
 {
-    const auto self = shared_from_this();
     GB_CO_LET(const Turn turn, Turn::parse(dialect, untrusted, viewport()));
     // A turn that its caller sends again, having had no answer, must not repeat the calls that it got through.
     const QByteArray hash = sha256(glovebox::toJson(untrusted));
@@ -221,14 +216,12 @@ Task<> Sandbox::agentLeft()
 
 Task<> Sandbox::releaseInput()
 {
-    const auto self = shared_from_this();
     if (m_state == State::Running)
-        co_await m_calls.runBetweenCalls([this] { return m_pipeline.releaseInput(); });
+        co_await m_pipeline.releaseInputBetweenCalls();
 }
 
 Task<> Sandbox::boot()
 {
-    const auto self = shared_from_this();
     m_created = timestampNow();
     m_booting = true;
     m_progress = {"Preparing", 0};
@@ -247,16 +240,9 @@ Task<> Sandbox::boot()
 
 Task<Result<>> Sandbox::bringUp()
 {
-    GB_CO_TRY(co_await openLog());
-    GB_CO_TRY(co_await m_vm.start([this](const BuildProgress &progress) { showProgress(progress); }, m_stopBoot));
-    m_context->recorder->watchDesktop();
-    co_return {};
-}
-
-Task<Result<>> Sandbox::openLog()
-{
     const SandboxOptions &options = m_context->options;
-    GB_CO_TRY(co_await Recorder::start(m_context, m_services.engine));
+    GB_CO_LET(m_context->log, co_await startSessionLog(m_services.engine, id()));
+    m_context->recorder = std::make_shared<Recorder>(m_context.get(), m_services.engine);
     const QJsonObject json = toJson();
     QJsonObject facts{{"picture_size", json["picture"]}, {"version", productVersion()}};
     for (const char *name : {"id", "template", "policy", "screen", "memory", "cpus"})
@@ -270,12 +256,18 @@ Task<Result<>> Sandbox::openLog()
                                                .texts = {{"task", options.task},
                                                          {"labels", options.labels.join('\n')},
                                                          {"policy_text", options.policy->resolvedText()}}}));
+
+    const auto showProgress = [this](const BuildProgress &progress) {
+        m_progress = progress;
+        Q_EMIT changed();
+    };
+    GB_CO_TRY(co_await m_vm.start(showProgress, m_stopBoot));
+    m_context->recorder->watchDesktop();
     co_return {};
 }
 
 Task<Outcome> Sandbox::runCall(std::shared_ptr<PendingCall> run)
 {
-    const auto self = shared_from_this();
     const Outcome outcome = co_await m_pipeline.run(run);
     Q_EMIT changed();
     co_return outcome;
@@ -292,12 +284,6 @@ Outcome Sandbox::explainEnding(Outcome outcome) const
 Failure Sandbox::endedError() const
 {
     return failure("Sandbox %1 has ended. %2", id(), m_ending.message);
-}
-
-void Sandbox::showProgress(BuildProgress progress)
-{
-    m_progress = std::move(progress);
-    Q_EMIT changed();
 }
 
 void Sandbox::setState(State state)

@@ -26,8 +26,8 @@ struct TurnResult {
     bool endsConversation = false;
 };
 
-/// One throwaway desktop, from its reservation to its end.
-class Sandbox : public QObject, public std::enable_shared_from_this<Sandbox> {
+/// One throwaway desktop, from its reservation to its end. It lasts as long as its process, and so outlives every task.
+class Sandbox : public QObject {
     Q_OBJECT
 
 public:
@@ -43,7 +43,6 @@ public:
 
     const QString &id() const { return m_context->id; }
     State state() const { return m_state; }
-    bool hasStarted() const { return !m_created.isEmpty(); }
     const Ending &ending() const { return m_ending; }
     const std::shared_ptr<SandboxContext> &context() const { return m_context; }
     Viewport viewport() const;
@@ -85,11 +84,9 @@ private:
     Task<> boot();
     Task<QString> runShutdownHook();
     Task<Result<>> bringUp();
-    Task<Result<>> openLog();
     Task<Outcome> runCall(std::shared_ptr<PendingCall> run);
     Outcome explainEnding(Outcome outcome) const;
     Failure endedError() const;
-    void showProgress(BuildProgress progress);
     void setState(State state);
 
     SandboxServices m_services;

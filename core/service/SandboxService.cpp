@@ -44,7 +44,7 @@ Task<Result<Message>> SandboxService::dispatch(std::shared_ptr<OperatorLink> lin
     const QString &method = call.method;
     if (const auto handler = m_methods.value(method); handler && m_sandbox) {
         const Principal by{call.text("account"), call.text("client")};
-        co_return co_await handler({call, m_sandbox, by, link, [this] { publishState(); }});
+        co_return co_await handler({call, m_sandbox.get(), by, link, [this] { publishState(); }});
     }
     if (method == "agent.request" && m_agentRoutes) {
         const auto sendEvent = [&call](const QByteArray &data) { call.update({}, data); };
@@ -57,7 +57,7 @@ Task<Result<Message>> SandboxService::dispatch(std::shared_ptr<OperatorLink> lin
         co_await sleepFor(noTimeout, call.cancel);
     } else if (method == "spare.prepare") {
         GB_CO_TRY(co_await prepareSpare(call));
-    } else if (method == "sandbox.open") {
+    } else if (method == "sandbox.open" && !m_sandbox) {
         GB_CO_TRY(co_await open(call));
     } else if (method == "sandbox.configure") {
         configure(call.params);
@@ -88,10 +88,10 @@ Task<Result<>> SandboxService::open(RpcCall call)
         const Lease folder = m_engine->adopt(call.params["folder"].toObject());
         GB_CO_LET(origin.checkpoint, co_await runBlocking([&folder] { return Checkpoint::readForFork(folder); }));
     }
-    m_sandbox = std::make_shared<Sandbox>(
+    m_sandbox = std::make_unique<Sandbox>(
         call.text("id"), options,
         SandboxServices{m_engine, &m_launcher, &m_reader, [this] { return m_secrets; }, m_enginePorts});
-    m_agentRoutes.emplace(m_sandbox);
+    m_agentRoutes.emplace(m_sandbox.get());
     if (!origin.parent.isEmpty())
         m_sandbox->forkFrom(std::move(origin));
     configure(m_settings);

@@ -32,7 +32,7 @@ private:
     QSet<QString> m_staleParts;
     QTimer m_publishing;
 
-    std::shared_ptr<Sandbox> m_sandbox;
+    std::unique_ptr<Sandbox> m_sandbox;
     std::optional<AgentRoutes> m_agentRoutes;
     QJsonObject m_settings;
     QList<Secret> m_secrets;

@@ -143,6 +143,22 @@ Event actionEvent(const Call &call, const Step &step, QPoint pointer)
     return event;
 }
 
+QJsonObject actionForReviewer(const Call &call, const Step &step, QPoint pointer, const QString &task)
+{
+    const Description description = describe(step.action, pointer);
+    QJsonObject json{{"type", description.type},
+                     {"summary", description.summary},
+                     {"text", description.text.raw()},
+                     {"points", toJsonPoints(description.points)},
+                     {"site", step.seen.site},
+                     {"task", task},
+                     {"claim", elided(call.reason.raw(), 2 * KiB)},
+                     {"verdict", verdictName(step.evaluation.decision.verdict)}};
+    if (!step.seen.targets.empty())
+        json["target"] = step.seen.targetJson();
+    return json;
+}
+
 Task<Result<QByteArray>> pictureOf(std::shared_ptr<Desktop> desktop, QImage frame)
 {
     if (frame.isNull())

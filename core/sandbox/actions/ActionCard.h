@@ -30,6 +30,9 @@ std::optional<InputTrail::Cause> causeOf(const Step &step, QPoint pointer);
 /// The action and what the rules saw of it, for the log.
 Event actionEvent(const Call &call, const Step &step, QPoint pointer);
 
+/// What the external reviewer is told of a step that has been evaluated.
+QJsonObject actionForReviewer(const Call &call, const Step &step, QPoint pointer, const QString &task);
+
 /// The frame as a PNG; without one, the screen now.
 Task<Result<QByteArray>> pictureOf(std::shared_ptr<Desktop> desktop, QImage frame);
 

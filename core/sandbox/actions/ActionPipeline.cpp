@@ -4,10 +4,9 @@
 #include "base/Ids.h"
 #include "base/Json.h"
 #include "base/Units.h"
+#include "reviewer/ExternalReviewer.h"
 #include "sandbox/Verdicts.h"
-#include "sandbox/actions/ExternalReview.h"
 #include "sandbox/network/SandboxNetwork.h"
-#include "sandbox/transfers/AgentTransfer.h"
 
 namespace glovebox {
 
@@ -73,6 +72,12 @@ Task<> ActionPipeline::releaseInput()
         std::ignore = co_await desktop->input().perform(toCorner);
     }
     co_await desktop->input().releaseAll();
+}
+
+Task<> ActionPipeline::releaseInputBetweenCalls()
+{
+    const auto gap = co_await m_queue->takeGap();
+    co_await releaseInput();
 }
 
 void ActionPipeline::noteDesktopChanged(const QString &notice, const ScreenObserver::Memory &memory)
@@ -188,17 +193,27 @@ Task<Result<>> ActionPipeline::evaluate(std::shared_ptr<PendingCall> run, Step *
     step->circumstances.grants = m_context->grants->scopes();
     step->circumstances.review.reset();
     step->evaluation = evaluateAction(m_context->policy(), step->seen.facts(), step->circumstances);
-    GB_CO_LET(step->circumstances.review, co_await consultReviewer(m_context, &run->call, step, run->stop));
-    if (step->circumstances.review) {
-        step->evaluation = evaluateAction(m_context->policy(), step->seen.facts(), step->circumstances);
-        if (step->evaluation.decision.verdict == Verdict::Allow && !step->seen.targets.empty() && !step->approval) {
-            GB_CO_LET(const auto change, co_await m_approval.changeSince(&step->seen, &step->seen));
-            if (change)
-                co_return failure(ErrorKind::Refused,
-                                  "Not performed: the screen changed while it was judged. Look again.");
-        }
-    }
+    if (m_context->options.reviewer && !step->action.isPassive() && step->evaluation.decision.verdict != Verdict::Deny)
+        GB_CO_TRY(co_await consultReviewer(run, step));
     co_return run->stop.isCancelled() && !step->circumstances.limit ? cancelledBeforeStart() : Result<>();
+}
+
+Task<Result<>> ActionPipeline::consultReviewer(std::shared_ptr<PendingCall> run, Step *step)
+{
+    GB_CO_LET(const QByteArray png, co_await pictureOf(m_context->desktop, step->seen.frame));
+    // If a person has just taken over, the screenshot is not for the reviewer.
+    if (run->stop.isCancelled())
+        co_return cancelledBeforeStart();
+    const QJsonObject action =
+        actionForReviewer(run->call, *step, m_context->desktop->input().pointer(), m_context->options.task);
+    step->circumstances.review = co_await m_context->options.reviewer->review(action, png, run->stop);
+    step->evaluation = evaluateAction(m_context->policy(), step->seen.facts(), step->circumstances);
+    if (step->evaluation.decision.verdict == Verdict::Allow && !step->seen.targets.empty() && !step->approval) {
+        GB_CO_LET(const auto change, co_await m_approval.changeSince(&step->seen, &step->seen));
+        if (change)
+            co_return failure(ErrorKind::Refused, "Not performed: the screen changed while it was judged. Look again.");
+    }
+    co_return {};
 }
 
 Task<Result<>> ActionPipeline::recordVerdict(std::shared_ptr<PendingCall> run, Step *step)
@@ -342,7 +357,7 @@ Task<> ActionPipeline::releaseAfterFailure(std::shared_ptr<PendingCall> run, qin
     // A held call has given up its turn. If another has acted since, what is held down is that one's.
     const bool wasHeld = run->phase == PendingCall::Phase::Held;
     if (wasHeld && m_changeCount == changesBefore)
-        co_await m_queue->runBetweenCalls([this] { return releaseInput(); });
+        co_await releaseInputBetweenCalls();
     else if (!wasHeld && !run->isPassive)
         co_await releaseInput();
 }

@@ -18,6 +18,8 @@ public:
 
     /// Lets go of the keys and buttons that the agent left down.
     Task<> releaseInput();
+    /// The same, for a caller that does not have the turn.
+    Task<> releaseInputBetweenCalls();
 
     /// Cancels the requests of held actions.
     void withdrawRequests(const QString &why) { m_approval.withdrawAll(why); }
@@ -42,6 +44,7 @@ private:
     Task<Result<>> observe(std::shared_ptr<PendingCall> run, Step *step);
     /// By the rules and then, if there is one, by the external reviewer.
     Task<Result<>> evaluate(std::shared_ptr<PendingCall> run, Step *step);
+    Task<Result<>> consultReviewer(std::shared_ptr<PendingCall> run, Step *step);
     Task<Result<>> recordVerdict(std::shared_ptr<PendingCall> run, Step *step);
     /// After a yes: whether it still holds. If not, the step is as it now is, and this says why it is asked again.
     Task<Result<std::optional<QString>>> checkAgain(std::shared_ptr<PendingCall> run, Step *step);

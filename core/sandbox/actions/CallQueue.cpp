@@ -170,13 +170,14 @@ void CallQueue::hold(const std::shared_ptr<PendingCall> &run, std::shared_ptr<co
     m_changed.notify();
 }
 
-Task<> CallQueue::runBetweenCalls(std::function<Task<>()> work)
+Task<std::shared_ptr<void>> CallQueue::takeGap()
 {
     co_await m_changed.waitUntil([this] { return !m_isBetweenCalls && !isAnyPerforming(); });
     m_isBetweenCalls = true;
-    co_await work();
-    m_isBetweenCalls = false;
-    m_changed.notify();
+    co_return std::shared_ptr<void>(nullptr, [this](void *) {
+        m_isBetweenCalls = false;
+        m_changed.notify();
+    });
 }
 
 /// A retry is the same call under the same id. MCP has no ids, and a model gives its retry a new one, so it is also the

@@ -94,8 +94,8 @@ public:
     /// For a run that has only its outcome left to give. False if the queue was closed before its pause ended.
     Task<bool> waitForResume(std::shared_ptr<PendingCall> run);
 
-    /// Runs `work` between two calls that are not passive.
-    Task<> runBetweenCalls(std::function<Task<>()> work);
+    /// No call that is not passive has its turn until the result is dropped.
+    Task<std::shared_ptr<void>> takeGap();
 
 private:
     std::shared_ptr<PendingCall> findRetried(const Call &call, const QByteArray &fingerprint) const;

@@ -5,9 +5,8 @@
 
 namespace glovebox {
 
-TakeoverController::TakeoverController(std::shared_ptr<SandboxContext> context, CallQueue *calls,
-                                       ActionPipeline *pipeline)
-    : m_context(std::move(context)), m_calls(calls), m_pipeline(pipeline)
+TakeoverController::TakeoverController(SandboxContext *context, CallQueue *calls, ActionPipeline *pipeline)
+    : m_context(context), m_calls(calls), m_pipeline(pipeline)
 {
     connect(m_context->control.get(), &ControlState::changed, this, &TakeoverController::follow);
 }
@@ -17,13 +16,7 @@ Task<Result<>> TakeoverController::giveInput(QJsonArray events)
     if (!m_context->control->isPrivate())
         co_return failure(ErrorKind::Refused, "Take the sandbox over first.");
     GB_CO_LET(const std::vector<Gesture> gestures, parsePersonInput(events, m_context->desktop->viewport().screen));
-    Result<> result;
-    co_await m_calls->runBetweenCalls([&] { return perform(gestures, &result); });
-    co_return result;
-}
-
-Task<> TakeoverController::perform(std::vector<Gesture> gestures, Result<> *result)
-{
+    const auto gap = co_await m_calls->takeGap();
     const CancelToken takeover = m_takeover;
     const auto desktop = m_context->desktop;
     InputDriver &input = desktop->input();
@@ -35,11 +28,12 @@ Task<> TakeoverController::perform(std::vector<Gesture> gestures, Result<> *resu
     };
     co_await input.begin(desktop->viewport().screen, takeover);
     for (const Gesture &gesture : gestures) {
-        if (!*result || takeover.isCancelled() || !m_context->control->isPrivate())
+        if (takeover.isCancelled() || !m_context->control->isPrivate())
             break;
         if (auto sending = std::visit(send, gesture))
-            *result = co_await *sending;
+            GB_CO_TRY(co_await *sending);
     }
+    co_return {};
 }
 
 void TakeoverController::follow()

@@ -10,7 +10,7 @@ class TakeoverController : public QObject {
 
 public:
     /// All three outlive it and its tasks.
-    TakeoverController(std::shared_ptr<SandboxContext> context, CallQueue *calls, ActionPipeline *pipeline);
+    TakeoverController(SandboxContext *context, CallQueue *calls, ActionPipeline *pipeline);
 
     /// Neither judged nor recorded. `events` are as for the operator method control.input.
     Task<Result<>> giveInput(QJsonArray events);
@@ -24,9 +24,8 @@ private:
     void followHalt();
     void followHolder();
     void record(const QString &state, const QString &note);
-    Task<> perform(std::vector<Gesture> gestures, Result<> *result);
 
-    std::shared_ptr<SandboxContext> m_context;
+    SandboxContext *m_context;
     CallQueue *m_calls;
     ActionPipeline *m_pipeline;
     ControlState::Holder m_holder = ControlState::Holder::Agent;

@@ -113,9 +113,7 @@ Task<Result<>> Checkpoints::saveTemplate(QString name, Principal by)
     GB_CO_LET(const Lease scratch, co_await m_vm->engine().borrow("scratch.make"));
     const DiskFolder disk{scratch->value("folder").toString()};
     const auto image = m_vm->current()->shape().image;
-    Result<> copied;
-    co_await m_calls->runBetweenCalls([&] { return copyDiskBetweenCalls(disk.overlay(), &copied); });
-    GB_CO_TRY(copied);
+    GB_CO_TRY(co_await copyDisk(disk.overlay()));
     GB_CO_TRY(co_await runBlocking([&] { return disk.furnish(m_context->id, *image); }));
     GB_CO_TRY(co_await m_vm->engine().call("template.save", {{"name", name}, {"folder", *scratch}}));
     GB_CO_TRY(co_await m_context->log->append(
@@ -182,33 +180,28 @@ Task<Result<Checkpoint>> Checkpoints::capture()
     GB_CO_LET(const Lease scratch, co_await m_vm->engine().borrow("scratch.make"));
     const auto snapshot = std::make_shared<Snapshot>(
         Snapshot{.shape = m_vm->current()->shape(), .folder = scratch->value("folder").toString(), .lease = scratch});
-    Checkpoint checkpoint{.snapshot = snapshot};
-    Result<> result;
-    co_await m_calls->runBetweenCalls([&] { return saveBetweenCalls(&checkpoint, snapshot.get(), &result); });
-    GB_CO_TRY(result);
+    const auto gap = co_await m_calls->takeGap();
+    Checkpoint checkpoint{.created = timestampNow(),
+                          .actions = m_pipeline->actionCount(),
+                          .snapshot = snapshot,
+                          .forwardedPorts = m_context->network->forwardedPorts(),
+                          .memory = m_pipeline->memory()};
+    const Result<> saved = co_await m_vm->current()->saveTo(snapshot.get());
+    const Result<> resumed = co_await m_vm->current()->carryOn();
+    GB_CO_TRY(saved ? resumed : saved);
     checkpoint.size = allocatedSize(snapshot->stateFile()) + allocatedSize(snapshot->overlayFile());
     co_return checkpoint;
 }
 
-Task<> Checkpoints::saveBetweenCalls(Checkpoint *checkpoint, Snapshot *snapshot, Result<> *result)
+Task<Result<>> Checkpoints::copyDisk(QString path)
 {
-    checkpoint->created = timestampNow();
-    checkpoint->actions = m_pipeline->actionCount();
-    checkpoint->forwardedPorts = m_context->network->forwardedPorts();
-    checkpoint->memory = m_pipeline->memory();
-    const Result<> saved = co_await m_vm->current()->saveTo(snapshot);
-    const Result<> resumed = co_await m_vm->current()->carryOn();
-    *result = saved ? resumed : saved;
-}
-
-Task<> Checkpoints::copyDiskBetweenCalls(QString path, Result<> *result)
-{
+    const auto gap = co_await m_calls->takeGap();
     const auto vm = m_vm->current();
     Result<> copied = co_await vm->settleDisk(2min);
     if (copied)
         copied = co_await runBlocking([&] { return copySparseFile(vm->machine().files().overlay(), path); });
     const Result<> resumed = co_await vm->carryOn();
-    *result = copied ? resumed : copied;
+    co_return copied ? resumed : copied;
 }
 
 Task<Result<>> Checkpoints::goBack(std::shared_ptr<Vm> vm, Checkpoint state, Event event, QString notice)
@@ -218,18 +211,11 @@ Task<Result<>> Checkpoints::goBack(std::shared_ptr<Vm> vm, Checkpoint state, Eve
         co_return Failure(recorded.error());
     }
     stopAgent();
-    Result<> result;
-    co_await m_calls->runBetweenCalls(
-        [&] { return replaceBetweenCalls(vm, state, notice + outsideWorldNotice, &result); });
-    co_return result;
-}
-
-Task<> Checkpoints::replaceBetweenCalls(std::shared_ptr<Vm> vm, Checkpoint state, QString notice, Result<> *result)
-{
+    const auto gap = co_await m_calls->takeGap();
     // Again, for what came while the last call was ending.
     stopAgent();
-    m_pipeline->noteDesktopChanged(notice, state.memory);
-    *result = co_await m_vm->replaceWith(vm, state.forwardedPorts, m_closed);
+    m_pipeline->noteDesktopChanged(notice + outsideWorldNotice, state.memory);
+    co_return co_await m_vm->replaceWith(vm, state.forwardedPorts, m_closed);
 }
 
 void Checkpoints::stopAgent()

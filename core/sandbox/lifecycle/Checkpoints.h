@@ -44,11 +44,9 @@ private:
     Task<Result<Turn>> takeTurn(QString activity);
     Result<Checkpoint> find(const QString &name) const;
     Task<Result<Checkpoint>> capture();
-    Task<> saveBetweenCalls(Checkpoint *checkpoint, Snapshot *snapshot, Result<> *result);
-    Task<> copyDiskBetweenCalls(QString pipeline, Result<> *result);
+    Task<Result<>> copyDisk(QString path);
     /// Takes over `vm`, also on failure.
     Task<Result<>> goBack(std::shared_ptr<Vm> vm, Checkpoint state, Event event, QString notice);
-    Task<> replaceBetweenCalls(std::shared_ptr<Vm> vm, Checkpoint state, QString notice, Result<> *result);
     void stopAgent();
     QString nextMachineName();
 

@@ -10,7 +10,7 @@ std::shared_ptr<SandboxNetwork> SandboxNetwork::open(const std::shared_ptr<Sandb
                                                      const NetworkServices &services)
 {
     auto network = std::make_shared<SandboxNetwork>();
-    network->m_context = context;
+    network->m_context = context.get();
     network->m_delegate = std::make_shared<NetworkApprovals>(context);
     network->m_gateway = std::make_shared<Gateway>(services, context->options.policy, network->m_delegate);
     network->setSuspended(context->control->isHalted());
@@ -28,9 +28,8 @@ Task<Result<>> SandboxNetwork::serve(PacketLink &link, QSet<quint16> forwardedPo
 
 Task<Result<>> SandboxNetwork::forwardPorts(CancelToken cancel)
 {
-    const auto context = m_context.lock();
-    const auto policy = context->options.policy;
-    GuestHelper &helper = context->desktop->helper();
+    const auto policy = m_context->options.policy;
+    GuestHelper &helper = m_context->desktop->helper();
     const RpcOptions options{.timeout = 60s, .cancel = cancel};
     for (const Route &route : policy->network().routes) {
         const quint16 port = route.from.port() != 0 ? route.from.port() : httpPort;
@@ -47,23 +46,22 @@ Task<Result<>> SandboxNetwork::forwardPorts(CancelToken cancel)
 
 Task<Result<>> SandboxNetwork::changePolicy(std::shared_ptr<const Policy> policy, QString change, Principal by)
 {
-    const auto context = m_context.lock();
     // The log keeps its order, and nothing is sent before its own record. So this can apply at once, and a second
     // change builds on it.
-    auto recorded = context->log->append({.kind = EventKind::PolicyChanged,
-                                          .facts = {{"policy", policy->name()}, {"by", by.name()}},
-                                          .texts = {{"summary", change}, {"policy_text", policy->resolvedText()}}});
+    auto recorded = m_context->log->append({.kind = EventKind::PolicyChanged,
+                                            .facts = {{"policy", policy->name()}, {"by", by.name()}},
+                                            .texts = {{"summary", change}, {"policy_text", policy->resolvedText()}}});
     // A name can pass to another rule, most easily one that is named after its line.
-    context->grants->removeIf([&](const TimedGrant &grant) {
-        return writeRulesNamed(context->policy().settings(), grant.scope.rule) !=
+    m_context->grants->removeIf([&](const TimedGrant &grant) {
+        return writeRulesNamed(m_context->policy().settings(), grant.scope.rule) !=
                writeRulesNamed(policy->settings(), grant.scope.rule);
     });
-    const auto before = std::exchange(context->options.policy, policy);
+    const auto before = std::exchange(m_context->options.policy, policy);
     m_gateway->setPolicy(policy);
     m_delegate->activity().touch();
     if (const auto written = co_await recorded; !written) {
-        if (context->options.policy == policy)
-            m_gateway->setPolicy(context->options.policy = before);
+        if (m_context->options.policy == policy)
+            m_gateway->setPolicy(m_context->options.policy = before);
         co_return Failure(written.error());
     }
     const auto forwarded = co_await forwardPorts({});
@@ -72,11 +70,10 @@ Task<Result<>> SandboxNetwork::changePolicy(std::shared_ptr<const Policy> policy
 
 Task<Result<>> SandboxNetwork::revoke(QString grant, Principal by)
 {
-    const auto context = m_context.lock();
     if (!m_gateway->revoke(grant))
         co_return failure(ErrorKind::NotFound, "Nothing named %1 was granted.", inQuotes(grant));
     m_delegate->activity().touch();
-    GB_CO_TRY(co_await context->log->append(
+    GB_CO_TRY(co_await m_context->log->append(
         {.kind = EventKind::NetworkRevoked, .facts = {{"by", by.name()}}, .texts = {{"summary", grant}}}));
     co_return {};
 }
@@ -84,10 +81,9 @@ Task<Result<>> SandboxNetwork::revoke(QString grant, Principal by)
 Task<Result<>> SandboxNetwork::trust(Endpoint endpoint, Principal by)
 {
     const QString &host = endpoint.host;
-    const auto context = m_context.lock();
-    GB_CO_TRY(co_await context->log->append({.kind = EventKind::Grant,
-                                             .facts = {{"rule", ruleNameOf(DecidedBy::Writes)}, {"by", by.name()}},
-                                             .texts = {{"site", host}, {"summary", "Trusted " + host}}}));
+    GB_CO_TRY(co_await m_context->log->append({.kind = EventKind::Grant,
+                                               .facts = {{"rule", ruleNameOf(DecidedBy::Writes)}, {"by", by.name()}},
+                                               .texts = {{"site", host}, {"summary", "Trusted " + host}}}));
     m_gateway->gate().trust(endpoint, by.name());
     m_delegate->activity().touch();
     co_return {};
@@ -95,7 +91,6 @@ Task<Result<>> SandboxNetwork::trust(Endpoint endpoint, Principal by)
 
 Task<Result<>> SandboxNetwork::allowWrite(QString id, Principal by)
 {
-    const auto context = m_context.lock();
     GB_CO_LET(const RefusedWrites::Entry entry, m_delegate->activity().refusedWrites().take(id));
     m_delegate->activity().touch();
     const QString &host = entry.endpoint.host;
@@ -105,7 +100,7 @@ Task<Result<>> SandboxNetwork::allowWrite(QString id, Principal by)
                                     entry.write.shape == webSocketShape ? siteOf(host) : host,
                                     {},
                                     entry.write.shape}};
-    GB_CO_TRY(co_await ApprovalService(context.get()).grant(scopes, Grants::longest, by));
+    GB_CO_TRY(co_await ApprovalService(m_context).grant(scopes, Grants::longest, by));
     co_return {};
 }
 

@@ -6,7 +6,7 @@
 
 namespace glovebox {
 
-/// One sandbox's way out.
+/// One sandbox's way out. Its context owns it, and outlives its tasks.
 class SandboxNetwork {
 public:
     static std::shared_ptr<SandboxNetwork> open(const std::shared_ptr<SandboxContext> &context,
@@ -43,7 +43,7 @@ public:
 private:
     Task<Result<>> forwardPorts(CancelToken cancel);
 
-    std::weak_ptr<SandboxContext> m_context;
+    SandboxContext *m_context = nullptr;
     std::shared_ptr<NetworkApprovals> m_delegate;
     std::shared_ptr<Gateway> m_gateway;
     QSet<quint16> m_forwardedPorts;

@@ -3,10 +3,10 @@
 #include "base/Clock.h"
 #include "base/Json.h"
 #include "base/Units.h"
+#include "launch/EngineClient.h"
 #include "passwords/PasswordWatch.h"
 #include "record/SearchIndex.h"
 #include "sandbox/network/SandboxNetwork.h"
-#include "sandbox/recording/SessionLogFactory.h"
 #include "secrets/Secret.h"
 
 namespace glovebox {
@@ -42,53 +42,31 @@ std::optional<Event> guestReportEvent(const QJsonObject &untrusted)
     return event;
 }
 
-bool isPlaceholderIn(const SandboxContext *context, const QString &text)
-{
-    const auto isIt = [&text](const Secret &secret) { return text == QLatin1StringView(secret.placeholder); };
-    return context && std::ranges::any_of(context->secrets(), isIt);
-}
-
 } // namespace
 
-Task<Result<>> Recorder::start(std::shared_ptr<SandboxContext> context, EngineClient *engine)
-{
-    GB_CO_LET(context->log, co_await startSessionLog(engine, context->id));
-    const auto recorder = context->recorder = std::make_shared<Recorder>(context, engine);
-    recorder->m_passwords =
-        std::make_shared<PasswordWatch>(PasswordWatch::Hooks{[weak = std::weak_ptr(recorder)](Concealer concealer) {
-                                                                 if (const auto self = weak.lock())
-                                                                     detach(self->conceal(std::move(concealer)));
-                                                             },
-                                                             [weak = std::weak_ptr(context)](const QString &text) {
-                                                                 return isPlaceholderIn(weak.lock().get(), text);
-                                                             }},
-                                        context->reader);
-    recorder->m_passwords->inherit(context->options.knownPasswords);
-    context->log->onTrouble([weak = std::weak_ptr(recorder)](const Error &trouble) {
-        if (const auto self = weak.lock())
-            self->stopForTrouble(trouble);
-    });
-    context->log->onAppended([weak = std::weak_ptr(recorder)](const Event &event) {
-        if (const auto self = weak.lock())
-            self->followLog(event);
-    });
-    connect(context->control.get(), &ControlState::changed, recorder.get(), &Recorder::followControl);
-    recorder->followControl();
-    co_return {};
-}
-
-Recorder::Recorder(std::weak_ptr<SandboxContext> context, EngineClient *engine)
-    : m_context(std::move(context)), m_engine(engine)
+Recorder::Recorder(SandboxContext *context, EngineClient *engine) : m_context(context), m_engine(engine)
 {
     m_readingDelay.setSingleShot(true);
     m_readingDelay.callOnTimeout([engine] { detach(engine->call("screens.read")); });
     m_reportTimer.setSingleShot(true);
     connect(&m_reportTimer, &QTimer::timeout, this, [this] { detach(takeGuestReport(reportWhenIdle)); });
+
+    const auto onPasswords = [this](Concealer concealer) { detach(conceal(std::move(concealer))); };
+    const auto isPlaceholder = [context](const QString &text) {
+        const auto isIt = [&text](const Secret &secret) { return text == QLatin1StringView(secret.placeholder); };
+        return std::ranges::any_of(context->secrets(), isIt);
+    };
+    m_passwords = std::make_shared<PasswordWatch>(PasswordWatch::Hooks{onPasswords, isPlaceholder}, context->reader);
+    m_passwords->inherit(context->options.knownPasswords);
+    context->log->onTrouble(std::bind_front(&Recorder::stopForTrouble, this));
+    context->log->onAppended(std::bind_front(&Recorder::followLog, this));
+    connect(context->control.get(), &ControlState::changed, this, &Recorder::followControl);
+    followControl();
 }
 
 void Recorder::watchDesktop()
 {
-    Screen &screen = m_context.lock()->desktop->screen();
+    Screen &screen = m_context->desktop->screen();
     m_isWatching = true;
     connect(&screen, &Screen::changed, this, &Recorder::followScreen);
     // A fresh desktop is not worth starting a reader for, just when the sandbox needs the processor.
@@ -106,7 +84,6 @@ void Recorder::restartGuestReports()
 Task<> Recorder::finish()
 {
     constexpr Milliseconds timeout = 1s;
-    const auto self = shared_from_this();
     co_await m_guestAnswered.waitUntil([this] { return !m_isAskingGuest; }, timeout);
     if (m_hasActedSinceReport)
         co_await takeGuestReport(timeout);
@@ -124,14 +101,10 @@ void Recorder::notePasswords(const QStringList &untrusted)
 
 Task<> Recorder::conceal(Concealer concealer)
 {
-    const auto self = shared_from_this();
-    const auto context = m_context.lock();
-    if (!context)
-        co_return;
-    context->options.knownPasswords = m_passwords->passwords();
+    m_context->options.knownPasswords = m_passwords->passwords();
     ++m_concealing;
-    co_await context->log->conceal(std::move(concealer), std::bind_front(&KeyClient::vaultKey, &m_engine->keys()));
-    co_await runBlocking([&] { SearchIndex::forgetRevised(m_engine->home(), context->id); });
+    co_await m_context->log->conceal(std::move(concealer), std::bind_front(&KeyClient::vaultKey, &m_engine->keys()));
+    co_await runBlocking([&] { SearchIndex::forgetRevised(m_engine->home(), m_context->id); });
     readScreensSoon();
     --m_concealing;
     m_concealed.notify();
@@ -139,16 +112,15 @@ Task<> Recorder::conceal(Concealer concealer)
 
 void Recorder::recordBody(const Body &body, qint64 subject)
 {
-    const auto context = m_context.lock();
-    if (!context || m_isPrivate || body.begun <= m_handedBack)
+    if (m_isPrivate || body.begun <= m_handedBack)
         return;
     QJsonObject facts{{"direction", body.isReply ? "reply" : "request"}, {"bytes", body.bytes}};
     if (body.isCut)
         facts["truncated"] = true;
-    detach(context->log->append({.kind = EventKind::NetworkBody,
-                                 .facts = facts,
-                                 .texts = {{"content_type", body.contentType}, {"body", body.text}},
-                                 .action = subject}));
+    detach(m_context->log->append({.kind = EventKind::NetworkBody,
+                                   .facts = facts,
+                                   .texts = {{"content_type", body.contentType}, {"body", body.text}},
+                                   .action = subject}));
 }
 
 void Recorder::followLog(const Event &event)
@@ -171,20 +143,17 @@ void Recorder::readScreensSoon()
 
 void Recorder::followControl()
 {
-    const auto context = m_context.lock();
-    if (!context)
-        return;
-    const ControlState &control = *context->control;
+    const ControlState &control = *m_context->control;
     if (m_hasStoppedNetwork && control.holder() != ControlState::Holder::Nobody) {
         m_hasStoppedNetwork = false;
-        context->network->setSuspended(control.isHalted());
+        m_context->network->setSuspended(control.isHalted());
     }
     if (std::exchange(m_isPrivate, control.isPrivate()) == control.isPrivate())
         return;
     restartGuestReports();
     if (m_isPrivate) {
         m_hidesScreen = true;
-        context->log->showScreen({});
+        m_context->log->showScreen({});
     } else {
         m_handedBack = uptime();
         detach(showScreenAgain());
@@ -196,11 +165,10 @@ void Recorder::followScreen(const QRegion &changed)
     // More than a caret or a clock.
     constexpr int areaWorthReading = 4000;
     constexpr int maxRectangles = 100;
-    const auto context = m_context.lock();
-    if (!context || m_hidesScreen)
+    if (m_hidesScreen)
         return;
-    context->log->showScreen(context->desktop->screen().frame());
-    m_passwords->followScreen(context->desktop->screen().frame());
+    m_context->log->showScreen(m_context->desktop->screen().frame());
+    m_passwords->followScreen(m_context->desktop->screen().frame());
     m_unread += changed;
     int area = 0;
     for (const QRect &rect : m_unread)
@@ -213,36 +181,29 @@ void Recorder::followScreen(const QRegion &changed)
 
 void Recorder::stopForTrouble(const Error &trouble)
 {
-    const auto context = m_context.lock();
-    if (!context)
-        return;
-    context->control->pause(trouble.message);
-    if (context->network) {
+    m_context->control->pause(trouble.message);
+    if (m_context->network) {
         m_hasStoppedNetwork = true;
-        context->network->setSuspended(true);
+        m_context->network->setSuspended(true);
     }
 }
 
 /// The last frame that arrived may be seconds old, and show what the person has since cleared away.
 Task<> Recorder::showScreenAgain()
 {
-    const auto self = shared_from_this();
-    const auto context = m_context.lock();
     const Milliseconds handedBack = m_handedBack;
-    if (const auto desktop = context->desktop)
+    if (const auto desktop = m_context->desktop)
         std::ignore = co_await desktop->screen().freshFrame();
     if (m_isPrivate || handedBack != m_handedBack)
         co_return;
     m_hidesScreen = false;
     if (m_isWatching)
-        followScreen(context->desktop->screen().frame().rect());
+        followScreen(m_context->desktop->screen().frame().rect());
 }
 
 Task<> Recorder::takeGuestReport(Milliseconds timeout)
 {
-    const auto self = shared_from_this();
-    const auto context = m_context.lock();
-    if (!context || !m_isWatching || m_isPrivate || m_isAskingGuest)
+    if (!m_isWatching || m_isPrivate || m_isAskingGuest)
         co_return;
     m_isAskingGuest = true;
     m_hasActedSinceReport = false;
@@ -250,12 +211,12 @@ Task<> Recorder::takeGuestReport(Milliseconds timeout)
     // Given up by cancelling, since a call that timed out would make input stop waiting for the helper.
     const CancelToken giveUp;
     QTimer::singleShot(timeout, this, [giveUp] { giveUp.cancel(); });
-    const auto answer = co_await context->desktop->helper().call("report", {}, {.cancel = giveUp});
+    const auto answer = co_await m_context->desktop->helper().call("report", {}, {.cancel = giveUp});
     const auto event = answer && m_breaksPassed == m_breaks ? guestReportEvent(answer->json) : std::nullopt;
     if (answer)
         m_breaksPassed = breaks;
     if (event)
-        std::ignore = co_await context->log->append(*event);
+        std::ignore = co_await m_context->log->append(*event);
     m_isAskingGuest = false;
     m_guestAnswered.notify();
     if (m_isWatching)

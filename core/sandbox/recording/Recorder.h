@@ -13,14 +13,12 @@ class PasswordWatch;
 
 /// Puts into one sandbox's log what no gate does: its screen over time, bodies, and the guest's reports. It keeps a
 /// takeover out of all three, has passwords sealed, and pauses the sandbox when the log runs out of room.
-class Recorder : public QObject, public std::enable_shared_from_this<Recorder> {
+class Recorder : public QObject {
     Q_OBJECT
 
 public:
-    /// Gives the context its log and its recorder.
-    static Task<Result<>> start(std::shared_ptr<SandboxContext> context, EngineClient *engine);
-
-    Recorder(std::weak_ptr<SandboxContext> context, EngineClient *engine);
+    /// The context has its log. It, the engine and this recorder last as long as the process.
+    Recorder(SandboxContext *context, EngineClient *engine);
 
     /// Once the context's desktop is ready.
     void watchDesktop();
@@ -44,7 +42,7 @@ private:
     Task<> showScreenAgain();
     Task<> takeGuestReport(Milliseconds timeout);
 
-    std::weak_ptr<SandboxContext> m_context;
+    SandboxContext *m_context;
     EngineClient *m_engine;
     QTimer m_readingDelay;
     std::shared_ptr<PasswordWatch> m_passwords;

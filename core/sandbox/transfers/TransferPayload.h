@@ -1,6 +1,6 @@
 #pragma once
 
-#include "action/Action.h"
+#include "action/Call.h"
 #include "desktop/GuestFiles.h"
 #include "sandbox/SandboxContext.h"
 
@@ -40,5 +40,11 @@ Task<Result<Decision>> inspectPayload(SandboxContext *context, TransferPayload *
 
 /// Puts cargo that goes in into the guest.
 Task<Result<>> deliverPayload(SandboxContext *context, TransferPayload payload, CancelToken cancel);
+
+/// What an agent's clipboard or file tool carries; empty for any other action.
+std::optional<TransferPayload> payloadOf(const Action &action);
+
+/// Delivers the cargo, and words the result for the agent.
+Task<Outcome> deliverForAgent(SandboxContext *context, TransferPayload payload, CancelToken cancel);
 
 } // namespace glovebox

@@ -43,7 +43,7 @@ AgentMessage withOutcomeHeaders(AgentMessage response, const Outcome &outcome)
 }
 
 struct RouteCall {
-    std::shared_ptr<Sandbox> sandbox;
+    Sandbox *sandbox = nullptr;
     /// The path's last part, for routes that have one.
     QString argument;
     AgentMessage request;
@@ -108,7 +108,7 @@ Task<Result<AgentMessage>> releaseRoute(RouteCall route)
     co_return AgentMessage::response(204);
 }
 
-Task<AgentMessage> answerRest(std::shared_ptr<Sandbox> sandbox, AgentExchange exchange)
+Task<AgentMessage> answerRest(Sandbox *sandbox, AgentExchange exchange)
 {
     struct Route {
         QByteArray method;

@@ -8,12 +8,12 @@ namespace glovebox {
 /// the routes.
 class AgentRoutes {
 public:
-    explicit AgentRoutes(const std::shared_ptr<Sandbox> &sandbox) : m_sandbox(sandbox), m_mcp(sandbox) {}
+    explicit AgentRoutes(Sandbox *sandbox) : m_sandbox(sandbox), m_mcp(sandbox) {}
 
     Task<AgentMessage> answer(AgentExchange exchange);
 
 private:
-    std::shared_ptr<Sandbox> m_sandbox;
+    Sandbox *m_sandbox;
     McpOverHttp m_mcp;
 };
 

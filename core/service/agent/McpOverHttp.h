@@ -8,7 +8,7 @@ namespace glovebox {
 /// MCP's streamable HTTP transport: sessions for the older protocol versions, and single requests for the modern one.
 class McpOverHttp {
 public:
-    explicit McpOverHttp(std::shared_ptr<Sandbox> sandbox) : m_sandbox(std::move(sandbox)) {}
+    explicit McpOverHttp(Sandbox *sandbox) : m_sandbox(sandbox) {}
 
     Task<AgentMessage> answer(AgentExchange exchange);
 
@@ -17,7 +17,7 @@ private:
 
     std::shared_ptr<McpSession> open(const QByteArray &id);
 
-    std::shared_ptr<Sandbox> m_sandbox;
+    Sandbox *m_sandbox;
     /// By their ids, the oldest first.
     std::vector<Entry> m_sessions;
 };

@@ -22,7 +22,7 @@ public:
     /// Clients give up on a call after 60 s.
     static constexpr Milliseconds timeout = 45s;
 
-    explicit McpSession(std::shared_ptr<Sandbox> sandbox) : m_sandbox(std::move(sandbox)) {}
+    explicit McpSession(Sandbox *sandbox) : m_sandbox(sandbox) {}
 
     /// The response to a message or a batch; null where none is due.
     Task<QJsonValue> handle(QJsonValue untrusted, McpLink link);
@@ -40,7 +40,7 @@ private:
     Task<QJsonValue> callTool(QJsonValue id, QJsonObject params, McpLink link);
     void stop(const QByteArray &requestKey);
 
-    std::shared_ptr<Sandbox> m_sandbox;
+    Sandbox *m_sandbox;
     std::map<QByteArray, std::shared_ptr<Running>> m_running;
     bool m_hasCalledTool = false;
 };

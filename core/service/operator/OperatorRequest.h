@@ -15,7 +15,7 @@ struct OperatorLink {
 
 /// An operator's call that the engine has passed on.
 struct OperatorRequest : RpcCall {
-    std::shared_ptr<Sandbox> sandbox;
+    Sandbox *sandbox = nullptr;
     Principal by;
     std::shared_ptr<OperatorLink> link;
     /// Tells the engine of the sandbox's state, which a client may ask for as soon as it has an update.
@@ -23,6 +23,16 @@ struct OperatorRequest : RpcCall {
 
     /// Once its desktop takes input.
     Task<Result<>> running() const { return sandbox->waitUntilRunning(cancel); }
+    /// Checks `isThere` after each change of the sandbox. False if the sandbox or the request ends first.
+    Task<bool> waitFor(std::function<bool()> isThere) const
+    {
+        const Notifier changed;
+        const QObject subscription;
+        QObject::connect(sandbox, &Sandbox::changed, &subscription, [changed] { changed.notify(); });
+        co_await changed.waitUntil([&] { return isThere() || sandbox->state() == Sandbox::State::Ended; }, noTimeout,
+                                   cancel);
+        co_return isThere();
+    }
 
     /// Says that an approval holds this call up. Its id is only for a client that cannot be an agent.
     void sayHeld(const Approval &approval, QJsonObject more = {}) const

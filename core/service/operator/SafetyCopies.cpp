@@ -8,9 +8,9 @@ namespace glovebox {
 namespace {
 
 /// Changes when a download comes, goes or grows.
-Task<Result<QStringList>> namesAndSizesOfDownloads(std::shared_ptr<SandboxContext> context)
+Task<Result<QStringList>> namesAndSizesOfDownloads(GuestHelper *helper)
 {
-    GB_CO_LET(const auto files, co_await listGuestFiles(&context->desktop->helper(), guestDownloads, true));
+    GB_CO_LET(const auto files, co_await listGuestFiles(helper, guestDownloads, true));
     QStringList lines;
     for (const GuestFile &file : files) {
         if (file.type == "file")
@@ -50,19 +50,17 @@ Task<> SafetyCopies::watch()
     std::shared_ptr<const Policy> judgedBy;
     Milliseconds copiedAt = uptime();
     for (Milliseconds rest = interval; co_await sleepFor(std::exchange(rest, interval), m_stopped);) {
-        const auto sandbox = m_sandbox.lock();
-        if (!sandbox || sandbox->state() != Sandbox::State::Running || sandbox->context()->control->isPrivate())
+        if (m_request.sandbox->state() != Sandbox::State::Running || m_context->control->isPrivate())
             continue;
-        const auto context = sandbox->context();
-        const auto now = co_await namesAndSizesOfDownloads(context);
+        const auto now = co_await namesAndSizesOfDownloads(&m_context->desktop->helper());
         if (!now || (now->isEmpty() && copied.isEmpty()))
             continue;
         const bool isAtRest = std::exchange(seen, *now) == *now;
         const Milliseconds start = uptime();
-        if ((isAtRest && seen != copied) || (judgedBy && judgedBy != context->options.policy) ||
+        if ((isAtRest && seen != copied) || (judgedBy && judgedBy != m_context->options.policy) ||
             start - copiedAt > oldestCopy) {
-            judgedBy = context->options.policy;
-            co_await send(context, m_stopped);
+            judgedBy = m_context->options.policy;
+            co_await send(m_stopped);
             copied = seen;
             copiedAt = uptime();
             rest = std::max(interval, restPerWork * (copiedAt - start));
@@ -74,9 +72,8 @@ Task<> SafetyCopies::finish()
 {
     const auto self = shared_from_this();
     stop();
-    const auto context = m_sandbox.lock()->context();
-    if (m_verdict == Verdict::Ask || context->policy().settings().files.fromGuest == Verdict::Ask)
-        co_await send(context, m_request.cancel);
+    if (m_verdict == Verdict::Ask || m_context->policy().settings().files.fromGuest == Verdict::Ask)
+        co_await send(m_request.cancel);
 }
 
 void SafetyCopies::withdraw() const
@@ -84,10 +81,10 @@ void SafetyCopies::withdraw() const
     m_request.update({{"safety_copy", "withdrawn"}});
 }
 
-Task<> SafetyCopies::send(std::shared_ptr<SandboxContext> context, CancelToken cancel)
+Task<> SafetyCopies::send(CancelToken cancel)
 {
     TransferPayload payload = downloadsPayload();
-    const auto decision = co_await inspectPayload(context.get(), &payload, largestFileTransfer, cancel);
+    const auto decision = co_await inspectPayload(m_context, &payload, largestFileTransfer, cancel);
     if (!decision)
         co_return;
     if (decision->verdict == Verdict::Deny)
@@ -104,7 +101,7 @@ Task<> SafetyCopies::send(std::shared_ptr<SandboxContext> context, CancelToken c
                           .texts = {{"summary", formatted("Keep a safety copy of the downloads (%1)",
                                                           describeSize(payload.tree.bytes()))},
                                     {"files", manifest}}};
-        if (!co_await context->log->append(event))
+        if (!co_await m_context->log->append(event))
             co_return;
         const QJsonObject fields{{"safety_copy", isAllowed ? "allowed" : "held"}};
         co_await sendTree(m_request, payload.tree, fields, [cancel] { return !cancel.isCancelled(); });

@@ -15,10 +15,7 @@ Task<> sendTree(OperatorRequest request, FileTree tree, QJsonObject fields = {},
 /// when the sandbox ends with no time to hand them over.
 class SafetyCopies : public std::enable_shared_from_this<SafetyCopies> {
 public:
-    SafetyCopies(OperatorRequest request, const std::shared_ptr<Sandbox> &sandbox)
-        : m_request(std::move(request)), m_sandbox(sandbox)
-    {
-    }
+    explicit SafetyCopies(OperatorRequest request) : m_request(std::move(request)) {}
 
     /// Sends a copy whenever the downloads have changed, until stop().
     Task<> watch();
@@ -29,10 +26,10 @@ public:
     void withdraw() const;
 
 private:
-    Task<> send(std::shared_ptr<SandboxContext> context, CancelToken cancel);
+    Task<> send(CancelToken cancel);
 
     OperatorRequest m_request;
-    std::weak_ptr<Sandbox> m_sandbox;
+    SandboxContext *m_context = m_request.sandbox->context().get();
     CancelToken m_stopped;
     /// Of the copy that the collector has.
     QString m_manifest;

@@ -10,12 +10,12 @@ namespace {
 /// The second half of sandbox.create and of sandbox.fork. A start that is waited for ends if the call is cancelled.
 Task<Result<Message>> startSandbox(OperatorRequest request)
 {
-    const auto sandbox = request.sandbox;
+    Sandbox *sandbox = request.sandbox;
     if (request.text("start") == "background") {
         sandbox->start();
     } else if (request.text("start") != "on_demand") {
         const QObject subscription;
-        QObject::connect(sandbox.get(), &Sandbox::changed, &subscription, [&] {
+        QObject::connect(sandbox, &Sandbox::changed, &subscription, [&] {
             if (const QJsonObject json = sandbox->toJson(); json.contains("step"))
                 request.update({{"step", json["step"]}, {"fraction", json["fraction"]}});
         });
@@ -100,7 +100,7 @@ Task<Result<Message>> execInSandbox(OperatorRequest request)
         co_return Message{{{"exit", *exitStatus}}};
     // If the VM has died, that is the better explanation.
     if (request.sandbox->state() != Sandbox::State::Running)
-        GB_CO_TRY(co_await request.sandbox->waitUntilRunning(request.cancel));
+        GB_CO_TRY(co_await request.running());
     co_return Failure(exitStatus.error());
 }
 

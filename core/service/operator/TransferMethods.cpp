@@ -6,17 +6,16 @@ namespace glovebox {
 
 namespace {
 
-Task<Result<TransferPayload>> carry(const OperatorRequest &request, const std::shared_ptr<Sandbox> &sandbox,
-                                    TransferPayload payload)
+Task<Result<TransferPayload>> carry(const OperatorRequest &request, TransferPayload payload)
 {
     const auto onHeld = [request](const Approval &approval) { request.sayHeld(approval, {{"request", approval.id}}); };
-    return runOperatorTransfer(sandbox->context(), {std::move(payload), request.by, request.cancel, onHeld});
+    return runOperatorTransfer(request.sandbox->context(), {std::move(payload), request.by, request.cancel, onHeld});
 }
 
 Task<Result<TransferPayload>> carryNow(OperatorRequest request, TransferPayload payload)
 {
     GB_CO_TRY(co_await request.running());
-    co_return co_await carry(request, request.sandbox, payload);
+    co_return co_await carry(request, payload);
 }
 
 Task<Result<Message>> writeClipboard(OperatorRequest request)
@@ -60,7 +59,7 @@ Task<Result<Message>> writeFiles(OperatorRequest request)
     GB_CO_LET(payload.tree, FileTree::unpack(std::exchange(request.link->stagedFiles, {})));
     GB_CO_TRY(co_await request.running());
     GB_CO_TRY(co_await aimAt(&request.sandbox->context()->desktop->helper(), request.text("path"), &payload));
-    GB_CO_LET(const TransferPayload delivered, co_await carry(request, request.sandbox, payload));
+    GB_CO_LET(const TransferPayload delivered, co_await carry(request, payload));
     co_return Message{{{"folder", delivered.guestPath},
                        {"files", delivered.tree.fileCount()},
                        {"left_out", QJsonArray::fromStringList(delivered.tree.leftOut)}}};
@@ -90,14 +89,13 @@ Task<Result<Message>> listDownloads(OperatorRequest request)
 }
 
 /// Returns a sentence for the sandbox's ending.
-Task<QString> handOverDownloads(OperatorRequest request, std::shared_ptr<Sandbox> sandbox,
-                                std::shared_ptr<SafetyCopies> copies)
+Task<QString> handOverDownloads(OperatorRequest request, std::shared_ptr<SafetyCopies> copies)
 {
     if (copies)
         co_await copies->finish();
-    const auto payload = co_await carry(request, sandbox, downloadsPayload());
+    const auto payload = co_await carry(request, downloadsPayload());
     // A stop withdraws the question, which is no answer to it.
-    if (copies && !payload && payload.error().kind == ErrorKind::Refused && !sandbox->isEngineStopping())
+    if (copies && !payload && payload.error().kind == ErrorKind::Refused && !request.sandbox->isEngineStopping())
         copies->withdraw();
     if (!payload)
         co_return "Its downloads were not collected. " + payload.error().message;
@@ -113,18 +111,11 @@ Task<QString> handOverDownloads(OperatorRequest request, std::shared_ptr<Sandbox
 
 Task<Result<Message>> collectAtEnd(OperatorRequest request)
 {
-    const Notifier changed;
-    const QObject subscription;
-    QObject::connect(request.sandbox.get(), &Sandbox::changed, &subscription, [changed] { changed.notify(); });
-    const auto copies =
-        request.params["safety_copies"].toBool() ? std::make_shared<SafetyCopies>(request, request.sandbox) : nullptr;
-    GB_CO_TRY(request.sandbox->setShutdownHook([request, weak = std::weak_ptr(request.sandbox), copies] {
-        return handOverDownloads(request, weak.lock(), copies);
-    }));
+    const auto copies = request.params["safety_copies"].toBool() ? std::make_shared<SafetyCopies>(request) : nullptr;
+    GB_CO_TRY(request.sandbox->setShutdownHook([request, copies] { return handOverDownloads(request, copies); }));
     if (copies)
         detach(copies->watch());
-    co_await changed.waitUntil([&request] { return request.sandbox->state() == Sandbox::State::Ended; }, noTimeout,
-                               request.cancel);
+    co_await request.waitFor([&request] { return request.sandbox->state() == Sandbox::State::Ended; });
     if (copies)
         copies->stop();
     GB_CO_TRY(request.sandbox->setShutdownHook({}));

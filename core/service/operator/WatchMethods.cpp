@@ -5,17 +5,6 @@ namespace glovebox {
 
 namespace {
 
-/// Waits for a part that a sandbox gains while it starts. False if the sandbox or the request ends first.
-Task<bool> waitForPart(OperatorRequest request, std::shared_ptr<Sandbox> sandbox, std::function<bool()> isThere)
-{
-    const Notifier changed;
-    const QObject subscription;
-    QObject::connect(sandbox.get(), &Sandbox::changed, &subscription, [changed] { changed.notify(); });
-    co_await changed.waitUntil([&] { return isThere() || sandbox->state() == Sandbox::State::Ended; }, noTimeout,
-                               request.cancel);
-    co_return isThere();
-}
-
 void sendPixels(const OperatorRequest &request, const QImage &frame, const QRegion &region, qint64 since)
 {
     constexpr int maxRectangles = 128;
@@ -54,7 +43,7 @@ Task<Result<Message>> watchScreen(OperatorRequest request)
     const Milliseconds pollInterval = thumbnail > 0 ? 500ms : 100ms;
     constexpr int maxRectangles = 1024;
     const auto &desktop = request.sandbox->context()->desktop;
-    if (!co_await waitForPart(request, request.sandbox, [&desktop] { return desktop != nullptr; }))
+    if (!co_await request.waitFor([&desktop] { return desktop != nullptr; }))
         co_return Message();
 
     Screen &screen = desktop->screen();
@@ -87,7 +76,7 @@ Task<Result<Message>> watchScreen(OperatorRequest request)
 Task<Result<Message>> watchEvents(OperatorRequest request)
 {
     const auto &log = request.sandbox->context()->log;
-    if (!co_await waitForPart(request, request.sandbox, [&log] { return log != nullptr; }))
+    if (!co_await request.waitFor([&log] { return log != nullptr; }))
         co_return Message();
 
     qint64 sent = 0;
