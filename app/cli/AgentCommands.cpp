@@ -23,14 +23,12 @@ Task<Result<QByteArray>> callToPerform(QString argument)
 
 Task<Result<int>> actCommand(Invocation invocation)
 {
-    const QString id = invocation.value("ID");
     GB_CO_LET(const QByteArray call, co_await callToPerform(invocation.value("CALL")));
     GB_CO_TRY(parseJson(call));
-    GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", id));
     const auto onHeld = [](const Message &update) { printNote(update.json["message"].toString()); };
     GB_CO_LET(const Message answer,
-              co_await engine->call("sandbox.act", {{"id", id}, {"dialect", invocation.value("--dialect")}},
-                                    {.blob = call, .onUpdate = onHeld}));
+              co_await invocation.callAboutSandbox("sandbox.act", {{"dialect", invocation.value("--dialect")}},
+                                                   {.blob = call, .onUpdate = onHeld}));
     GB_CO_LET(const QJsonValue reply, parseJson(answer.blob));
     printJson(reply);
     const QString status = answer.json["status"].toString();
@@ -86,9 +84,8 @@ Task<Result<int>> mcpCommand(Invocation invocation)
     if (isOwn) {
         params["start"] = "on_demand";
         params["owned"] = true;
-        GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
+        GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params, invocation));
         id = sandbox["id"].toString();
-        GB_CO_TRY(co_await arrangeOutput(engine, invocation, id));
     }
     GB_CO_TRY(co_await (invocation.has("--http") ? serveMcpOverHttp(engine, invocation, id) : relayMcp(engine, id)));
     // The engine would end it anyway. This way it is gone by the time that we exit.
@@ -107,7 +104,7 @@ Commands agentCommands()
     mcpOptions.push_back(
         Option::flag("--http", "Serve streamable HTTP instead of stdio, and print the address and token"));
     mcpOptions.push_back(Option::flag("--print-config", "Print what to paste into common MCP clients"));
-    const Option id = Option::argument("ID", "The sandbox");
+    const Option id = Option::sandbox();
     return {
         {"mcp", "Be an MCP server; its sandbox starts at the first action and ends with the client", mcpOptions,
          mcpCommand},

@@ -1,6 +1,5 @@
 #include "Arguments.h"
 
-#include "HelpGroups.h"
 #include "Output.h"
 #include "base/Version.h"
 
@@ -30,6 +29,28 @@ void declareOption(CLI::App &parser, const Option &option)
 bool hasOwnHostOption(const Command *command)
 {
     return command && std::ranges::find(command->options, "--host", &Option::names) != command->options.end();
+}
+
+/// The commands for one job, under its heading in `glovebox --help`.
+struct HelpGroup {
+    QString heading;
+    QStringList commands;
+};
+
+/// The first steps first. A command that none of them names is listed under the last.
+const QList<HelpGroup> &helpGroups()
+{
+    static const QList<HelpGroup> groups{
+        {"First steps", {"doctor", "demo", "mcp", "run"}},
+        {"Sandboxes", {"new", "list", "rm", "screenshot", "exec", "act", "endpoint", "usage"}},
+        {"Deciding and stepping in", {"approvals", "approve", "deny", "grants", "pause", "takeover", "resume", "halt"}},
+        {"What happened", {"writes", "sessions", "log", "replay", "search"}},
+        {"What is allowed", {"policy", "network", "secret"}},
+        {"Files and the clipboard", {"cp", "downloads", "clipboard"}},
+        {"Saving and going back", {"checkpoint", "checkpoints", "rewind", "fork", "reset", "keep", "disk", "template"}},
+        {"Evidence", {"verify", "key", "redact", "export", "import", "rerun"}},
+        {"The engine and the shell", {"status", "serve", "stop", "relay", "completion", "man"}}};
+    return groups;
 }
 
 /// The commands in the order of the help, each with its heading there.

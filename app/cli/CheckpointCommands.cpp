@@ -10,29 +10,18 @@ namespace {
 /// Calls a method about the sandbox ID, and the checkpoint NAME if one is given.
 Task<Result<QJsonObject>> askAboutCheckpoint(Invocation invocation, QString method, QJsonObject params = {})
 {
-    params["id"] = invocation.value("ID");
     if (invocation.has("NAME"))
         params["name"] = invocation.value("NAME");
-    GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", invocation.value("ID")));
     ProgressLine progress;
     const auto onUpdate = [&progress](const Message &update) { progress.show(update); };
-    GB_CO_LET(const Message answer, co_await engine->call(method, params, {.onUpdate = onUpdate}));
+    GB_CO_LET(const Message answer, co_await invocation.callAboutSandbox(method, params, {.onUpdate = onUpdate}));
     co_return answer.json;
-}
-
-int printEither(const Invocation &invocation, const QJsonObject &json, const QString &line)
-{
-    if (invocation.json)
-        printJson(json);
-    else
-        printLine(line);
-    return ExitDone;
 }
 
 Task<Result<int>> checkpointCommand(Invocation invocation)
 {
     GB_CO_LET(const QJsonObject checkpoint, co_await askAboutCheckpoint(invocation, "checkpoint.take"));
-    co_return printEither(invocation, checkpoint, checkpoint["name"].toString());
+    co_return invocation.conclude(checkpoint, checkpoint["name"].toString());
 }
 
 Task<Result<int>> checkpointsCommand(Invocation invocation)
@@ -52,35 +41,33 @@ Task<Result<int>> checkpointsCommand(Invocation invocation)
 Task<Result<int>> rewindCommand(Invocation invocation)
 {
     GB_CO_LET(const QJsonObject checkpoint, co_await askAboutCheckpoint(invocation, "sandbox.rewind"));
-    co_return printEither(invocation, checkpoint,
-                          formatted("Rewound to checkpoint %1.", checkpoint["name"].toString()));
+    co_return invocation.conclude(checkpoint, formatted("Rewound to checkpoint %1.", checkpoint["name"].toString()));
 }
 
 Task<Result<int>> forkCommand(Invocation invocation)
 {
     GB_CO_LET(const QJsonObject fork, co_await askAboutCheckpoint(invocation, "sandbox.fork"));
-    co_return printEither(invocation, fork, fork["id"].toString());
+    co_return invocation.conclude(fork, fork["id"].toString());
 }
 
 Task<Result<int>> resetCommand(Invocation invocation)
 {
     GB_CO_LET(const QJsonObject sandbox, co_await askAboutCheckpoint(invocation, "sandbox.reset"));
-    co_return printEither(invocation, sandbox, "The desktop is fresh.");
+    co_return invocation.conclude(sandbox, "The desktop is fresh.");
 }
 
 Task<Result<int>> keepCommand(Invocation invocation)
 {
     const bool keep = !invocation.has("--off");
     GB_CO_LET(const QJsonObject sandbox, co_await askAboutCheckpoint(invocation, "sandbox.keep", {{"keep", keep}}));
-    co_return printEither(invocation, sandbox,
-                          keep ? "Its disk will be kept when it ends; `glovebox disk list` then shows it."
-                               : "Its disk will go with it.");
+    co_return invocation.conclude(sandbox,
+                                  keep ? "Its disk will be kept when it ends; `glovebox disk list` then shows it."
+                                       : "Its disk will go with it.");
 }
 
 Task<Result<int>> listDisksCommand(Invocation invocation)
 {
-    GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
-    GB_CO_LET(const Message answer, co_await engine->call("disk.list"));
+    GB_CO_LET(const Message answer, co_await invocation.call("disk.list"));
     QJsonArray disks;
     for (const auto &item : answer.json.value("disks").toArray()) {
         // The engine may know its home by another name.
@@ -134,7 +121,7 @@ Task<Result<int>> usageCommand(Invocation invocation)
 
 Commands checkpointCommands()
 {
-    const Option id = Option::argument("ID", "The sandbox");
+    const Option id = Option::sandbox();
     const auto name = [](const QString &help) { return Option{Option::Kind::OptionalArgument, "NAME", help}; };
     return {
         {"checkpoint",

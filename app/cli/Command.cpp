@@ -40,6 +40,19 @@ Task<Result<std::shared_ptr<RpcClient>>> Invocation::connectAbout(QString what, 
     co_return engine;
 }
 
+Task<Result<Message>> Invocation::call(QString method, QJsonObject params, RpcOptions options) const
+{
+    GB_CO_LET(const auto engine, co_await connect(IfStopped::Start));
+    co_return co_await engine->call(method, params, options);
+}
+
+Task<Result<Message>> Invocation::callAboutSandbox(QString method, QJsonObject params, RpcOptions options) const
+{
+    params["id"] = value("ID");
+    GB_CO_LET(const auto engine, co_await connectAbout("sandbox", value("ID")));
+    co_return co_await engine->call(method, params, options);
+}
+
 Task<Result<QJsonArray>> Invocation::listFromEngine(QString method, QString key) const
 {
     const auto engine = co_await connect(IfStopped::Fail);
@@ -47,6 +60,15 @@ Task<Result<QJsonArray>> Invocation::listFromEngine(QString method, QString key)
         co_return engine.error().kind == ErrorKind::NotFound ? Result<QJsonArray>() : Failure(engine.error());
     GB_CO_LET(const Message answer, co_await (*engine)->call(method));
     co_return answer.json[key].toArray();
+}
+
+ExitStatus Invocation::conclude(const QJsonObject &result, const QString &line) const
+{
+    if (json)
+        printJson(result);
+    else
+        printLine(line);
+    return ExitDone;
 }
 
 Result<int> runEventLoop(const std::function<Task<Result<int>>()> &start)

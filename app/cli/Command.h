@@ -37,6 +37,8 @@ struct Option {
         return {Kind::Value, names, help, valueName};
     }
     static Option argument(const QString &name, const QString &help) { return {Kind::Argument, name, help}; }
+    static Option sandbox() { return argument("ID", "The sandbox"); }
+    static Option session() { return argument("SESSION", "A session's id, or a session file"); }
 };
 
 /// A command as the user typed it.
@@ -60,8 +62,15 @@ struct Invocation {
     Task<Result<std::shared_ptr<RpcClient>>> connect(IfStopped ifStopped) const;
     /// Connects for a command about one sandbox or request, which cannot exist without an engine.
     Task<Result<std::shared_ptr<RpcClient>>> connectAbout(QString what, QString id) const;
+    /// One call, to an engine that is started if need be.
+    Task<Result<Message>> call(QString method, QJsonObject params = {}, RpcOptions options = {}) const;
+    /// One call about the sandbox that the argument ID names.
+    Task<Result<Message>> callAboutSandbox(QString method, QJsonObject params = {}, RpcOptions options = {}) const;
     /// A list from the engine; an empty one if no engine runs.
     Task<Result<QJsonArray>> listFromEngine(QString method, QString key) const;
+
+    /// Prints `result` with --json, and else `line`.
+    ExitStatus conclude(const QJsonObject &result, const QString &line) const;
 };
 
 struct Command {
@@ -92,7 +101,6 @@ Commands manPageCommands();
 Commands networkCommands();
 Commands policyCommands();
 Commands relayCommands();
-Commands replayCommands();
 Commands rerunCommands();
 Commands runCommands();
 Commands sandboxCommands();
@@ -101,6 +109,9 @@ Commands sessionCommands();
 Commands templateCommands();
 Commands transferCommands();
 Command policyReplayCommand();
+Command redactCommand();
+Command searchIndexCommand();
+Command secretCommand();
 
 /// In the order of the help.
 Commands allCommands();

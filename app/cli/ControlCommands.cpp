@@ -8,8 +8,8 @@ namespace {
 Task<Result<int>> changeControl(Invocation invocation, QString method)
 {
     const QString id = invocation.value("ID");
-    GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", id));
-    GB_CO_LET(const Message sandbox, co_await engine->call(method, {{"id", id}, {"note", invocation.value("--note")}}));
+    GB_CO_LET(const Message sandbox,
+              co_await invocation.callAboutSandbox(method, {{"note", invocation.value("--note")}}));
     if (invocation.json)
         printJson(sandbox.json);
     else if (sandbox.json["control"] == "person")
@@ -37,7 +37,7 @@ Task<Result<int>> haltCommand(Invocation invocation)
 
 Commands controlCommands()
 {
-    const Option sandbox = Option::argument("ID", "The sandbox");
+    const Option sandbox = Option::sandbox();
     return {
         {"pause",
          "Make a sandbox's agent wait",

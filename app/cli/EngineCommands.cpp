@@ -42,10 +42,8 @@ Task<Result<int>> statusCommand(Invocation invocation)
 {
     const auto engine = co_await invocation.connect(IfStopped::Fail);
     if (isNotRunning(engine)) {
-        if (invocation.json)
-            printJson(QJsonObject{{"running", false}, {"pid", QJsonValue()}});
-        else
-            printLine("The engine is not running. It starts when it is needed.");
+        invocation.conclude({{"running", false}, {"pid", QJsonValue()}},
+                            "The engine is not running. It starts when it is needed.");
         co_return ExitFailed;
     }
     GB_CO_TRY(engine);

@@ -1,5 +1,5 @@
+#include "Command.h"
 #include "Output.h"
-#include "RedactCommand.h"
 #include "base/Files.h"
 #include "base/Ids.h"
 #include "record/RecordSettings.h"
@@ -13,11 +13,7 @@ namespace {
 Task<Result<int>> keyCommand(Invocation invocation)
 {
     GB_CO_LET(const SigningKey key, SigningKey::of(invocation.home));
-    if (invocation.json)
-        printJson(QJsonObject{{"key", key.publicKey()}});
-    else
-        printLine(key.publicKey());
-    co_return ExitDone;
+    co_return invocation.conclude({{"key", key.publicKey()}}, key.publicKey());
 }
 
 /// The key itself, or a file that holds it.
@@ -128,11 +124,11 @@ Task<Result<int>> verifyCommand(Invocation invocation)
 
 Commands evidenceCommands()
 {
-    const Option session = Option::argument("SESSION", "A session's id, or a session file");
     return {
         {"verify",
          "Check that a session is as a known key signed it",
-         {session, Option::value("--key", "KEY", "Trust this key and no other; or a file that holds the key")},
+         {Option::session(),
+          Option::value("--key", "KEY", "Trust this key and no other; or a file that holds the key")},
          verifyCommand},
         {.name = "key",
          .help = "Print the public key that signs this installation's sessions",

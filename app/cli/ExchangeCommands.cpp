@@ -116,8 +116,7 @@ Commands exchangeCommands()
     return {
         {"export",
          "Write a session as a session file, a report, a video or another tool's format",
-         {Option::argument("SESSION", "A session's id, or a session file"),
-          Option::argument("FILE", "Where to write it; for atif and osworld, a file or a folder"),
+         {Option::session(), Option::argument("FILE", "Where to write it; for atif and osworld, a file or a folder"),
           Option::value("--format", "FORMAT", "sqlite (the default), html, video, jsonl, har, atif or osworld")},
          exportCommand},
         {"import",

@@ -1,19 +1,11 @@
+#include "Command.h"
 #include "Output.h"
-#include "SecretCommands.h"
 #include "base/Units.h"
 #include "policy/HostPattern.h"
 
 namespace glovebox {
 
 namespace {
-
-Task<Result<QJsonObject>> callAboutSandbox(Invocation invocation, QString method, QJsonObject params = {})
-{
-    params["id"] = invocation.value("ID");
-    GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", invocation.value("ID")));
-    GB_CO_LET(const Message reply, co_await engine->call(method, params));
-    co_return reply.json;
-}
 
 void printRefusedWrites(const Invocation &invocation, const QJsonArray &writes)
 {
@@ -35,20 +27,20 @@ void printRefusedWrites(const Invocation &invocation, const QJsonArray &writes)
 
 Task<Result<int>> listRefusedWritesCommand(Invocation invocation)
 {
-    GB_CO_LET(const QJsonObject state, co_await callAboutSandbox(invocation, "network.list"));
-    printRefusedWrites(invocation, state["refused_writes"].toArray());
+    GB_CO_LET(const Message state, co_await invocation.callAboutSandbox("network.list"));
+    printRefusedWrites(invocation, state.json["refused_writes"].toArray());
     co_return ExitDone;
 }
 
 Task<Result<int>> allowWriteCommand(Invocation invocation)
 {
-    GB_CO_TRY(co_await callAboutSandbox(invocation, "network.allow_write", {{"write", invocation.value("WRITE")}}));
+    GB_CO_TRY(co_await invocation.callAboutSandbox("network.allow_write", {{"write", invocation.value("WRITE")}}));
     co_return ExitDone;
 }
 
 Task<Result<int>> listHostsCommand(Invocation invocation)
 {
-    GB_CO_LET(const QJsonObject state, co_await callAboutSandbox(invocation, "network.list"));
+    GB_CO_LET(const Message state, co_await invocation.callAboutSandbox("network.list"));
     const auto row = [](const QJsonObject &host) -> QStringList {
         return {formatted("%1:%2", host["host"].toString(), host["port"].toInt()),
                 QString::number(host["allowed"].toInteger()),
@@ -58,9 +50,9 @@ Task<Result<int>> listHostsCommand(Invocation invocation)
                 (host["alarm"].toBool() ? "ALARM " : "") + host["error"].toString(host["reason"].toString())};
     };
     Table{{"HOST", "ALLOWED", "DENIED", "SENT", "RECEIVED", "LATEST"}, row, "The sandbox has tried no host."}.print(
-        state["hosts"].toArray(), invocation.json);
+        state.json["hosts"].toArray(), invocation.json);
     // With --json, each line is a host.
-    if (const QJsonArray writes = state["refused_writes"].toArray(); !writes.isEmpty() && !invocation.json) {
+    if (const QJsonArray writes = state.json["refused_writes"].toArray(); !writes.isEmpty() && !invocation.json) {
         printLine({});
         printRefusedWrites(invocation, writes);
     }
@@ -69,14 +61,14 @@ Task<Result<int>> listHostsCommand(Invocation invocation)
 
 Task<Result<int>> listGrantsCommand(Invocation invocation)
 {
-    GB_CO_LET(const QJsonObject state, co_await callAboutSandbox(invocation, "network.list"));
+    GB_CO_LET(const Message state, co_await invocation.callAboutSandbox("network.list"));
     const auto row = [](const QJsonObject &grant) -> QStringList {
         static const QMap<QString, QString> names{
             {"read_only", "read only"}, {"ask", "ask before changes"}, {"trust", "trust"}};
         return {grant["name"].toString(), grant["site"].toBool() ? "the whole site" : "this host",
                 names.value(grant["access"].toString())};
     };
-    Table{{"GRANT", "COVERS", "ACCESS"}, row, "Nothing has been granted."}.print(state["grants"].toArray(),
+    Table{{"GRANT", "COVERS", "ACCESS"}, row, "Nothing has been granted."}.print(state.json["grants"].toArray(),
                                                                                  invocation.json);
     co_return ExitDone;
 }
@@ -86,14 +78,14 @@ Task<Result<int>> allowHostCommand(Invocation invocation)
     GB_CO_LET(const HostPattern host, HostPattern::parse(invocation.value("HOST")));
     if (host.isWildcard())
         co_return badInput("Name one host. --site opens all of its site.");
-    GB_CO_TRY(co_await callAboutSandbox(invocation, "network.allow",
-                                        {{"host", host.toString()}, {"site", invocation.has("--site")}}));
+    GB_CO_TRY(co_await invocation.callAboutSandbox("network.allow",
+                                                   {{"host", host.toString()}, {"site", invocation.has("--site")}}));
     co_return ExitDone;
 }
 
 Task<Result<int>> revokeGrantCommand(Invocation invocation)
 {
-    GB_CO_TRY(co_await callAboutSandbox(invocation, "network.revoke", {{"grant", invocation.value("GRANT")}}));
+    GB_CO_TRY(co_await invocation.callAboutSandbox("network.revoke", {{"grant", invocation.value("GRANT")}}));
     co_return ExitDone;
 }
 

@@ -77,21 +77,22 @@ Task<Result<QJsonObject>> createSandbox(std::shared_ptr<RpcClient> engine, QJson
     co_return sandbox.json;
 }
 
-Task<Result<>> arrangeOutput(std::shared_ptr<RpcClient> engine, Invocation invocation, QString sandbox)
+Task<Result<QJsonObject>> createSandbox(std::shared_ptr<RpcClient> engine, QJsonObject params, Invocation invocation)
 {
+    GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
     if (!invocation.has("--output"))
-        co_return {};
+        co_return sandbox;
+    const QString id = sandbox["id"].toString();
     // A process of its own: it has to outlive this one, and the engine opens no path that a user names.
     const QString folder = QFileInfo(invocation.value("--output")).absoluteFilePath();
-    GB_CO_TRY(
-        startDetached(installedProgram("glovebox"),
-                      invocation.hostArguments() + QStringList{"downloads", sandbox, "--at-end", "--output", folder}));
+    GB_CO_TRY(startDetached(installedProgram("glovebox"),
+                            invocation.hostArguments() + QStringList{"downloads", id, "--at-end", "--output", folder}));
     for (const Milliseconds deadline = uptime() + 30s; uptime() < deadline; co_await sleepFor(20ms)) {
-        GB_CO_LET(const Message state, co_await engine->call("sandbox.describe", {{"id", sandbox}}));
+        GB_CO_LET(const Message state, co_await engine->call("sandbox.describe", {{"id", id}}));
         if (state.json["collects_downloads"].toBool())
-            co_return {};
+            co_return sandbox;
     }
-    co_return failure("The program that collects the downloads of sandbox %1 did not start.", sandbox);
+    co_return failure("The program that collects the downloads of sandbox %1 did not start.", id);
 }
 
 } // namespace glovebox

@@ -13,7 +13,7 @@ Result<QJsonObject> newSandboxParams(const Invocation &invocation);
 /// Shows progress and the policy's warnings on standard error.
 Task<Result<QJsonObject>> createSandbox(std::shared_ptr<RpcClient> engine, QJsonObject params);
 
-/// Carries out --output, if it was given.
-Task<Result<>> arrangeOutput(std::shared_ptr<RpcClient> engine, Invocation invocation, QString sandbox);
+/// The same, and carries out --output if that was given.
+Task<Result<QJsonObject>> createSandbox(std::shared_ptr<RpcClient> engine, QJsonObject params, Invocation invocation);
 
 } // namespace glovebox

@@ -95,9 +95,8 @@ Task<Result<int>> testPolicyCommand(Invocation invocation)
 Task<Result<int>> reloadPolicyCommand(Invocation invocation)
 {
     GB_CO_LET(const PolicySource source, PolicySource::load(invocation.value("POLICY")));
-    const QString id = invocation.value("ID");
-    GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", id));
-    GB_CO_LET(const Message reply, co_await engine->call("policy.reload", {{"id", id}, {"policy", source.toJson()}}));
+    GB_CO_LET(const Message reply,
+              co_await invocation.callAboutSandbox("policy.reload", {{"policy", source.toJson()}}));
     for (const QString &warning : toStringList(reply.json["warnings"]))
         printNote("Warning: " + warning);
     co_return ExitDone;
@@ -115,11 +114,7 @@ Task<Result<int>> draftPolicyCommand(Invocation invocation)
     }));
     GB_CO_LET(const auto policy, Policy::parse(PolicySource::fromSession(latestPolicy)));
     const QString draft = draftPolicy(*policy, uses);
-    if (invocation.json)
-        printJson(QJsonObject{{"policy", draft}});
-    else
-        printLine(draft.trimmed());
-    co_return ExitDone;
+    co_return invocation.conclude({{"policy", draft}}, draft.trimmed());
 }
 
 } // namespace
@@ -142,7 +137,7 @@ Commands policyCommands()
               reloadPolicyCommand},
              {"draft",
               "Print the narrowest network policy that a session needed",
-              {Option::argument("SESSION", "A session's id, or a session file")},
+              {Option::session()},
               draftPolicyCommand},
              policyReplayCommand(),
          }}};

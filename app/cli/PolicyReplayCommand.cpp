@@ -78,8 +78,7 @@ Command policyReplayCommand()
 {
     return {"replay",
             "List the verdicts of a session that a policy would change",
-            {Option::argument("POLICY", "A built-in policy's name, or a file"),
-             Option::argument("SESSION", "A session's id, or a session file"),
+            {Option::argument("POLICY", "A built-in policy's name, or a file"), Option::session(),
              Option::flag("--all", "List the verdicts that stay, too")},
             replayPolicyCommand};
 }

@@ -1,5 +1,4 @@
-#include "RedactCommand.h"
-
+#include "Command.h"
 #include "Output.h"
 #include "SessionCommands.h"
 #include "base/Files.h"
@@ -95,7 +94,7 @@ Command redactCommand()
     return {
         "redact",
         "Write a signed copy of a session with parts removed",
-        {Option::argument("SESSION", "A session's id, or a session file"),
+        {Option::session(),
          Option::argument("FILE", "Where to write the copy"),
          {Option::Kind::Values, "--text", "Remove this from events and from the screen", "TEXT"},
          Option::value("--text-file", "FILE",

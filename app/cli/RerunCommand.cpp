@@ -116,9 +116,8 @@ Task<Result<int>> rerunCommand(Invocation invocation)
         printNote(formatted("Warning: the session is a fork of %1, and the rerun starts from a fresh desktop.",
                             inQuotes(parent)));
     GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
-    GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
+    GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params, invocation));
     const QString id = sandbox["id"].toString();
-    GB_CO_TRY(co_await arrangeOutput(engine, invocation, id));
     Rerun rerun(engine, id, &timeline, options);
     const Result<int> status = co_await rerun.run();
     std::ignore = co_await engine->call("sandbox.remove", {{"id", id}});
@@ -130,7 +129,7 @@ Task<Result<int>> rerunCommand(Invocation invocation)
 Commands rerunCommands()
 {
     std::vector<Option> options{
-        Option::argument("SESSION", "A session's id, or a session file"),
+        Option::session(),
         Option::flag("--stop", "Stop at the first difference"),
         Option::value("--wait", "DURATION", "How long the screen may take to match after each step (default: 20s)"),
         {Option::Kind::Values, "--ignore", "A part of the screen that may differ; can be repeated", "X,Y,W,H"},

@@ -117,9 +117,8 @@ Task<Result<int>> runCommand(Invocation invocation)
     }
     params["owned"] = true;
     GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
-    GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
+    GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params, invocation));
     const QString id = sandbox["id"].toString();
-    GB_CO_TRY(co_await arrangeOutput(engine, invocation, id));
     GB_CO_LET(AgentEndpoint endpoint, co_await openAgentEndpoint(engine, invocation, id));
     endpoint.json["sandbox"] = id;
 

@@ -14,13 +14,8 @@ Task<Result<int>> newCommand(Invocation invocation)
 {
     GB_CO_LET(const QJsonObject params, newSandboxParams(invocation));
     GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
-    GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params));
-    GB_CO_TRY(co_await arrangeOutput(engine, invocation, sandbox["id"].toString()));
-    if (invocation.json)
-        printJson(sandbox);
-    else
-        printLine(sandbox["id"].toString());
-    co_return ExitDone;
+    GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params, invocation));
+    co_return invocation.conclude(sandbox, sandbox["id"].toString());
 }
 
 Task<Result<int>> listCommand(Invocation invocation)
@@ -77,8 +72,7 @@ Task<Result<int>> screenshotCommand(Invocation invocation)
 {
     const QString id = invocation.value("ID");
     const QString file = invocation.value("FILE");
-    GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", id));
-    GB_CO_LET(const Message picture, co_await engine->call("sandbox.screenshot", {{"id", id}}));
+    GB_CO_LET(const Message picture, co_await invocation.callAboutSandbox("sandbox.screenshot"));
     if (file == "-") {
         printBytes(picture.blob);
         co_return ExitDone;
@@ -128,7 +122,7 @@ Task<Result<int>> execCommand(Invocation invocation)
 
 Commands sandboxCommands()
 {
-    const Option id = Option::argument("ID", "The sandbox");
+    const Option id = Option::sandbox();
     return {
         {"new", "Start a sandbox, and print its id once the desktop takes input", newSandboxOptions(), newCommand},
         {"list", "List the sandboxes", {}, listCommand},

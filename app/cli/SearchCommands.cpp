@@ -1,5 +1,4 @@
-#include "SearchCommands.h"
-
+#include "Command.h"
 #include "Output.h"
 #include "base/Clock.h"
 #include "base/Process.h"

@@ -1,5 +1,4 @@
-#include "SecretCommands.h"
-
+#include "Command.h"
 #include "InputReader.h"
 #include "Output.h"
 #include "base/Files.h"
@@ -58,8 +57,7 @@ Task<Result<int>> addSecretCommand(Invocation invocation)
     if (!isCanary) {
         GB_CO_LET(value, co_await readSecretValue());
     }
-    GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
-    GB_CO_LET(const Message secret, co_await engine->call("secret.add", params, {.blob = value}));
+    GB_CO_LET(const Message secret, co_await invocation.call("secret.add", params, {.blob = value}));
     if (invocation.json) {
         printJson(secret.json);
         co_return ExitDone;
@@ -75,8 +73,7 @@ Task<Result<int>> addSecretCommand(Invocation invocation)
 
 Task<Result<int>> listSecretsCommand(Invocation invocation)
 {
-    GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
-    GB_CO_LET(const Message list, co_await engine->call("secret.list"));
+    GB_CO_LET(const Message list, co_await invocation.call("secret.list"));
     const auto row = [](const QJsonObject &secret) -> QStringList {
         return {secret["name"].toString(), secret["placeholder"].toString(),
                 secret["canary"].toBool() ? "none (a canary)" : toStringList(secret["hosts"]).join(','),
@@ -91,8 +88,7 @@ Task<Result<int>> listSecretsCommand(Invocation invocation)
 
 Task<Result<int>> removeSecretCommand(Invocation invocation)
 {
-    GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
-    GB_CO_TRY(co_await engine->call("secret.remove", {{"name", invocation.value("NAME")}}));
+    GB_CO_TRY(co_await invocation.call("secret.remove", {{"name", invocation.value("NAME")}}));
     co_return ExitDone;
 }
 

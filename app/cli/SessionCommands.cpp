@@ -1,7 +1,6 @@
 #include "SessionCommands.h"
 
 #include "Output.h"
-#include "SearchCommands.h"
 #include "WritesCommand.h"
 #include "base/Json.h"
 #include "base/Process.h"
@@ -11,6 +10,7 @@
 #include "record/SessionStore.h"
 
 #include <QDateTime>
+#include <QFileInfo>
 #include <QRegularExpression>
 
 namespace glovebox {
@@ -165,6 +165,20 @@ Task<Result<int>> logCommand(Invocation invocation)
     co_return ExitDone;
 }
 
+Task<Result<int>> replayCommand(Invocation invocation)
+{
+    QStringList files;
+    for (const QString &session : invocation.given["SESSION"] + invocation.given["--compare"]) {
+        GB_CO_LET(const QString path, SessionStore(invocation.home).locate(session));
+        GB_CO_TRY(SessionReader::open(path));
+        files += QFileInfo(path).absoluteFilePath();
+    }
+    if (!hasDisplay())
+        co_return failure(
+            "There is no display for the replay. Try `glovebox log`, or `glovebox export --format html`.");
+    co_return becomeWindow(files);
+}
+
 } // namespace
 
 Result<SessionReader> openSessionNamedIn(const Invocation &invocation)
@@ -186,10 +200,7 @@ Result<QRect> parseRectangle(const QString &option, const QString &text)
 
 void announceImported(const Invocation &invocation, const QString &id)
 {
-    if (invocation.json)
-        printJson(QJsonObject{{"id", id}, {"file", sessionPath(invocation.home.sessions(), id)}});
-    else
-        printLine(id);
+    invocation.conclude({{"id", id}, {"file", sessionPath(invocation.home.sessions(), id)}}, id);
     startReadingScreens(installedProgram("glovebox"));
 }
 
@@ -215,10 +226,14 @@ Commands sessionCommands()
               searchIndexCommand()}},
         {"log",
          "Print a session's events",
-         {Option::argument("SESSION", "A session's id, or a session file"),
-          Option::flag("--reveal", "Decrypt the passwords that were typed")},
+         {Option::session(), Option::flag("--reveal", "Decrypt the passwords that were typed")},
          logCommand},
         writesCommand(),
+        {"replay",
+         "Watch a recorded session in a window; nothing is run again",
+         {Option::session(),
+          Option::value("--compare", "SESSION", "Show this one beside it, from their first difference")},
+         replayCommand},
     };
 }
 

@@ -177,7 +177,7 @@ Task<Result<int>> downloadsCommand(Invocation invocation)
 
 Commands transferCommands()
 {
-    const Option id = Option::argument("ID", "The sandbox");
+    const Option id = Option::sandbox();
     return {
         {"cp",
          "Copy a file or folder into or out of a sandbox, under its policy",

@@ -97,8 +97,7 @@ Command writesCommand()
 {
     return {"writes",
             "List what a session changed on servers, the step behind each write, and who allowed it",
-            {Option::argument("SESSION", "A session's id, or a session file"),
-             Option::flag("--fields", "Print every field whole, a line each")},
+            {Option::session(), Option::flag("--fields", "Print every field whole, a line each")},
             listWrites};
 }
 

@@ -33,10 +33,10 @@ Commands glovebox::allCommands()
 {
     Commands commands;
     for (const auto group :
-         {demoCommands,     sandboxCommands,  checkpointCommands, runCommands,     agentCommands,    approvalCommands,
-          controlCommands,  transferCommands, sessionCommands,    replayCommands,  searchCommands,   evidenceCommands,
-          exchangeCommands, rerunCommands,    policyCommands,     networkCommands, templateCommands, engineCommands,
-          doctorCommands,   relayCommands,    completionCommands, manPageCommands})
+         {demoCommands,    sandboxCommands,    checkpointCommands, runCommands,      agentCommands,    approvalCommands,
+          controlCommands, transferCommands,   sessionCommands,    searchCommands,   evidenceCommands, exchangeCommands,
+          rerunCommands,   policyCommands,     networkCommands,    templateCommands, engineCommands,   doctorCommands,
+          relayCommands,   completionCommands, manPageCommands})
         std::ranges::move(group(), std::back_inserter(commands));
     return commands;
 }

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "Command.h"
-
-namespace glovebox {
-
-Command redactCommand();
-
-} // namespace glovebox
