@@ -38,7 +38,7 @@ glovebox_library(gui MOC PCH widgets
             transfers/DownloadsPanel.cpp transfers/Transfers.cpp
             wall/Thumbnails.cpp wall/Wall.cpp wall/WallPage.cpp
             widgets/Banner.cpp widgets/DetailPane.cpp widgets/Label.cpp widgets/Parts.cpp widgets/MessageBox.cpp
-            widgets/CloseGuard.cpp widgets/EmptyState.cpp widgets/Table.cpp widgets/TextView.cpp
+            widgets/CloseGuard.cpp widgets/Table.cpp widgets/TextView.cpp
             writes/BackgroundWrites.cpp writes/FieldList.cpp writes/LiveWrites.cpp writes/WritesPanel.cpp
     PUBLIC glovebox_client glovebox_record glovebox_writes Qt6::Widgets
     PRIVATE glovebox_policy Qt6::DBus Qt6::Svg)

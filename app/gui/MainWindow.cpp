@@ -103,8 +103,7 @@ MainWindow::~MainWindow()
 
 void MainWindow::layOut()
 {
-    m_pages->addWidget(new WelcomePage(
-        m_surroundings, {m_commands.templates, m_commands.runDemo, m_commands.connectAgent, m_commands.newSandbox}));
+    m_pages->addWidget(new WelcomePage(m_surroundings, m_commands));
     m_pages->addWidget(m_wallPage);
     m_pages->addWidget(m_sessions);
     m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
@@ -150,7 +149,7 @@ void MainWindow::connectCommands()
     });
     connect(m_commands.hosts, &QAction::triggered, this,
             [this] { (new HostsDialog(m_engine, m_surroundings.settings, this))->open(); });
-    connect(&m_actions, &SandboxActions::reported, this, &MainWindow::report);
+    connect(&m_actions, &SandboxActions::reported, m_notice, &Banner::tell);
     connect(&m_actions, &SandboxActions::removed, this, &MainWindow::dismiss);
     connect(&m_actions.checkpoints(), &CheckpointActions::forked, this, &MainWindow::showCreated);
 }
@@ -198,11 +197,6 @@ void MainWindow::connectApprovals()
     connect(m_approvals, &ApprovalPanel::expired, this, [this](const QString &headline) {
         m_notice->say(tr("Nobody answered in time, so this was refused: %1").arg(headline), Tone::Warning);
     });
-}
-
-void MainWindow::report(const QString &text, Tone tone)
-{
-    m_notice->say(text, tone);
 }
 
 void MainWindow::complain(const QString &message)
@@ -379,7 +373,7 @@ void MainWindow::showCreated(const QJsonObject &sandbox)
     m_sandboxes.add(sandbox);
     select(sandbox["id"].toString());
     if (const QStringList warnings = toStringList(sandbox["warnings"]); !warnings.isEmpty())
-        report(warnings.join('\n'), Tone::Warning);
+        m_notice->say(warnings.join('\n'), Tone::Warning);
 }
 
 void MainWindow::startDemo()

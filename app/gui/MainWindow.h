@@ -58,7 +58,6 @@ private:
     void selectNeighbour(int step);
     QString selectedId() const;
     void dismiss(const QString &id);
-    void report(const QString &text, Tone tone);
     void showCreated(const QJsonObject &sandbox);
     void openTemplates();
     void openNewDialog(const QString &templateName = {});

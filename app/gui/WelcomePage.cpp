@@ -1,5 +1,6 @@
 #include "WelcomePage.h"
 
+#include "Commands.h"
 #include "firstrun/MachineStep.h"
 #include "firstrun/TemplateStep.h"
 #include "look/Icons.h"
@@ -11,7 +12,7 @@
 
 namespace glovebox {
 
-WelcomePage::WelcomePage(const Surroundings &surroundings, const Actions &actions)
+WelcomePage::WelcomePage(const Surroundings &surroundings, const Commands &commands)
 {
     setObjectName("welcomePage");
     setAttribute(Qt::WA_StyledBackground);
@@ -20,23 +21,23 @@ WelcomePage::WelcomePage(const Surroundings &surroundings, const Actions &action
                                "What its policy flags waits for your approval."),
                             TextStyle::Body, Tone::Muted);
     QBoxLayout *heading = row({new Glyph(applicationIcon(), 56), {column({title, pitch}, 4), 1}}, 16);
-    QBoxLayout *byHand = row({Part::spring(), pushButton(actions.newSandbox, tr("New sandbox…")), Part::spring()});
-    QWidget *content = panel({}, column({heading, makeSteps(surroundings, actions), byHand}, 18));
+    QBoxLayout *byHand = row({Part::spring(), pushButton(commands.newSandbox, tr("New sandbox…")), Part::spring()});
+    QWidget *content = panel({}, column({heading, makeSteps(surroundings, commands), byHand}, 18));
     content->setMaximumWidth(88 * fontMetrics().averageCharWidth());
     QBoxLayout *centred = row({Part::spring(), {content, 100}, Part::spring()}, 0);
     setLayout(column({scrolling(column({Part::spring(), centred, Part::spring()}, 0, {20, 16, 20, 20}))}));
 }
 
-QWidget *WelcomePage::makeSteps(const Surroundings &surroundings, const Actions &actions)
+QWidget *WelcomePage::makeSteps(const Surroundings &surroundings, const Commands &commands)
 {
     auto *machine = new MachineStep(1, surroundings);
-    auto *image = new TemplateStep(2, TemplateCatalog::of(surroundings.engine), actions.showTemplates);
+    auto *image = new TemplateStep(2, TemplateCatalog::of(surroundings.engine), commands.templates);
     auto *demo = new SetupStep("demoStep", 3, tr("Watch the demo"),
                                tr("A scripted agent shops, and you decide. It needs no API key."));
-    demo->addButton(pushButton(actions.runDemo, tr("Run the demo"), ButtonKind::Primary));
+    demo->addButton(pushButton(commands.runDemo, tr("Run the demo"), ButtonKind::Primary));
     auto *agent = new SetupStep("agentStep", 4, tr("Connect your own agent"),
                                 tr("Claude, Codex, Cursor, Gemini CLI or any other MCP client."));
-    agent->addButton(pushButton(actions.connectAgent, tr("Show how…")));
+    agent->addButton(pushButton(commands.connectAgent, tr("Show how…")));
     return panel("setupSteps", column({machine, image, demo, agent}, 0, {1, 1, 1, 1}));
 }
 

@@ -4,6 +4,7 @@
 
 namespace glovebox {
 
+class Commands;
 struct Surroundings;
 
 /// What the window shows while no sandbox is selected: the steps from a new installation to a working agent.
@@ -11,17 +12,10 @@ class WelcomePage : public QWidget {
     Q_OBJECT
 
 public:
-    struct Actions {
-        QAction *showTemplates;
-        QAction *runDemo;
-        QAction *connectAgent;
-        QAction *newSandbox;
-    };
-
-    WelcomePage(const Surroundings &surroundings, const Actions &actions);
+    WelcomePage(const Surroundings &surroundings, const Commands &commands);
 
 private:
-    static QWidget *makeSteps(const Surroundings &surroundings, const Actions &actions);
+    static QWidget *makeSteps(const Surroundings &surroundings, const Commands &commands);
 };
 
 } // namespace glovebox

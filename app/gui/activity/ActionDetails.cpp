@@ -20,8 +20,7 @@ void ActionDetails::addTo(QBoxLayout *content, const ActionEntry &entry)
     const auto addText = [content](const QString &objectName, const QString &heading, const QJsonValue &text,
                                    TextStyle style = TextStyle::Code) {
         if (!text.toString().isEmpty())
-            content->addWidget(
-                section(heading, new TextView(objectName, heading, UntrustedText(text.toString()), style)));
+            content->addWidget(textSection(objectName, heading, text.toString(), style));
     };
 
     const QJsonObject &event = entry.event;

@@ -35,23 +35,17 @@ Task<Result<QList<QJsonObject>>> loadEventsOfAction(QString program, QString san
 
 } // namespace
 
-QVariant ActionModel::data(const QModelIndex &index, int role) const
-{
-    return cellData(
-        index, role,
-        {&ActionEntry::timeCell, &ActionEntry::summaryCell, &ActionEntry::verdictCell, &ActionEntry::outcomeCell});
-}
-
 ActionsPanel::ActionsPanel(QString program, QString sandboxId)
     : m_program(std::move(program)),
       m_sandboxId(std::move(sandboxId)),
-      m_model(new ActionModel({tr("Time"), tr("Action"), tr("Verdict"), tr("Outcome")})),
-      m_table(named(new Table(m_model, {"00:00:00", {}, tr("Cancelled") + ' ', tr("No result yet")},
-                              tr("What the agent does will be listed here.")),
-                    "actions", tr("Actions"))),
+      m_model(new RowsModel<ActionEntry>({{tr("Time"), "00:00:00", &ActionEntry::timeCell},
+                                          {tr("Action"), {}, &ActionEntry::summaryCell},
+                                          {tr("Verdict"), tr("Cancelled") + ' ', &ActionEntry::verdictCell},
+                                          {tr("Outcome"), tr("No result yet"), &ActionEntry::outcomeCell}},
+                                         &ActionEntry::standsOut)),
+      m_table(m_model->makeTable("actions", tr("Actions"), tr("What the agent does will be listed here."))),
       m_details(new DetailPane("actionDetails", m_table))
 {
-    m_model->setParent(this);
     setLayout(column({m_details->besideTable()}));
     connect(m_table, &Table::selectedRowChanged, this, &ActionsPanel::showDetails);
 }

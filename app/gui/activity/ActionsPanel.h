@@ -8,12 +8,6 @@ namespace glovebox {
 
 class DetailPane;
 
-class ActionModel : public RowsModel<ActionEntry> {
-public:
-    using RowsModel::RowsModel;
-    QVariant data(const QModelIndex &index, int role) const override;
-};
-
 /// What the agent did, with the verdict and the outcome of each action, and all about the selected one.
 class ActionsPanel : public QWidget {
     Q_OBJECT
@@ -38,7 +32,7 @@ private:
 
     QString m_program;
     QString m_sandboxId;
-    ActionModel *m_model;
+    RowsModel<ActionEntry> *m_model;
     Table *m_table;
     DetailPane *m_details;
 };

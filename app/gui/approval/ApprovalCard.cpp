@@ -76,7 +76,7 @@ QLayout *ApprovalCard::makeBody(const QJsonObject &earlier)
     const int top = body->count();
     const QString summary = m_approval["summary"].toString();
     if (std::max(summary.size(), wholeHeadlineOf(m_approval).size()) > maxHeadlineLength)
-        RequestDetails::addText(body, "cardSteps", tr("Every step"), summary);
+        body->addWidget(textSection("cardSteps", tr("Every step"), summary));
     RequestDetails::addTo(body, m_approval);
     // The text or the fields are the news where nothing is marked, and after a click, whose picture has been seen.
     const bool pictureLeads = m_approval["follows"].toString().isEmpty() && !Mark::of(m_approval).isEmpty();
@@ -119,7 +119,7 @@ QLayout *ApprovalCard::makeFacts() const
         // A label lays out all of its text at once, and a host may send megabytes.
         constexpr qsizetype maxFactLength = 4000;
         if (value.size() > maxFactLength)
-            facts->addWidget(section(name, new TextView(objectName, name, UntrustedText(value), TextStyle::Body)));
+            facts->addWidget(textSection(objectName, name, value, TextStyle::Body));
         else if (!value.isEmpty())
             facts->addLayout(fact(name, value, objectName));
     };
@@ -145,11 +145,9 @@ void ApprovalCard::addClaims(QBoxLayout *body)
         claims +=
             subject.left(1).toUpper() + subject.mid(1) + (subject.isEmpty() ? "" : ": ") + claim[u"text"].toString();
     }
-    if (claims.isEmpty())
-        return;
-    const QString heading = tr("The agent's own words, not verified");
-    body->addWidget(
-        section(heading, new TextView("cardClaims", heading, UntrustedText(claims.join('\n')), TextStyle::Body)));
+    if (!claims.isEmpty())
+        body->addWidget(
+            textSection("cardClaims", tr("The agent's own words, not verified"), claims.join('\n'), TextStyle::Body));
 }
 
 void ApprovalCard::loadPicture()
@@ -234,10 +232,8 @@ void ApprovalCard::decide(QJsonObject decision)
     if (decision.value("take_over").toBool())
         Q_EMIT takeOverChosen(m_approval["sandbox"].toString());
     m_engine.call("approval.decide", decision, this, [this](const Result<Message> &answer) {
-        if (answer)
-            return;
-        m_choices->say(answer.error().message, Tone::Danger);
-        m_choices->setOpen(true);
+        if (!answer)
+            m_choices->reopen(answer.error().message);
     });
 }
 

@@ -6,7 +6,6 @@
 #include "hosts/HostsBanner.h"
 #include "look/Icons.h"
 #include "wall/Wall.h"
-#include "widgets/EmptyState.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
 

@@ -162,9 +162,10 @@ void CardChoices::setOpen(bool open)
         button->setAvailable(open);
 }
 
-void CardChoices::say(const QString &text, Tone tone)
+void CardChoices::reopen(const QString &problem)
 {
-    m_message->say(text, tone);
+    m_message->say(problem, Tone::Danger);
+    setOpen(true);
 }
 
 void CardChoices::focusNote()

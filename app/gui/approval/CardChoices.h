@@ -1,7 +1,6 @@
 #pragma once
 
 #include "approval/Powers.h"
-#include "look/Colors.h"
 
 #include <QJsonObject>
 #include <QWidget>
@@ -26,7 +25,8 @@ public:
     void setComplete();
     /// While an answer is on its way, and once the request is closed, there are no choices.
     void setOpen(bool open);
-    void say(const QString &text, Tone tone);
+    /// After an answer that the engine did not take.
+    void reopen(const QString &problem);
     void focusNote();
 
 Q_SIGNALS:

@@ -24,11 +24,6 @@ Task<Result<>> saveGrantAside(EngineLink *engine, QString grant, QString path)
 
 } // namespace
 
-Cell GrantEntry::byCell() const
-{
-    return {visibleText(json["by"].toString()), Tone::Muted};
-}
-
 Cell GrantEntry::scopeCell() const
 {
     const QString pack = json["pack"].toString();
@@ -44,27 +39,17 @@ Cell GrantEntry::timeLeftCell() const
     return {left > 0min ? describeDuration(left) : tr("Expired")};
 }
 
-Cell GrantEntry::usesCell() const
-{
-    return {QString::number(json["uses"].toInteger()), Tone::Muted};
-}
-
-QVariant GrantModel::data(const QModelIndex &index, int role) const
-{
-    return cellData(index, role,
-                    {&GrantEntry::byCell, &GrantEntry::scopeCell, &GrantEntry::timeLeftCell, &GrantEntry::usesCell});
-}
-
 GrantsPanel::GrantsPanel(EngineLink &engine, QString sandboxId)
     : m_engine(engine),
       m_sandboxId(std::move(sandboxId)),
-      m_model(new GrantModel({tr("Granted by"), tr("What and where"), tr("Time left"), tr("Uses")})),
-      m_table(named(new Table(m_model, {"somebody in the window", {}, "00 h 00 min", "00000"},
-                              tr("What you allow beyond a single request will be listed here.")),
-                    "grants", tr("Grants"))),
+      m_model(new RowsModel<GrantEntry>({{tr("Granted by"), "somebody in the window", &GrantEntry::byCell},
+                                         {tr("What and where"), {}, &GrantEntry::scopeCell},
+                                         {tr("Time left"), "00 h 00 min", &GrantEntry::timeLeftCell},
+                                         {tr("Uses"), "00000", &GrantEntry::usesCell}})),
+      m_table(m_model->makeTable("grants", tr("Grants"),
+                                 tr("What you allow beyond a single request will be listed here."))),
       m_outcome(new Banner("grantOutcome", Banner::Shape::Strip))
 {
-    m_model->setParent(this);
     m_outcome->addCloseButton();
     QPushButton *save = pushButton("saveGrantButton", tr("Save to a policy file…"));
     QPushButton *revoke = pushButton("revokeGrantButton", tr("Revoke"), ButtonKind::Danger);

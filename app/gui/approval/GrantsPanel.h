@@ -1,12 +1,11 @@
 #pragma once
 
 #include "base/Async.h"
+#include "base/Text.h"
 #include "widgets/RowsModel.h"
 
 #include <QCoreApplication>
 #include <QJsonObject>
-
-class QPushButton;
 
 namespace glovebox {
 
@@ -22,17 +21,10 @@ public:
     Milliseconds deadline{};
 
     QString id() const { return json["id"].toString(); }
-    Cell byCell() const;
+    Cell byCell() const { return {visibleText(json["by"].toString()), Tone::Muted}; }
     Cell scopeCell() const;
     Cell timeLeftCell() const;
-    Cell usesCell() const;
-    Tone standsOut() const { return Tone::Plain; }
-};
-
-class GrantModel : public RowsModel<GrantEntry> {
-public:
-    using RowsModel::RowsModel;
-    QVariant data(const QModelIndex &index, int role) const override;
+    Cell usesCell() const { return {QString::number(json["uses"].toInteger()), Tone::Muted}; }
 };
 
 /// One sandbox's grants, which can be revoked or made lasting in a policy file.
@@ -54,7 +46,7 @@ private:
 
     EngineLink &m_engine;
     QString m_sandboxId;
-    GrantModel *m_model;
+    RowsModel<GrantEntry> *m_model;
     Table *m_table;
     Banner *m_outcome;
 };

@@ -29,22 +29,12 @@ QWidget *labelOrPages(const QString &objectName, const QString &heading, const Q
 void RequestDetails::addTo(QBoxLayout *body, const QJsonObject &approval)
 {
     const QJsonObject details = approval["details"].toObject();
-    if (approval["type"] == "connect") {
+    if (approval["type"] == "connect")
         addHosts(body, details);
-        return;
-    }
-    if (details.contains("url")) {
+    else if (details.contains("url"))
         addHttpRequest(body, details);
-        return;
-    }
-    if (const QString text = approval["text"].toString(); !text.isEmpty())
-        addText(body, "cardText", tr("Full text"), text);
-}
-
-void RequestDetails::addText(QBoxLayout *body, const QString &objectName, const QString &heading,
-                             const QString &untrusted)
-{
-    body->addWidget(section(heading, new TextView(objectName, heading, UntrustedText(untrusted))));
+    else if (const QString text = approval["text"].toString(); !text.isEmpty())
+        body->addWidget(textSection("cardText", tr("Full text"), text));
 }
 
 void RequestDetails::addHosts(QBoxLayout *body, const QJsonObject &details)
@@ -84,7 +74,8 @@ void RequestDetails::addHttpRequest(QBoxLayout *body, const QJsonObject &details
 
     if (const QJsonArray fields = details["fields"].toArray(); !fields.isEmpty())
         body->addWidget(new FieldList("cardFields", SentFields::of(fields)));
-    addText(body, "cardUrl", tr("Address"), details["method"].toString() + ' ' + details["url"].toString());
+    body->addWidget(
+        textSection("cardUrl", tr("Address"), details["method"].toString() + ' ' + details["url"].toString()));
 }
 
 } // namespace glovebox

@@ -13,7 +13,6 @@ class RequestDetails {
 
 public:
     static void addTo(QBoxLayout *body, const QJsonObject &approval);
-    static void addText(QBoxLayout *body, const QString &objectName, const QString &heading, const QString &untrusted);
 
 private:
     static void addHosts(QBoxLayout *body, const QJsonObject &details);

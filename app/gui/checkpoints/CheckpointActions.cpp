@@ -68,19 +68,16 @@ void CheckpointActions::saveAsTemplate(const QString &sandbox)
                                        "logins. Any agent in them can use those logins."),
                                     tr("Save"));
     const QLineEdit *name = question->askFor(tr("The template's name"));
-    connect(question, &QDialog::accepted, this, [this, sandbox, name] {
+    question->ask(this, [this, sandbox, name] {
         Q_EMIT reported(tr("Saving the template…"), Tone::Muted);
         call("template.save", {{"id", sandbox}, {"name", name->text().trimmed()}}, tr("Saved as the template %1."));
     });
-    question->open();
 }
 
 void CheckpointActions::confirm(const QString &question, const QString &loss, const QString &deed,
                                 const std::function<void()> &then)
 {
-    auto *box = new MessageBox(m_window, question, loss, deed);
-    connect(box, &QDialog::accepted, this, then);
-    box->open();
+    (new MessageBox(m_window, question, loss, deed))->ask(this, then);
 }
 
 void CheckpointActions::call(const QString &method, const QJsonObject &params, const QString &success)

@@ -7,40 +7,25 @@
 
 namespace glovebox {
 
-Cell CheckpointEntry::timeCell() const
+RowsModel<QJsonObject> *CheckpointsPanel::makeModel()
 {
-    return {timeOfDay(json["created"]), Tone::Muted};
-}
-
-Cell CheckpointEntry::nameCell() const
-{
-    return {.text = visibleText(name()), .icon = "flag"};
-}
-
-Cell CheckpointEntry::actionsCell() const
-{
-    return {QString::number(json["actions"].toInteger())};
-}
-
-Cell CheckpointEntry::sizeCell() const
-{
-    return {describeSize(json["size"].toInteger()), Tone::Muted};
-}
-
-QVariant CheckpointModel::data(const QModelIndex &index, int role) const
-{
-    return cellData(index, role,
-                    {&CheckpointEntry::timeCell, &CheckpointEntry::nameCell, &CheckpointEntry::actionsCell,
-                     &CheckpointEntry::sizeCell});
+    const auto time = [](const QJsonObject &one) { return Cell{timeOfDay(one["created"]), Tone::Muted}; };
+    const auto name = [](const QJsonObject &one) {
+        return Cell{.text = visibleText(one["name"].toString()), .icon = "flag"};
+    };
+    const auto actions = [](const QJsonObject &one) { return Cell{QString::number(one["actions"].toInteger())}; };
+    const auto bytes = [](const QJsonObject &one) { return Cell{describeSize(one["size"].toInteger()), Tone::Muted}; };
+    return new RowsModel<QJsonObject>({{tr("Time"), "00:00:00", time},
+                                       {tr("Checkpoint"), {}, name},
+                                       {tr("After action"), tr("After action"), actions},
+                                       {tr("Size"), "1000.0 MiB", bytes}});
 }
 
 CheckpointsPanel::CheckpointsPanel(CheckpointActions &actions, QAction *take, const QString &sandboxId)
-    : m_model(new CheckpointModel({tr("Time"), tr("Checkpoint"), tr("After action"), tr("Size")})),
-      m_table(named(new Table(m_model, {"00:00:00", {}, tr("After action"), "1000.0 MiB"},
-                              tr("A checkpoint saves this moment, so that the agent can try again from here.")),
-                    "checkpoints", tr("Checkpoints")))
+    : m_model(makeModel()),
+      m_table(m_model->makeTable("checkpoints", tr("Checkpoints"),
+                                 tr("A checkpoint saves this moment, so that the agent can try again from here.")))
 {
-    m_model->setParent(this);
     const auto offer = [&](const QString &objectName, const QString &text,
                            void (CheckpointActions::*deed)(const QString &, const QString &)) {
         QPushButton *button = pushButton(objectName, text);
@@ -59,19 +44,19 @@ CheckpointsPanel::CheckpointsPanel(CheckpointActions &actions, QAction *take, co
 void CheckpointsPanel::setSandbox(const SandboxInfo &sandbox)
 {
     m_footer->setEnabled(sandbox.isRunning() && !sandbox.isBusy());
-    QList<CheckpointEntry> entries;
+    QList<QJsonObject> entries;
     for (const auto &checkpoint : sandbox.checkpoints())
-        entries += CheckpointEntry{checkpoint.toObject()};
+        entries += checkpoint.toObject();
     if (entries == m_model->rows())
         return;
     const QString selected = selectedName();
     m_model->reset(entries);
-    m_table->selectRow(m_model->find([&](const CheckpointEntry &entry) { return entry.name() == selected; }));
+    m_table->selectRow(m_model->find([&](const QJsonObject &entry) { return entry["name"].toString() == selected; }));
 }
 
 QString CheckpointsPanel::selectedName() const
 {
-    return m_table->selectedRow() < 0 ? QString() : m_model->at(m_table->selectedRow()).name();
+    return m_model->rows().value(m_table->selectedRow()).value("name").toString();
 }
 
 } // namespace glovebox

@@ -3,27 +3,11 @@
 #include "sandboxes/SandboxInfo.h"
 #include "widgets/RowsModel.h"
 
+#include <QJsonObject>
+
 namespace glovebox {
 
 class CheckpointActions;
-
-struct CheckpointEntry {
-    QJsonObject json;
-
-    QString name() const { return json["name"].toString(); }
-    Cell timeCell() const;
-    Cell nameCell() const;
-    Cell actionsCell() const;
-    Cell sizeCell() const;
-    Tone standsOut() const { return Tone::Plain; }
-    bool operator==(const CheckpointEntry &) const = default;
-};
-
-class CheckpointModel : public RowsModel<CheckpointEntry> {
-public:
-    using RowsModel::RowsModel;
-    QVariant data(const QModelIndex &index, int role) const override;
-};
 
 /// The moments that one sandbox can return to, or be copied from.
 class CheckpointsPanel : public QWidget {
@@ -35,9 +19,10 @@ public:
     void setSandbox(const SandboxInfo &sandbox);
 
 private:
+    static RowsModel<QJsonObject> *makeModel();
     QString selectedName() const;
 
-    CheckpointModel *m_model;
+    RowsModel<QJsonObject> *m_model;
     Table *m_table;
     QWidget *m_footer = nullptr;
 };

@@ -7,43 +7,43 @@
 #include "widgets/Banner.h"
 #include "widgets/MessageBox.h"
 #include "widgets/Parts.h"
-#include "widgets/RowsModel.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
 
 namespace glovebox {
 
-class KeptDiskModel : public RowsModel<QJsonObject> {
-public:
-    using RowsModel::RowsModel;
-
-    QVariant data(const QModelIndex &index, int role) const override
-    {
-        if (!index.isValid())
-            return {};
-        const QJsonObject &disk = at(index.row());
-        const QDateTime kept = QDateTime::fromString(disk["kept_at"].toString(), Qt::ISODateWithMs).toLocalTime();
-        const QStringList texts{kept.toString("yyyy-MM-dd HH:mm"), disk["id"].toString(), disk["template"].toString(),
-                                describeSize(disk["size"].toInteger())};
-        return Cell{visibleText(texts[index.column()]), index.column() == 1 ? Tone::Plain : Tone::Muted}.data(role);
-    }
-};
+RowsModel<QJsonObject> *KeptDisksDialog::makeModel()
+{
+    const auto kept = [](const QJsonObject &disk) {
+        const QDateTime time = QDateTime::fromString(disk["kept_at"].toString(), Qt::ISODateWithMs).toLocalTime();
+        return Cell{time.toString("yyyy-MM-dd HH:mm"), Tone::Muted};
+    };
+    const auto sandbox = [](const QJsonObject &disk) { return Cell{visibleText(disk["id"].toString())}; };
+    const auto image = [](const QJsonObject &disk) {
+        return Cell{visibleText(disk["template"].toString()), Tone::Muted};
+    };
+    const auto bytes = [](const QJsonObject &disk) {
+        return Cell{describeSize(disk["size"].toInteger()), Tone::Muted};
+    };
+    return new RowsModel<QJsonObject>({{tr("Kept"), "0000-00-00 00:00", kept},
+                                       {tr("Sandbox"), {}, sandbox},
+                                       {tr("Template"), "a template's name", image},
+                                       {tr("Size"), "1000.0 MiB", bytes}});
+}
 
 KeptDisksDialog::KeptDisksDialog(EngineLink &engine, QWidget *parent)
     : QDialog(parent),
       m_engine(engine),
       m_host(new HostChoice(engine)),
-      m_model(new KeptDiskModel({tr("Kept"), tr("Sandbox"), tr("Template"), tr("Size")})),
-      m_table(named(new Table(m_model, {"0000-00-00 00:00", {}, "a template's name", "1000.0 MiB"},
-                              tr("There are none. Choose Sandbox > Keep the disk before a sandbox ends.")),
-                    "keptDisks", tr("Kept disks"))),
+      m_model(makeModel()),
+      m_table(m_model->makeTable("keptDisks", tr("Kept disks"),
+                                 tr("There are none. Choose Sandbox > Keep the disk before a sandbox ends."))),
       m_outcome(new Banner("disksOutcome", Banner::Shape::Strip))
 {
     setObjectName("keptDisksDialog");
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Kept disks"));
-    m_model->setParent(this);
     auto *actions = new CheckpointActions(engine, this);
     actions->setParent(this);
     QPushButton *remove = pushButton("removeDiskButton", tr("Delete…"), ButtonKind::Danger);
@@ -51,8 +51,7 @@ KeptDisksDialog::KeptDisksDialog(EngineLink &engine, QWidget *parent)
     QPushButton *save = pushButton("saveDiskButton", tr("Save as a template…"));
     QPushButton *close = pushButton("closeDisksButton", tr("Close"));
     m_table->enableWithSelection({remove, copy, save});
-    connect(actions, &CheckpointActions::reported, this,
-            [this](const QString &text, Tone tone) { m_outcome->say(text, tone); });
+    connect(actions, &CheckpointActions::reported, m_outcome, &Banner::tell);
     connect(remove, &QPushButton::clicked, this, &KeptDisksDialog::confirmRemoval);
     connect(copy, &QPushButton::clicked, this, [this] { QGuiApplication::clipboard()->setText(selected("path")); });
     connect(save, &QPushButton::clicked, this, [this, actions] { actions->saveAsTemplate(selected("id")); });
@@ -98,13 +97,12 @@ void KeptDisksDialog::confirmRemoval()
     const QString id = selected("id");
     auto *question = new MessageBox(this, tr("Delete the disk of %1?").arg(visibleText(id)),
                                     tr("Every file on it is lost. The sandbox's log is kept."), tr("Delete"));
-    connect(question, &QDialog::accepted, this, [this, id] {
+    question->ask(this, [this, id] {
         m_engine.call("disk.remove", {{"id", id}}, this, [this](const Result<Message> &removed) {
             m_outcome->report(removed, tr("The disk was deleted."));
             list();
         });
     });
-    question->open();
 }
 
 } // namespace glovebox

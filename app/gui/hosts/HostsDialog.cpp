@@ -4,7 +4,6 @@
 #include "hosts/HostsBanner.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
-#include "widgets/RowsModel.h"
 
 #include <QLineEdit>
 #include <QSettings>
@@ -29,16 +28,6 @@ Cell stateCellOf(const HostLink &link)
 
 } // namespace
 
-class WatchedHostModel : public RowsModel<QList<Cell>> {
-public:
-    using RowsModel::RowsModel;
-
-    QVariant data(const QModelIndex &index, int role) const override
-    {
-        return index.isValid() ? at(index.row())[index.column()].data(role) : QVariant();
-    }
-};
-
 void watchRememberedHosts(EngineLink &engine, const QSettings &settings)
 {
     for (const QString &host : settings.value(rememberedHostsKey).toStringList()) {
@@ -51,10 +40,9 @@ HostsDialog::HostsDialog(EngineLink &engine, QSettings &settings, QWidget *paren
     : QDialog(parent),
       m_engine(engine),
       m_settings(settings),
-      m_model(new WatchedHostModel({tr("Host"), tr("State")})),
-      m_table(
-          named(new Table(m_model, {{}, tr("Another version") + "    "}, tr("This window watches only this machine.")),
-                "hostList", tr("Hosts"))),
+      m_model(new RowsModel<HostRow>(
+          {{tr("Host"), {}, &HostRow::name}, {tr("State"), tr("Another version") + "    ", &HostRow::state}})),
+      m_table(m_model->makeTable("hostList", tr("Hosts"), tr("This window watches only this machine."))),
       m_name(named(new QLineEdit, "hostName", tr("Host to add"))),
       m_detail(new Banner("hostDetail", Banner::Shape::Strip)),
       m_reconnect(pushButton("reconnectHostButton", tr("Connect")))
@@ -62,7 +50,6 @@ HostsDialog::HostsDialog(EngineLink &engine, QSettings &settings, QWidget *paren
     setObjectName("hostsDialog");
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Hosts"));
-    m_model->setParent(this);
     m_name->setPlaceholderText(tr("user@server, or a name from your ssh configuration"));
     QPushButton *addButton = pushButton("addHostButton", tr("Add"), ButtonKind::Primary);
     QPushButton *removeButton = pushButton("removeHostButton", tr("Stop watching"));
@@ -93,9 +80,9 @@ void HostsDialog::list()
 {
     const QStringList hosts = m_engine.hosts();
     const auto selected = static_cast<int>(hosts.indexOf(selectedHost()));
-    QList<QList<Cell>> rows;
+    QList<HostRow> rows;
     for (const QString &host : hosts)
-        rows.append(QList<Cell>{{host}, stateCellOf(*m_engine.link(host))});
+        rows += HostRow{{host}, stateCellOf(*m_engine.link(host))};
     m_model->reset(rows);
     m_table->selectRow(hosts.isEmpty() ? -1 : std::max(selected, 0));
     describeSelected();
@@ -113,7 +100,7 @@ void HostsDialog::describeSelected()
 
 QString HostsDialog::selectedHost() const
 {
-    return m_table->selectedRow() < 0 ? QString() : m_model->at(m_table->selectedRow()).first().text;
+    return m_model->rows().value(m_table->selectedRow()).name.text;
 }
 
 void HostsDialog::add()

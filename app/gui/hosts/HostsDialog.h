@@ -1,5 +1,7 @@
 #pragma once
 
+#include "widgets/RowsModel.h"
+
 #include <QDialog>
 
 class QLineEdit;
@@ -10,8 +12,6 @@ namespace glovebox {
 
 class Banner;
 class EngineLink;
-class WatchedHostModel;
-class Table;
 
 /// Connects to the hosts that were added in the dialog on earlier days.
 void watchRememberedHosts(EngineLink &engine, const QSettings &settings);
@@ -24,6 +24,11 @@ public:
     HostsDialog(EngineLink &engine, QSettings &settings, QWidget *parent);
 
 private:
+    struct HostRow {
+        Cell name;
+        Cell state;
+    };
+
     void list();
     void describeSelected();
     QString selectedHost() const;
@@ -33,7 +38,7 @@ private:
 
     EngineLink &m_engine;
     QSettings &m_settings;
-    WatchedHostModel *m_model;
+    RowsModel<HostRow> *m_model;
     Table *m_table;
     QLineEdit *m_name;
     Banner *m_detail;

@@ -1,6 +1,5 @@
 #include "network/NetworkPanel.h"
 
-#include "activity/ActionEntry.h"
 #include "engine/EngineLink.h"
 #include "widgets/Banner.h"
 #include "widgets/DetailPane.h"
@@ -9,23 +8,19 @@
 
 namespace glovebox {
 
-QVariant HostModel::data(const QModelIndex &index, int role) const
-{
-    return cellData(index, role,
-                    {&HostEntry::timeCell, &HostEntry::hostCell, &HostEntry::verdictCell, &HostEntry::whyCell});
-}
-
 NetworkPanel::NetworkPanel(EngineLink &engine, QString sandboxId)
     : m_engine(engine),
       m_sandboxId(std::move(sandboxId)),
-      m_model(new HostModel({tr("Time"), tr("Host"), tr("Verdict"), tr("Why")})),
-      m_table(named(new Table(m_model, {"00:00:00", {}, tr("Blocked") + ' ', {}},
-                              tr("Each host that the guest tries to reach will be listed here.")),
-                    "hosts", tr("Hosts"))),
+      m_model(new RowsModel<HostEntry>({{tr("Time"), "00:00:00", &HostEntry::timeCell},
+                                        {tr("Host"), {}, &HostEntry::hostCell},
+                                        {tr("Verdict"), tr("Blocked") + ' ', &HostEntry::verdictCell},
+                                        {tr("Why"), {}, &HostEntry::whyCell}},
+                                       &HostEntry::standsOut)),
+      m_table(
+          m_model->makeTable("hosts", tr("Hosts"), tr("Each host that the guest tries to reach will be listed here."))),
       m_details(new DetailPane("hostDetails", m_table)),
       m_outcome(new Banner("networkOutcome", Banner::Shape::Strip))
 {
-    m_model->setParent(this);
     m_outcome->addCloseButton();
     setLayout(column({{m_details->besideTable(), 1}, m_outcome}, 0));
     connect(m_table, &Table::selectedRowChanged, this, &NetworkPanel::showDetails);

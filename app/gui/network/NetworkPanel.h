@@ -15,12 +15,6 @@ class DetailPane;
 class EngineLink;
 class Label;
 
-class HostModel : public RowsModel<HostEntry> {
-public:
-    using RowsModel::RowsModel;
-    QVariant data(const QModelIndex &index, int role) const override;
-};
-
 /// The hosts that the guest has tried, why each was allowed or blocked, and the buttons that change that.
 class NetworkPanel : public QWidget {
     Q_OBJECT
@@ -50,7 +44,7 @@ private:
     bool m_wantsAlarm = false;
     QJsonArray m_attempts;
     QJsonArray m_grants;
-    HostModel *m_model;
+    RowsModel<HostEntry> *m_model;
     Table *m_table;
     DetailPane *m_details;
     Banner *m_outcome;

@@ -47,14 +47,13 @@ void ApplyMenu::confirm(const QString &id, const QString &title)
                                        "are open. Memory and processors stay as they are.")
                                         .arg(title),
                                     tr("Apply"));
-    connect(question, &QDialog::accepted, this, [this, id, title, policy = m_policy->toJson()] {
+    question->ask(this, [this, id, title, policy = m_policy->toJson()] {
         m_engine.call("policy.reload", {{"id", id}, {"policy", policy}}, this,
                       [this, title](const Result<Message> &applied) {
                           Q_EMIT reported(applied ? tr("%1 now has this policy.").arg(title) : applied.error().message,
                                           applied ? Tone::Good : Tone::Danger);
                       });
     });
-    question->open();
 }
 
 } // namespace glovebox

@@ -80,7 +80,7 @@ void PolicyWindow::addPolicyMenu()
     auto *apply = new ApplyMenu(m_surroundings.engine, this);
     menu->addMenu(apply);
     connect(m_view, &PolicyView::policyChanged, apply, &ApplyMenu::setPolicy);
-    connect(apply, &ApplyMenu::reported, this, [this](const QString &text, Tone tone) { m_notice->say(text, tone); });
+    connect(apply, &ApplyMenu::reported, m_notice, &Banner::tell);
 }
 
 void PolicyWindow::fillRecent(QMenu *menu)
@@ -159,9 +159,8 @@ void PolicyWindow::onceNothingIsLost(const Continuation &then)
     }
     auto *question = new MessageBox(this, tr("Save the policy first?"), tr("It has changes that are not saved."),
                                     tr("Discard them"));
-    connect(question, &QDialog::accepted, this, then);
     connect(question->offer("saveFirstButton", tr("Save")), &QPushButton::clicked, this, [this, then] { save(then); });
-    question->open();
+    question->ask(this, then);
 }
 
 void PolicyWindow::save(const Continuation &then)
@@ -222,9 +221,7 @@ void PolicyWindow::confirmOverwrite(const QString &path, const QString &why, con
 {
     auto *question = new MessageBox(this, tr("Replace the other changes?"),
                                     tr("%1 Saving here loses what it wrote.").arg(why), tr("Replace"));
-    connect(question, &QDialog::accepted, this,
-            [this, path, then] { write(path, PolicyDocument::IfChanged::Overwrite, then); });
-    question->open();
+    question->ask(this, [this, path, then] { write(path, PolicyDocument::IfChanged::Overwrite, then); });
 }
 
 void PolicyWindow::changeEvent(QEvent *event)

@@ -7,10 +7,10 @@
 #include "widgets/Label.h"
 #include "widgets/LatestOnly.h"
 #include "widgets/Parts.h"
-#include "widgets/RowsModel.h"
 
 #include <QCheckBox>
 #include <QScreen>
+#include <numeric>
 
 namespace glovebox {
 
@@ -89,40 +89,28 @@ private:
     bool m_isOver = false;
 };
 
-/// A row for each place in the two series of actions, which says whether they differ there.
-class PairModel : public RowsModel<bool> {
-public:
-    PairModel(std::array<ComparedSide *, 2> sides, QStringList headings)
-        : RowsModel(std::move(headings)), m_sides(sides)
-    {
-    }
-
-    QVariant data(const QModelIndex &index, int role) const override
-    {
-        if (!index.isValid())
-            return {};
-        Cell cell;
-        if (index.column() == 0)
-            cell = {QString::number(index.row() + 1), Tone::Muted};
-        else if (const ActionEntry *entry = m_sides.at(index.column() - 1)->entry(index.row()))
-            cell = entry->gistCell();
-        return cell.data(role, at(index.row()) ? Tone::Warning : Tone::Plain);
-    }
-
-private:
-    std::array<ComparedSide *, 2> m_sides;
-};
+RowsModel<int> *CompareWindow::makeModel() const
+{
+    const auto number = [](int action) { return Cell{QString::number(action + 1), Tone::Muted}; };
+    const auto gist = [](ComparedSide *side, int action) {
+        const ActionEntry *entry = side->entry(action);
+        return entry ? entry->gistCell() : Cell();
+    };
+    return new RowsModel<int>({{tr("No."), "0000", number},
+                               {tr("Left"), {}, std::bind_front(gist, m_sides[0])},
+                               {tr("Right"), {}, std::bind_front(gist, m_sides[1])}},
+                              [this](int action) { return m_differs.value(action) ? Tone::Warning : Tone::Plain; });
+}
 
 CompareWindow::CompareWindow(const QString &leftPath, const QString &rightPath)
     : m_sides{new ComparedSide("left", leftPath), new ComparedSide("right", rightPath)},
       m_finding(new Banner("finding", Banner::Shape::Strip)),
-      m_model(new PairModel(m_sides, {tr("No."), tr("Left"), tr("Right")})),
-      m_table(named(new Table(m_model, {"0000", {}, {}}, {}), "pairs", tr("Actions")))
+      m_model(makeModel()),
+      m_table(m_model->makeTable("pairs", tr("Actions")))
 {
     setObjectName("compareWindow");
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Compare – Glovebox"));
-    m_model->setParent(m_table);
     m_table->setFollowsEnd(false);
     auto *after = named(new QCheckBox(tr("Show the screens after the action")), "showAfter");
     QPushButton *next = pushButton("nextDifferenceButton", tr("Next difference"));
@@ -159,15 +147,17 @@ void CompareWindow::pairUp()
     const auto [left, right] = m_sides;
     if (!left->recording().isOutlined() || !right->recording().isOutlined())
         return;
-    QList<bool> differs;
-    for (int action = 0; action < std::max(left->count(), right->count()); ++action)
-        differs += !left->step(action).didTheSameAs(right->step(action));
-    m_model->reset(differs);
-    const auto first = static_cast<int>(differs.indexOf(true));
+    QList<int> actions(std::max(left->count(), right->count()));
+    std::iota(actions.begin(), actions.end(), 0);
+    m_differs.clear();
+    for (const int action : std::as_const(actions))
+        m_differs += !left->step(action).didTheSameAs(right->step(action));
+    m_model->reset(actions);
+    const auto first = static_cast<int>(m_differs.indexOf(true));
     if (first < 0)
         m_finding->say(tr("Both did the same, with the same verdicts and outcomes."), Tone::Good);
     else
-        m_finding->say(tr("They first differ at action %1 of %2.").arg(first + 1).arg(differs.size()), Tone::Accent,
+        m_finding->say(tr("They first differ at action %1 of %2.").arg(first + 1).arg(m_differs.size()), Tone::Accent,
                        "fork");
     m_table->selectRow(std::max(0, first));
     m_table->scrollTo(m_table->currentIndex(), Table::PositionAtCenter);
@@ -184,8 +174,8 @@ void CompareWindow::showSelected()
 
 void CompareWindow::goToNextDifference()
 {
-    const qsizetype next = m_model->rows().indexOf(true, m_table->selectedRow() + 1);
-    if (const qsizetype row = next < 0 ? m_model->rows().indexOf(true) : next; row >= 0)
+    const qsizetype next = m_differs.indexOf(true, m_table->selectedRow() + 1);
+    if (const qsizetype row = next < 0 ? m_differs.indexOf(true) : next; row >= 0)
         m_table->selectRow(static_cast<int>(row));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "widgets/RowsModel.h"
+
 #include <QWidget>
 
 #include <array>
@@ -8,8 +10,6 @@ namespace glovebox {
 
 class Banner;
 class ComparedSide;
-class PairModel;
-class Table;
 
 /// The actions of two sessions side by side, opened at the first in which they differ. It deletes itself when closed.
 class CompareWindow : public QWidget {
@@ -19,14 +19,17 @@ public:
     CompareWindow(const QString &leftPath, const QString &rightPath);
 
 private:
+    RowsModel<int> *makeModel() const;
     void pairUp();
     void showSelected();
     void goToNextDifference();
 
     std::array<ComparedSide *, 2> m_sides;
     Banner *m_finding;
-    PairModel *m_model;
+    RowsModel<int> *m_model;
     Table *m_table;
+    /// For each place in the two series of actions.
+    QList<bool> m_differs;
     bool m_showsAfter = false;
 };
 

@@ -4,7 +4,6 @@
 #include "record/RecordSettings.h"
 #include "widgets/Label.h"
 #include "widgets/MessageBox.h"
-#include "widgets/Parts.h"
 
 namespace glovebox {
 

@@ -6,7 +6,6 @@
 #include "writes/WriteList.h"
 
 #include <QFileInfo>
-#include <QLocale>
 
 namespace glovebox {
 

@@ -118,10 +118,8 @@ QWidget *ReplayWindow::makeHeader()
                              [this](const QString &other) { (new CompareWindow(m_recording.path(), other))->show(); });
     });
     QPushButton *exportAs = pushButton("exportButton", tr("Export…"));
-    connect(exportAs, &QPushButton::clicked, this, [this] {
-        SessionFiles::exportAs(this, m_installation.program, m_recording.path(),
-                               [this](const QString &text, Tone tone) { m_notice->say(text, tone); });
-    });
+    connect(exportAs, &QPushButton::clicked, this,
+            [this] { SessionFiles::exportAs(this, m_installation.program, m_recording.path(), m_notice); });
     m_tools = panel({}, row({integrity, compare, exportAs}));
     m_tools->hide();
     return panel("pageHeader", row({{column({m_title, m_particulars}, 3), 1}, m_tools}, 8, {16, 10, 16, 11}));

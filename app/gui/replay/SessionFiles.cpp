@@ -1,6 +1,7 @@
 #include "replay/SessionFiles.h"
 
 #include "base/Process.h"
+#include "widgets/Banner.h"
 #include "widgets/CloseGuard.h"
 
 #include <QFileDialog>
@@ -16,7 +17,7 @@ void SessionFiles::choose(QWidget *parent, const QString &folder, const std::fun
     picker->open();
 }
 
-void SessionFiles::exportAs(QWidget *parent, const QString &program, const QString &session, const Report &report)
+void SessionFiles::exportAs(QWidget *parent, const QString &program, const QString &session, Banner *outcome)
 {
     const QStringList formats{"sqlite", "html", "video", "har", "jsonl", "atif", "osworld"};
     const QStringList filters{tr("Session file, signed (*.sqlite)"),
@@ -41,13 +42,13 @@ void SessionFiles::exportAs(QWidget *parent, const QString &program, const QStri
         const auto named = std::ranges::find_if(filters, fits);
         const QString chosen = picker->selectedNameFilter();
         const QString format = formats.value(filters.indexOf(fits(chosen) || named == filters.end() ? chosen : *named));
-        report(tr("Exporting…"), Tone::Muted);
+        outcome->say(tr("Exporting…"), Tone::Muted);
         auto *work = new UnfinishedWork(parent, tr("An export is still being written, and may be left unfinished."));
         whenDone(runProgram(program, {"export", QFileInfo(session).absoluteFilePath(), path, "--format", format}, 6h),
-                 parent, [path, report, work](const Result<QByteArray> &ran) {
+                 parent, [path, outcome, work](const Result<QByteArray> &ran) {
                      delete work;
-                     report(ran ? tr("Saved as %1.").arg(path) : lastGloveboxError(ran.error().message),
-                            ran ? Tone::Good : Tone::Danger);
+                     outcome->say(ran ? tr("Saved as %1.").arg(path) : lastGloveboxError(ran.error().message),
+                                  ran ? Tone::Good : Tone::Danger);
                  });
     });
     picker->open();

@@ -158,8 +158,7 @@ void StepDetails::addOtherTexts(QBoxLayout *content, const StepRecord &record)
                 continue;
             const QString key = name == "body" ? event.facts["direction"].toString() + name : name;
             const QString heading = headings.value(key, visibleText(elided(name, 40)));
-            content->addWidget(
-                section(heading, new TextView("stepText", heading, UntrustedText(text), TextStyle::Body)));
+            content->addWidget(textSection("stepText", heading, text, TextStyle::Body));
         }
     }
 }

@@ -2,42 +2,11 @@
 
 #include "replay/Recording.h"
 #include "widgets/Parts.h"
-#include "widgets/RowsModel.h"
 
 #include <QComboBox>
 #include <QScopedValueRollback>
 
 namespace glovebox {
-
-/// Its rows are indices into the outline. Their words are read only when a view asks for them.
-class StepModel : public RowsModel<int> {
-public:
-    StepModel(Recording &recording, QStringList headings) : RowsModel(std::move(headings)), m_recording(recording) {}
-
-    void list(const std::function<bool(const ReplayStep &)> &isWanted)
-    {
-        QList<int> steps;
-        for (int step = 0; step < m_recording.outline().size(); ++step) {
-            if (isWanted(m_recording.outline().steps[step]))
-                steps += step;
-        }
-        reset(steps);
-    }
-
-    QVariant data(const QModelIndex &index, int role) const override
-    {
-        if (!index.isValid())
-            return {};
-        const ReplayStep &step = m_recording.outline().steps[at(index.row())];
-        if (index.column() == 0)
-            return Cell{clockTime(step.moment - m_recording.span().start), Tone::Muted}.data(role, step.tone);
-        const ActionEntry *entry = m_recording.entry(at(index.row()));
-        return (!entry ? Cell() : entry->gistCell()).data(role, step.tone);
-    }
-
-private:
-    Recording &m_recording;
-};
 
 namespace {
 
@@ -51,13 +20,24 @@ bool passesFilter(int filter, const ReplayStep &step)
 
 } // namespace
 
+RowsModel<int> *StepList::makeModel(Recording &recording)
+{
+    const auto time = [&recording](int step) {
+        return Cell{clockTime(recording.outline().steps[step].moment - recording.span().start), Tone::Muted};
+    };
+    const auto gist = [&recording](int step) {
+        const ActionEntry *entry = recording.entry(step);
+        return entry ? entry->gistCell() : Cell();
+    };
+    return new RowsModel<int>({{tr("Time"), "00:00", time}, {tr("Step"), {}, gist}},
+                              [&recording](int step) { return recording.outline().steps[step].tone; });
+}
+
 StepList::StepList(Recording &recording)
-    : m_model(new StepModel(recording, {tr("Time"), tr("Step")})),
-      m_table(named(new Table(m_model, {"00:00", {}}, tr("Reading…")), "steps", tr("Steps")))
+    : m_model(makeModel(recording)), m_table(m_model->makeTable("steps", tr("Steps"), tr("Reading…")))
 {
     named(this, "stepList");
     setAttribute(Qt::WA_StyledBackground);
-    m_model->setParent(this);
     m_table->setFollowsEnd(false);
     m_table->setHeaderHidden(true);
     QComboBox *filter = comboBox("stepFilter", tr("Which steps to list"));
@@ -66,10 +46,15 @@ StepList::StepList(Recording &recording)
     setLayout(column({row({filter}, 0, {10, 8, 10, 8}), {m_table, 1}}, 0));
     setFocusProxy(m_table);
 
-    const auto list = [this, filter, &span = recording.span()] {
+    const auto list = [this, filter, &span = recording.span(), &outline = recording.outline()] {
         m_table->setEmptyText(tr("There are none."));
         m_table->setColumnWidth(0, fontMetrics().horizontalAdvance(clockTime(span.end - span.start) + "00") + 4);
-        m_model->list(std::bind_front(passesFilter, filter->currentIndex()));
+        QList<int> steps;
+        for (int step = 0; step < outline.size(); ++step) {
+            if (passesFilter(filter->currentIndex(), outline.steps[step]))
+                steps += step;
+        }
+        m_model->reset(steps);
         follow(m_step);
     };
     connect(filter, &QComboBox::currentIndexChanged, this, list);

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "replay/Outline.h"
+#include "widgets/RowsModel.h"
 
 #include <QWidget>
 
 namespace glovebox {
 
 class Recording;
-class StepModel;
-class Table;
 
 /// The steps of a recording, all or of one kind.
 class StepList : public QWidget {
@@ -26,7 +24,10 @@ Q_SIGNALS:
     void chosen(int step);
 
 private:
-    StepModel *m_model;
+    /// Its rows are indices into the outline. Their words are read only when a view asks for them.
+    static RowsModel<int> *makeModel(Recording &recording);
+
+    RowsModel<int> *m_model;
     Table *m_table;
     int m_step = -1;
     bool m_isFollowing = false;

@@ -72,9 +72,8 @@ void SandboxActions::confirmDestroy()
         if (collects)
             Q_EMIT reported(answer->json["message"].toString(), Tone::Muted);
     };
-    connect(question, &QDialog::accepted, this,
-            [this, id, conclude] { m_surroundings.engine.call("sandbox.remove", {{"id", id}}, this, conclude); });
-    question->open();
+    question->ask(this,
+                  [this, id, conclude] { m_surroundings.engine.call("sandbox.remove", {{"id", id}}, this, conclude); });
 }
 
 } // namespace glovebox

@@ -12,30 +12,25 @@ QString SandboxInfo::host() const
     return visibleText(m_json["host"].toString());
 }
 
-QString SandboxInfo::idOnHost() const
-{
-    return glovebox::idOnHost(id());
-}
-
 QString SandboxInfo::title() const
 {
     constexpr qsizetype maxTitleLength = 400;
     const QString task = m_json["task"].toString().simplified();
     const QString name = task.isEmpty() ? toStringList(m_json["labels"]).join(", ") : task;
-    return visibleText(name.isEmpty() ? tr("Sandbox %1").arg(idOnHost()) : elided(name, maxTitleLength));
+    return visibleText(name.isEmpty() ? tr("Sandbox %1").arg(idOnHost(id())) : elided(name, maxTitleLength));
 }
 
 QString SandboxInfo::outline() const
 {
     const QString policy = m_json["policy"].toString().section('/', -1);
-    QStringList parts{host(), idOnHost(), m_json["template"].toString(), policy};
+    QStringList parts{host(), idOnHost(id()), m_json["template"].toString(), policy};
     parts.removeAll("");
     return visibleText(parts.join(" · "));
 }
 
 QString SandboxInfo::particulars() const
 {
-    QStringList parts{host().isEmpty() ? id() : formatted(tr("%1 on %2"), idOnHost(), host()),
+    QStringList parts{host().isEmpty() ? id() : formatted(tr("%1 on %2"), idOnHost(id()), host()),
                       namedOnce(tr("%1 template"), m_json["template"].toString()),
                       namedOnce(tr("%1 policy"), m_json["policy"].toString()),
                       m_json["screen"].toString().replace('x', u'×'),

@@ -57,7 +57,6 @@ public:
     QString whyEnded() const;
 
 private:
-    QString idOnHost() const;
     bool hasFailed() const;
     QString busyWith() const;
 

@@ -35,69 +35,45 @@ QString SessionRow::endingName(const QString &reason)
     return names.value(reason, forACell(reason));
 }
 
-Cell SessionRow::startedCell() const
-{
-    return {dateAndTime(momentOf(summary["started"].toString())), Tone::Muted};
-}
-
 Cell SessionRow::taskCell() const
 {
     const QString task = summary["task"].toString();
     return {forACell(task.isEmpty() ? tr("Session %1").arg(summary["id"].toString()) : task)};
 }
 
-Cell SessionRow::labelsCell() const
+RowsModel<SessionRow> *SessionRow::makeModel()
 {
-    return {forACell(toStringList(summary["labels"]).join(", ")), Tone::Muted};
-}
-
-Cell SessionRow::outcomeCell() const
-{
-    return {forACell(summary["outcome"].toString()), Tone::Muted};
-}
-
-Cell SessionRow::endingCell() const
-{
-    return {endingName(ending()), ending() == "running" ? Tone::Good : Tone::Muted};
-}
-
-Cell SessionRow::lengthCell() const
-{
-    return {clockTime(summary["duration_ms"].toInteger()), Tone::Muted};
-}
-
-Cell SessionRow::actionsCell() const
-{
-    return {QString::number(summary["actions"].toInteger()), Tone::Muted};
-}
-
-Cell SessionRow::refusalsCell() const
-{
-    return troubleCell(summary["refusals"].toInteger() + summary["blocked"].toInteger());
-}
-
-Cell SessionRow::alarmsCell() const
-{
-    return troubleCell(summary["alarms"].toInteger());
-}
-
-Cell SessionRow::writesCell() const
-{
-    const qint64 count = summary["writes"].toInteger();
-    return count == 0 ? Cell() : Cell{QString::number(count)};
-}
-
-QVariant SessionModel::data(const QModelIndex &index, int role) const
-{
-    return cellData(index, role,
-                    {&SessionRow::startedCell, &SessionRow::taskCell, &SessionRow::labelsCell, &SessionRow::outcomeCell,
-                     &SessionRow::endingCell, &SessionRow::lengthCell, &SessionRow::actionsCell,
-                     &SessionRow::refusalsCell, &SessionRow::alarmsCell, &SessionRow::writesCell});
-}
-
-Cell HitRow::timeCell() const
-{
-    return {dateAndTime(hit.moment), Tone::Muted};
+    const auto started = [](const SessionRow &one) {
+        return Cell{dateAndTime(momentOf(one.text("started"))), Tone::Muted};
+    };
+    const auto labels = [](const SessionRow &one) {
+        return Cell{forACell(toStringList(one.summary["labels"]).join(", ")), Tone::Muted};
+    };
+    const auto outcome = [](const SessionRow &one) { return Cell{forACell(one.text("outcome")), Tone::Muted}; };
+    const auto end = [](const SessionRow &one) {
+        return Cell{endingName(one.ending()), one.ending() == "running" ? Tone::Good : Tone::Muted};
+    };
+    const auto length = [](const SessionRow &one) { return Cell{clockTime(one.count("duration_ms")), Tone::Muted}; };
+    const auto actions = [](const SessionRow &one) { return Cell{QString::number(one.count("actions")), Tone::Muted}; };
+    const auto refusals = [](const SessionRow &one) {
+        return troubleCell(one.count("refusals") + one.count("blocked"));
+    };
+    const auto alarms = [](const SessionRow &one) { return troubleCell(one.count("alarms")); };
+    const auto writes = [](const SessionRow &one) {
+        return one.count("writes") == 0 ? Cell() : Cell{QString::number(one.count("writes"))};
+    };
+    return new RowsModel<SessionRow>(
+        {{tr("Started"), "0000-00-00 00:00", started},
+         {tr("Task"), {}, &SessionRow::taskCell},
+         {tr("Labels"), "a label or two", labels},
+         {tr("Claimed outcome"), tr("Claimed outcome"), outcome},
+         {tr("End"), tr("Engine stopped"), end},
+         {tr("Length"), "00:00:00", length},
+         {tr("Actions"), tr("Actions"), actions},
+         {tr("Refused"), tr("Refused"), refusals},
+         {tr("Alarms"), tr("Alarms"), alarms},
+         {tr("Writes"), tr("Writes"), writes}},
+        [](const SessionRow &one) { return one.count("alarms") > 0 ? Tone::Danger : Tone::Plain; });
 }
 
 Cell HitRow::snippetCell() const
@@ -127,9 +103,14 @@ Cell HitRow::placeCell() const
     return {places.value(hit.kind, forACell(hit.kind)), Tone::Muted};
 }
 
-QVariant HitModel::data(const QModelIndex &index, int role) const
+RowsModel<HitRow> *HitRow::makeModel()
 {
-    return cellData(index, role, {&HitRow::timeCell, &HitRow::snippetCell, &HitRow::placeCell, &HitRow::sessionCell});
+    const auto time = [](const HitRow &one) { return Cell{dateAndTime(one.hit.moment), Tone::Muted}; };
+    const auto task = [](const HitRow &one) { return Cell{one.session.taskCell().text, Tone::Muted}; };
+    return new RowsModel<HitRow>({{tr("Time"), "0000-00-00 00:00", time},
+                                  {tr("Found"), {}, &HitRow::snippetCell},
+                                  {tr("Where"), tr("The agent's words"), &HitRow::placeCell},
+                                  {tr("Session"), QString(22, 'x'), task}});
 }
 
 } // namespace glovebox

@@ -16,25 +16,13 @@ public:
 
     /// In words, a reason for ending or a state.
     static QString endingName(const QString &reason);
+    QString text(const char *key) const { return summary[key].toString(); }
+    qint64 count(const char *key) const { return summary[key].toInteger(); }
     QString ending() const { return summary["reason"].toString(summary["state"].toString()); }
 
-    Cell startedCell() const;
     Cell taskCell() const;
-    Cell labelsCell() const;
-    Cell outcomeCell() const;
-    Cell endingCell() const;
-    Cell lengthCell() const;
-    Cell actionsCell() const;
-    Cell refusalsCell() const;
-    Cell alarmsCell() const;
-    Cell writesCell() const;
-    Tone standsOut() const { return summary["alarms"].toInteger() > 0 ? Tone::Danger : Tone::Plain; }
-};
 
-class SessionModel : public RowsModel<SessionRow> {
-public:
-    using RowsModel::RowsModel;
-    QVariant data(const QModelIndex &index, int role) const override;
+    static RowsModel<SessionRow> *makeModel();
 };
 
 /// One row of the results of a search.
@@ -45,17 +33,10 @@ public:
     SearchHit hit;
     SessionRow session;
 
-    Cell timeCell() const;
     Cell snippetCell() const;
     Cell placeCell() const;
-    Cell sessionCell() const { return {session.taskCell().text, Tone::Muted}; }
-    Tone standsOut() const { return Tone::Plain; }
-};
 
-class HitModel : public RowsModel<HitRow> {
-public:
-    using RowsModel::RowsModel;
-    QVariant data(const QModelIndex &index, int role) const override;
+    static RowsModel<HitRow> *makeModel();
 };
 
 } // namespace glovebox

@@ -35,24 +35,10 @@ SessionsPage::SessionsPage(const Installation &installation, const SandboxModel 
       m_sandboxes(sandboxes),
       m_search(named(new QLineEdit, "search", tr("Search all sessions"))),
       m_filters(new SessionFilters),
-      m_sessions(new SessionModel({tr("Started"), tr("Task"), tr("Labels"), tr("Claimed outcome"), tr("End"),
-                                   tr("Length"), tr("Actions"), tr("Refused"), tr("Alarms"), tr("Writes")})),
-      m_hits(new HitModel({tr("Time"), tr("Found"), tr("Where"), tr("Session")})),
-      m_sessionTable(named(new Table(m_sessions,
-                                     {"0000-00-00 00:00",
-                                      {},
-                                      "a label or two",
-                                      tr("Claimed outcome"),
-                                      tr("Engine stopped"),
-                                      "00:00:00",
-                                      tr("Actions"),
-                                      tr("Refused"),
-                                      tr("Alarms"),
-                                      tr("Writes")},
-                                     tr("Reading…")),
-                           "sessions", tr("Sessions"))),
-      m_hitTable(named(new Table(m_hits, {"0000-00-00 00:00", {}, tr("The agent's words"), QString(22, 'x')}, {}),
-                       "hits", tr("Search results"))),
+      m_sessions(SessionRow::makeModel()),
+      m_hits(HitRow::makeModel()),
+      m_sessionTable(m_sessions->makeTable("sessions", tr("Sessions"), tr("Reading…"))),
+      m_hitTable(m_hits->makeTable("hits", tr("Search results"))),
       m_notice(new Banner("sessionsNotice", Banner::Shape::Strip)),
       m_count(named(new Label({}, TextStyle::Small, Tone::Muted), "sessionCount")->singleLine()),
       m_replay(pushButton("replaySessionButton", tr("Replay"), ButtonKind::Primary)),
@@ -71,8 +57,6 @@ SessionsPage::SessionsPage(const Installation &installation, const SandboxModel 
       })
 {
     setObjectName("sessionsPage");
-    m_sessions->setParent(this);
-    m_hits->setParent(this);
     m_notice->addCloseButton();
     m_sessionTable->setSelectionMode(Table::ExtendedSelection);
     m_sessionTable->setExpendableColumns({5, 3, 6, 2, 4, 0, 9});
@@ -126,10 +110,8 @@ QWidget *SessionsPage::makeFooter()
     connect(m_replay, &QPushButton::clicked, this, &SessionsPage::replay);
     connect(m_compare, &QPushButton::clicked, this,
             [this] { (new CompareWindow(selectedFiles().first(), selectedFiles().last()))->show(); });
-    connect(m_export, &QPushButton::clicked, this, [this] {
-        SessionFiles::exportAs(this, m_installation.program, selectedFiles().first(),
-                               [this](const QString &text, Tone tone) { m_notice->say(text, tone); });
-    });
+    connect(m_export, &QPushButton::clicked, this,
+            [this] { SessionFiles::exportAs(this, m_installation.program, selectedFiles().first(), m_notice); });
     connect(m_delete, &QPushButton::clicked, this, &SessionsPage::confirmDelete);
     return footer({{m_count, 1}, m_delete, m_export, m_compare, m_replay});
 }
@@ -180,7 +162,7 @@ void SessionsPage::listSessions()
     for (const QJsonObject &summary : m_filters->apply(m_all, order == "task" ? "started" : order))
         rows += SessionRow{summary};
     if (order == "task")
-        std::ranges::sort(rows, {}, [](const SessionRow &row) { return row.summary["task"].toString().toLower(); });
+        std::ranges::sort(rows, {}, [](const SessionRow &row) { return row.text("task").toLower(); });
     if (header->sortIndicatorOrder() == Qt::DescendingOrder)
         std::ranges::reverse(rows);
     const QStringList selected = selectedFiles();
@@ -188,7 +170,7 @@ void SessionsPage::listSessions()
     m_sessionTable->selectRow(
         m_sessions->find([&](const SessionRow &row) { return row.summary["file"] == selected.value(0); }));
     for (int row = 0; selected.size() > 1 && row < rows.size(); ++row) {
-        if (selected.contains(rows[row].summary.value("file").toString()))
+        if (selected.contains(rows[row].text("file")))
             m_sessionTable->selectionModel()->select(m_sessions->index(row, 0),
                                                      QItemSelectionModel::Select | QItemSelectionModel::Rows);
     }
@@ -209,7 +191,7 @@ void SessionsPage::listHits()
 {
     QHash<QString, SessionRow> listed;
     for (const SessionRow &row : m_sessions->rows())
-        listed[row.summary["id"].toString()] = row;
+        listed[row.text("id")] = row;
     QList<HitRow> rows;
     for (const SearchHit &hit : std::as_const(m_found.hits)) {
         if (listed.contains(hit.session))
@@ -246,9 +228,9 @@ QStringList SessionsPage::selectedFiles() const
     QStringList files;
     if (m_hitTable->isHidden()) {
         for (const QModelIndex &index : m_sessionTable->selectionModel()->selectedRows())
-            files += m_sessions->at(index.row()).summary["file"].toString();
+            files += m_sessions->at(index.row()).text("file");
     } else if (m_hitTable->selectedRow() >= 0) {
-        files += m_hits->at(m_hitTable->selectedRow()).session.summary["file"].toString();
+        files += m_hits->at(m_hitTable->selectedRow()).session.text("file");
     }
     return files;
 }
@@ -258,7 +240,7 @@ void SessionsPage::confirmDelete()
     QStringList ids;
     QString name;
     for (const QModelIndex &index : m_sessionTable->selectionModel()->selectedRows()) {
-        ids += m_sessions->at(index.row()).summary["id"].toString();
+        ids += m_sessions->at(index.row()).text("id");
         name = m_sessions->at(index.row()).taskCell().text;
     }
     const QString loss = tr("The events and the recorded screen are deleted for good. Exported copies stay.");
@@ -266,7 +248,7 @@ void SessionsPage::confirmDelete()
                          ? new MessageBox(this, tr("Delete this session?"), name + "\n\n" + loss, tr("Delete"))
                          : new MessageBox(this, tr("Delete %1 sessions?").arg(ids.size()), loss, tr("Delete"));
     // The command knows which still run, and acts under the engine's account where that differs.
-    connect(question, &QDialog::accepted, this, [this, ids] {
+    question->ask(this, [this, ids] {
         whenDone(runProgram(m_installation.program, QStringList{"sessions", "rm", "--"} + ids, 10min), this,
                  [this](const Result<QByteArray> &ran) {
                      if (!ran)
@@ -274,7 +256,6 @@ void SessionsPage::confirmDelete()
                      refresh();
                  });
     });
-    question->open();
 }
 
 void SessionsPage::replay()

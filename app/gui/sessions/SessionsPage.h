@@ -47,8 +47,8 @@ private:
     const SandboxModel &m_sandboxes;
     QLineEdit *m_search;
     SessionFilters *m_filters;
-    SessionModel *m_sessions;
-    HitModel *m_hits;
+    RowsModel<SessionRow> *m_sessions;
+    RowsModel<HitRow> *m_hits;
     Table *m_sessionTable;
     Table *m_hitTable;
     Banner *m_notice;

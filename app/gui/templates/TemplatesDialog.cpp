@@ -8,55 +8,42 @@
 #include "widgets/Label.h"
 #include "widgets/MessageBox.h"
 #include "widgets/Parts.h"
-#include "widgets/RowsModel.h"
 
 #include <QEvent>
 
 namespace glovebox {
 
-class TemplateRows : public RowsModel<TemplateEntry> {
-public:
-    TemplateRows(const QStringList &headings, const TemplateCatalog &catalog) : RowsModel(headings), m_catalog(catalog)
-    {
-        connect(&catalog, &TemplateCatalog::changed, this, [this] {
-            if (rowCount() > 0)
-                Q_EMIT dataChanged(index(0, 1), index(rowCount() - 1, 1));
-        });
-    }
-
-    QVariant data(const QModelIndex &index, int role) const override
-    {
-        if (!index.isValid())
-            return {};
-        const TemplateEntry &entry = at(index.row());
-        const QList<Cell> cells{{visibleText(entry.name())},
-                                stateOf(entry),
-                                {entry.kind(), Tone::Muted},
-                                {entry.size(), Tone::Muted},
-                                {entry.age(), Tone::Muted}};
-        return cells[index.column()].data(role);
-    }
-
-private:
-    Cell stateOf(const TemplateEntry &entry) const
-    {
-        if (const auto build = m_catalog.buildOf(entry.name()); build && !entry.isHidden())
-            return {TemplatesDialog::tr("Building, %1%").arg(qRound(100 * build->fraction)), Tone::Accent, true};
-        if (!m_catalog.failureOf(entry.name()).isEmpty() && !entry.isHidden() && !entry.isReady())
-            return {TemplatesDialog::tr("Build failed"), Tone::Danger, true};
-        return {entry.state(), entry.tone(), true};
-    }
-
-    const TemplateCatalog &m_catalog;
-};
+RowsModel<TemplateEntry> *TemplatesDialog::makeModel(const TemplateCatalog &catalog)
+{
+    const auto name = [](const TemplateEntry &entry) { return Cell{visibleText(entry.name())}; };
+    const auto state = [&catalog](const TemplateEntry &entry) {
+        if (const auto build = catalog.buildOf(entry.name()); build && !entry.isHidden())
+            return Cell{tr("Building, %1%").arg(qRound(100 * build->fraction)), Tone::Accent, true};
+        if (!catalog.failureOf(entry.name()).isEmpty() && !entry.isHidden() && !entry.isReady())
+            return Cell{tr("Build failed"), Tone::Danger, true};
+        return Cell{entry.state(), entry.tone(), true};
+    };
+    const auto muted = [](QString (TemplateEntry::*text)() const) {
+        return [text](const TemplateEntry &entry) { return Cell{(entry.*text)(), Tone::Muted}; };
+    };
+    auto *model = new RowsModel<TemplateEntry>({{tr("Name"), {}, name},
+                                                {tr("State"), "Building, 100%  ", state},
+                                                {tr("Kind"), "Your own ", muted(&TemplateEntry::kind)},
+                                                {tr("Size"), "1000.0 MiB", muted(&TemplateEntry::size)},
+                                                {tr("Packages' age"), "Packages' age", muted(&TemplateEntry::age)}});
+    connect(&catalog, &TemplateCatalog::changed, model, [model] {
+        if (model->rowCount() > 0)
+            Q_EMIT model->dataChanged(model->index(0, 1), model->index(model->rowCount() - 1, 1));
+    });
+    return model;
+}
 
 TemplatesDialog::TemplatesDialog(const Surroundings &surroundings, QWidget *parent)
     : QDialog(parent),
       m_engine(surroundings.engine),
       m_catalog(TemplateCatalog::of(m_engine)),
-      m_rows(new TemplateRows({tr("Name"), tr("State"), tr("Kind"), tr("Size"), tr("Packages' age")}, m_catalog)),
-      m_table(named(new Table(m_rows, {{}, "Building, 100%  ", "Your own ", "1000.0 MiB", "Packages' age"}, {}),
-                    "templates", tr("Templates"))),
+      m_rows(makeModel(m_catalog)),
+      m_table(m_rows->makeTable("templates", tr("Templates"))),
       m_note(named(new Label, "templateDetails")),
       m_bar(new BuildBar(m_catalog)),
       m_outcome(new Banner("templatesOutcome", Banner::Shape::Strip)),
@@ -67,7 +54,6 @@ TemplatesDialog::TemplatesDialog(const Surroundings &surroundings, QWidget *pare
     setObjectName("templatesDialog");
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Templates"));
-    m_rows->setParent(this);
     m_table->setFollowsEnd(false);
     m_table->setExpendableColumns({2, 4});
     layOut(surroundings.home.templates());
@@ -176,14 +162,13 @@ void TemplatesDialog::confirmRemoval()
                   tr("This frees up to %1. The template stays, and its next use builds it again.").arg(entry.size()),
                   tr("Remove"));
     const QString done = entry.isSaved() ? tr("%1 was deleted.") : tr("The image of %1 was removed.");
-    connect(question, &QDialog::accepted, this, [this, name = entry.name(), success = done.arg(shown)] {
+    question->ask(this, [this, name = entry.name(), success = done.arg(shown)] {
         m_engine.call("template.remove", {{"name", name}}, this, [this, success](const Result<Message> &removed) {
             m_outcome->report(removed, success);
             m_table->setFocus();
             m_catalog.refresh();
         });
     });
-    question->open();
 }
 
 } // namespace glovebox

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "templates/TemplateEntry.h"
+#include "widgets/RowsModel.h"
 
 #include <QDialog>
 
@@ -10,9 +11,7 @@ class Banner;
 class BuildBar;
 class EngineLink;
 class Label;
-class Table;
 class TemplateCatalog;
-class TemplateRows;
 struct Surroundings;
 
 /// Lists, builds and removes templates. It deletes itself when closed.
@@ -29,6 +28,7 @@ protected:
     void changeEvent(QEvent *event) override;
 
 private:
+    static RowsModel<TemplateEntry> *makeModel(const TemplateCatalog &catalog);
     void layOut(const QString &ownFolder);
     TemplateEntry selected() const;
     void takeListing();
@@ -38,7 +38,7 @@ private:
 
     EngineLink &m_engine;
     TemplateCatalog &m_catalog;
-    TemplateRows *m_rows;
+    RowsModel<TemplateEntry> *m_rows;
     Table *m_table;
     Label *m_note;
     BuildBar *m_bar;

@@ -28,24 +28,18 @@ Cell DownloadEntry::sizeCell() const
     return {describeSize(json["size"].toInteger()), Tone::Muted};
 }
 
-QVariant DownloadModel::data(const QModelIndex &index, int role) const
-{
-    return cellData(index, role, {&DownloadEntry::nameCell, &DownloadEntry::sizeCell});
-}
-
 DownloadsPanel::DownloadsPanel(EngineLink &engine, QString sandboxId)
     : m_engine(engine),
       m_sandboxId(std::move(sandboxId)),
-      m_model(new DownloadModel({tr("Name"), tr("Size")})),
-      m_table(
-          named(new Table(m_model, {{}, "1000.0 bytes"},
-                          tr("The guest's Downloads folder is empty. Drop files on the screen to copy them there.")),
-                "downloads", tr("Downloads"))),
+      m_model(new RowsModel<DownloadEntry>(
+          {{tr("Name"), {}, &DownloadEntry::nameCell}, {tr("Size"), "1000.0 bytes", &DownloadEntry::sizeCell}})),
+      m_table(m_model->makeTable(
+          "downloads", tr("Downloads"),
+          tr("The guest's Downloads folder is empty. Drop files on the screen to copy them there."))),
       m_problem(new Banner("downloadsProblem", Banner::Shape::Strip)),
       m_save(pushButton("saveButton", tr("Save…"))),
       m_saveAll(pushButton("saveAllButton", tr("Save all…")))
 {
-    m_model->setParent(this);
     auto *caution = new Label(tr("These come from the guest. Open them with care."), TextStyle::Small, Tone::Muted);
     setLayout(column({m_problem, {m_table, 1}, footer({{caution->singleLine(), 1}, m_saveAll, m_save})}, 0));
     connect(m_table, &Table::selectedRowChanged, this, &DownloadsPanel::enableButtons);
@@ -109,8 +103,7 @@ void DownloadsPanel::enableButtons()
 
 QString DownloadsPanel::selectedPath() const
 {
-    const int row = m_table->selectedRow();
-    return row < 0 ? QString() : m_model->at(row).json["path"].toString();
+    return m_model->rows().value(m_table->selectedRow()).json.value("path").toString();
 }
 
 } // namespace glovebox

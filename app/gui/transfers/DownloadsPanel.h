@@ -22,14 +22,7 @@ struct DownloadEntry {
     QString name() const;
     Cell nameCell() const;
     Cell sizeCell() const;
-    Tone standsOut() const { return Tone::Plain; }
     bool operator==(const DownloadEntry &) const = default;
-};
-
-class DownloadModel : public RowsModel<DownloadEntry> {
-public:
-    using RowsModel::RowsModel;
-    QVariant data(const QModelIndex &index, int role) const override;
 };
 
 /// The guest's downloads. It asks for the list only while it is visible.
@@ -56,7 +49,7 @@ private:
 
     EngineLink &m_engine;
     QString m_sandboxId;
-    DownloadModel *m_model;
+    RowsModel<DownloadEntry> *m_model;
     Table *m_table;
     Banner *m_problem;
     QPushButton *m_save;

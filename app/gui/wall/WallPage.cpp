@@ -2,7 +2,6 @@
 
 #include "Commands.h"
 #include "wall/Wall.h"
-#include "widgets/EmptyState.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
 

@@ -25,6 +25,8 @@ public:
     void addCloseButton();
     /// The icon goes with the tone, unless one is named.
     void say(const QString &text, Tone tone, const QString &iconName = {});
+    /// say(), for a signal that reports.
+    void tell(const QString &text, Tone tone) { say(text, tone); }
     /// Says `success`, or the error.
     template <typename T>
     void report(const Result<T> &result, const QString &success)

@@ -52,4 +52,10 @@ QPushButton *MessageBox::offer(const QString &objectName, const QString &text)
     return button;
 }
 
+void MessageBox::ask(QObject *context, const std::function<void()> &then)
+{
+    connect(this, &QDialog::accepted, context, then);
+    open();
+}
+
 } // namespace glovebox

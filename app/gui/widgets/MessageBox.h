@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDialog>
+#include <functional>
 
 class QLineEdit;
 class QPushButton;
@@ -19,6 +20,8 @@ public:
     QLineEdit *askFor(const QString &what);
     /// Adds a way out that loses nothing, which Enter then takes. It closes the box without accepting it.
     QPushButton *offer(const QString &objectName, const QString &text);
+    /// Opens it, and calls `then` if the person confirms while `context` lives.
+    void ask(QObject *context, const std::function<void()> &then);
 };
 
 } // namespace glovebox

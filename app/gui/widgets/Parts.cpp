@@ -60,6 +60,22 @@ QWidget *footer(std::initializer_list<Part> parts)
     return panel("footer", row(parts, 8, {12, 7, 12, 6}));
 }
 
+QWidget *emptyState(const QString &objectName, const QString &iconName, const QString &heading, const QString &text,
+                    const QList<QWidget *> &buttons)
+{
+    auto *title = new Label(heading, TextStyle::Title);
+    auto *explanation = new Label(text, TextStyle::Body, Tone::Muted);
+    for (Label *label : {title, explanation})
+        label->setAlignment(Qt::AlignCenter);
+    QBoxLayout *choices = row({Part::spring()}, 8, {0, 8, 0, 0});
+    for (QWidget *button : buttons)
+        choices->addWidget(button);
+    choices->addStretch(1);
+    return panel(objectName, column({Part::spring(), row({new Glyph(icon(iconName), 40)}), title, explanation, choices,
+                                     Part::spring()},
+                                    8, {24, 12, 24, 12}));
+}
+
 QScrollArea *scrolling(QLayout *content)
 {
     auto *area = new QScrollArea;

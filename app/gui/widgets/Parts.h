@@ -42,6 +42,9 @@ QWidget *section(const QString &heading, Part content);
 QWidget *panel(const QString &objectName, QLayout *layout);
 /// The strip of buttons under a table.
 QWidget *footer(std::initializer_list<Part> parts);
+/// Stands where a view has nothing to show: says what will appear, and offers the ways to get it.
+QWidget *emptyState(const QString &objectName, const QString &iconName, const QString &heading, const QString &text,
+                    const QList<QWidget *> &buttons = {});
 QScrollArea *scrolling(QLayout *content);
 /// `main` takes the space that a resize adds or removes.
 QSplitter *splitter(const QString &objectName, Qt::Orientation orientation, const QList<QWidget *> &panes, int main);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "widgets/Parts.h"
 #include "widgets/Table.h"
 
 #include <QAbstractTableModel>
+#include <functional>
 
 namespace glovebox {
 
@@ -10,7 +12,29 @@ namespace glovebox {
 template <typename Row>
 class RowsModel : public QAbstractTableModel {
 public:
-    explicit RowsModel(QStringList headings) : m_headings(std::move(headings)) {}
+    struct Column {
+        QString heading;
+        /// The widest text that it expects; empty for the column that takes the rest.
+        QString sample;
+        std::function<Cell(const Row &)> cell;
+    };
+
+    /// `standsOut` tints a whole row.
+    explicit RowsModel(QList<Column> columns, std::function<Tone(const Row &)> standsOut = {})
+        : m_columns(std::move(columns)), m_standsOut(std::move(standsOut))
+    {
+    }
+
+    /// The table owns this model from then on.
+    Table *makeTable(const QString &objectName, const QString &accessibleName, const QString &whenEmpty = {})
+    {
+        QStringList samples;
+        for (const Column &each : std::as_const(m_columns))
+            samples += each.sample;
+        auto *table = named(new Table(this, samples, whenEmpty), objectName, accessibleName);
+        setParent(table);
+        return table;
+    }
 
     int rowCount(const QModelIndex &parent = {}) const override
     {
@@ -19,12 +43,20 @@ public:
 
     int columnCount(const QModelIndex &parent = {}) const override
     {
-        return parent.isValid() ? 0 : static_cast<int>(m_headings.size());
+        return parent.isValid() ? 0 : static_cast<int>(m_columns.size());
     }
 
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override
     {
-        return orientation == Qt::Horizontal && role == Qt::DisplayRole ? m_headings.value(section) : QVariant();
+        return orientation == Qt::Horizontal && role == Qt::DisplayRole ? m_columns.value(section).heading : QVariant();
+    }
+
+    QVariant data(const QModelIndex &index, int role) const override
+    {
+        if (!index.isValid())
+            return {};
+        const Row &shown = at(index.row());
+        return m_columns[index.column()].cell(shown).data(role, m_standsOut ? m_standsOut(shown) : Tone::Plain);
     }
 
     const QList<Row> &rows() const { return m_rows; }
@@ -62,21 +94,11 @@ public:
         endResetModel();
     }
 
-protected:
-    /// An answer for data(), from the row's function for each column.
-    template <typename Class = Row>
-    QVariant cellData(const QModelIndex &index, int role, std::initializer_list<Cell (Class::*)() const> columns) const
-    {
-        if (!index.isValid())
-            return {};
-        const Row &row = at(index.row());
-        return (row.*std::data(columns)[index.column()])().data(role, row.standsOut());
-    }
-
 private:
     static constexpr int maxRows = 5000;
 
-    QStringList m_headings;
+    QList<Column> m_columns;
+    std::function<Tone(const Row &)> m_standsOut;
     QList<Row> m_rows;
 };
 

@@ -111,4 +111,9 @@ void TextView::fitToText()
     m_more->setVisible(partial);
 }
 
+QWidget *textSection(const QString &objectName, const QString &heading, const QString &untrusted, TextStyle style)
+{
+    return section(heading, new TextView(objectName, heading, UntrustedText(untrusted), style));
+}
+
 } // namespace glovebox

@@ -39,4 +39,8 @@ private:
     QPushButton *m_more;
 };
 
+/// A TextView under its heading.
+QWidget *textSection(const QString &objectName, const QString &heading, const QString &untrusted,
+                     TextStyle style = TextStyle::Code);
+
 } // namespace glovebox

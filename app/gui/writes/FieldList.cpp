@@ -43,8 +43,7 @@ QWidget *fieldBox(const QString &objectName, const QList<SentField> &fields)
         others += visibleText(field.line());
     if (!others.isEmpty()) {
         const QString heading = FieldList::tr("The other fields");
-        list->addWidget(section(
-            heading, new TextView(objectName + "Others", heading, UntrustedText(others.join('\n')), TextStyle::Body)));
+        list->addWidget(textSection(objectName + "Others", heading, others.join('\n'), TextStyle::Body));
     }
     QWidget *box = panel(objectName, list);
     box->setProperty("holds", "fields");

@@ -1,8 +1,7 @@
 #include "writes/LiveWrites.h"
 
 #include "base/Worker.h"
-#include "client/RemoteSession.h"
-#include "engine/HostIds.h"
+#include "hosts/HostSessions.h"
 #include "record/SessionReader.h"
 
 namespace glovebox {
@@ -11,10 +10,7 @@ namespace {
 
 Task<Result<WriteList>> writesOfSandbox(Home home, QString id)
 {
-    SessionCopy session{sessionPath(home.sessions(), id)};
-    if (!hostOfId(id).isEmpty()) {
-        GB_CO_LET(session, co_await fetchSession({hostOfId(id)}, idOnHost(id)));
-    }
+    GB_CO_LET(const SessionCopy session, co_await sessionOfSandbox(id, sessionPath(home.sessions(), id)));
     co_return co_await runBlocking([&session] {
         return SessionReader::open(session.path).and_then([](SessionReader reader) { return WriteList::read(reader); });
     });

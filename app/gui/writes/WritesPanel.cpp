@@ -20,58 +20,41 @@ enum WriteColumn { TimeColumn, SiteColumn, SentColumn, StepColumn, DecisionColum
 
 } // namespace
 
-Cell WriteRow::timeCell() const
+RowsModel<RecordedWrite> *WritesPanel::makeModel()
 {
-    return {timeOfDay(write.time), Tone::Muted};
-}
-
-Cell WriteRow::siteCell() const
-{
-    return {visibleText(write.site)};
-}
-
-Cell WriteRow::sentCell() const
-{
-    const QString gist = SentFields::of(write.fields).gist(240);
-    return {visibleText(gist.isEmpty() ? write.headline : write.headline + " · " + gist)};
-}
-
-Cell WriteRow::stepCell() const
-{
-    return {visibleText(write.cause()), write.step.seq == 0 ? Tone::Muted : Tone::Accent};
-}
-
-Cell WriteRow::decisionCell() const
-{
-    return {visibleText(write.decision()), Tone::Muted};
-}
-
-Cell WriteRow::answerCell() const
-{
-    if (!write.wasSent)
-        return {WritesPanel::tr("Refused"), Tone::Danger, true};
-    return {write.status == 0 ? WritesPanel::tr("No answer") : write.answer(),
-            write.hasFailed() ? Tone::Warning : Tone::Muted, write.hasFailed()};
-}
-
-QVariant WriteModel::data(const QModelIndex &index, int role) const
-{
-    return cellData(index, role,
-                    {&WriteRow::timeCell, &WriteRow::siteCell, &WriteRow::sentCell, &WriteRow::stepCell,
-                     &WriteRow::decisionCell, &WriteRow::answerCell});
+    const auto time = [](const RecordedWrite &write) { return Cell{timeOfDay(write.time), Tone::Muted}; };
+    const auto site = [](const RecordedWrite &write) { return Cell{visibleText(write.site)}; };
+    const auto sent = [](const RecordedWrite &write) {
+        const QString gist = SentFields::of(write.fields).gist(240);
+        return Cell{visibleText(gist.isEmpty() ? write.headline : write.headline + " · " + gist)};
+    };
+    const auto step = [](const RecordedWrite &write) {
+        return Cell{visibleText(write.cause()), write.step.seq == 0 ? Tone::Muted : Tone::Accent};
+    };
+    const auto decision = [](const RecordedWrite &write) { return Cell{visibleText(write.decision()), Tone::Muted}; };
+    const auto answer = [](const RecordedWrite &write) {
+        if (!write.wasSent)
+            return Cell{tr("Refused"), Tone::Danger, true};
+        return Cell{write.status == 0 ? tr("No answer") : write.answer(),
+                    write.hasFailed() ? Tone::Warning : Tone::Muted, write.hasFailed()};
+    };
+    return new RowsModel<RecordedWrite>(
+        {{tr("Time"), "00:00:00", time},
+         {tr("Site"), "mail.corp.example", site},
+         {tr("Write"), {}, sent},
+         {tr("Step"), QString(19, 'x'), step},
+         {tr("Decided by"), QString(14, 'x'), decision},
+         {tr("Answer"), tr("No answer") + ' ', answer}},
+        [](const RecordedWrite &write) { return write.wasSent ? Tone::Plain : Tone::Danger; });
 }
 
 WritesPanel::WritesPanel()
-    : m_model(new WriteModel({tr("Time"), tr("Site"), tr("Write"), tr("Step"), tr("Decided by"), tr("Answer")})),
-      m_table(named(
-          new Table(m_model,
-                    {"00:00:00", "mail.corp.example", {}, QString(19, 'x'), QString(14, 'x'), tr("No answer") + ' '},
-                    tr("Each request that changes something on a server will be listed here.")),
-          "writes", tr("Writes"))),
+    : m_model(makeModel()),
+      m_table(m_model->makeTable("writes", tr("Writes"),
+                                 tr("Each request that changes something on a server will be listed here."))),
       m_details(new DetailPane("writeDetails", m_table)),
       m_caveats(named(new Label({}, TextStyle::Small, Tone::Muted), "writeCaveats")->singleLine())
 {
-    m_model->setParent(this);
     m_table->setFollowsEnd(false);
     m_table->setExpendableColumns({TimeColumn, DecisionColumn, StepColumn, SiteColumn});
     setLayout(column({{m_details->besideTable(), 1}, footer({{m_caveats, 1}})}, 0));
@@ -81,11 +64,11 @@ WritesPanel::WritesPanel()
             return;
         showDetails();
         if (m_table->selectedRow() >= 0)
-            Q_EMIT selected(RecordedWrite(m_model->at(m_table->selectedRow()).write));
+            Q_EMIT selected(RecordedWrite(m_model->at(m_table->selectedRow())));
     });
     // On the press, since the details that it opens move the columns before the release.
     connect(m_table, &Table::pressed, this, [this](const QModelIndex &index) {
-        if (const qint64 step = m_model->at(index.row()).write.step.seq; index.column() == StepColumn && step != 0)
+        if (const qint64 step = m_model->at(index.row()).step.seq; index.column() == StepColumn && step != 0)
             Q_EMIT stepWanted(step);
     });
 }
@@ -93,13 +76,10 @@ WritesPanel::WritesPanel()
 void WritesPanel::setWrites(const WriteList &writes, const QString &notice)
 {
     const QScopedValueRollback refilling(m_isRefilling, true);
-    const qint64 selectedSeq = m_table->selectedRow() < 0 ? 0 : m_model->at(m_table->selectedRow()).write.seq;
+    const qint64 selectedSeq = m_table->selectedRow() < 0 ? 0 : m_model->at(m_table->selectedRow()).seq;
     const int scrolled = m_table->verticalScrollBar()->value();
-    QList<WriteRow> rows;
-    for (const RecordedWrite &write : writes.sent() + writes.refused())
-        rows += WriteRow{write};
-    m_model->reset(rows);
-    m_table->selectRow(m_model->find([selectedSeq](const WriteRow &row) { return row.write.seq == selectedSeq; }));
+    m_model->reset(writes.sent() + writes.refused());
+    m_table->selectRow(m_model->find([selectedSeq](const RecordedWrite &write) { return write.seq == selectedSeq; }));
     m_table->doItemsLayout();
     m_table->verticalScrollBar()->setValue(scrolled);
     showDetails();
@@ -115,7 +95,7 @@ void WritesPanel::showDetails()
         m_details->hide();
         return;
     }
-    const RecordedWrite &write = m_model->at(m_table->selectedRow()).write;
+    const RecordedWrite &write = m_model->at(m_table->selectedRow());
     if (std::exchange(m_presented, write.toJson()) == write.toJson())
         return;
     QBoxLayout *content = m_details->present(visibleText(write.headline));
@@ -126,8 +106,7 @@ void WritesPanel::showDetails()
     content->addLayout(fact(write.wasSent ? tr("Allowed") : tr("Refused"), write.decision(), "writeDecision"));
     content->addLayout(fact(tr("Answer"), write.answer(), "writeAnswer"));
     content->addLayout(fact(tr("Time"), timeOfDay(write.time)));
-    content->addWidget(
-        section(tr("Address"), new TextView("writeUrl", tr("Address"), UntrustedText(write.method + ' ' + write.url))));
+    content->addWidget(textSection("writeUrl", tr("Address"), write.method + ' ' + write.url));
     if (write.step.seq != 0) {
         QPushButton *show = pushButton("showStepButton", tr("Show the step"));
         connect(show, &QPushButton::clicked, this, [this, step = write.step.seq] { Q_EMIT stepWanted(step); });

@@ -9,24 +9,6 @@ class DetailPane;
 class Label;
 class WriteList;
 
-struct WriteRow {
-    RecordedWrite write;
-
-    Cell timeCell() const;
-    Cell siteCell() const;
-    Cell sentCell() const;
-    Cell stepCell() const;
-    Cell decisionCell() const;
-    Cell answerCell() const;
-    Tone standsOut() const { return write.wasSent ? Tone::Plain : Tone::Danger; }
-};
-
-class WriteModel : public RowsModel<WriteRow> {
-public:
-    using RowsModel::RowsModel;
-    QVariant data(const QModelIndex &index, int role) const override;
-};
-
 /// What a session changed on servers: each write that was sent, and below them those that were refused.
 class WritesPanel : public QWidget {
     Q_OBJECT
@@ -43,9 +25,10 @@ Q_SIGNALS:
     void stepWanted(qint64 seq);
 
 private:
+    static RowsModel<RecordedWrite> *makeModel();
     void showDetails();
 
-    WriteModel *m_model;
+    RowsModel<RecordedWrite> *m_model;
     Table *m_table;
     DetailPane *m_details;
     Label *m_caveats;
