@@ -27,6 +27,8 @@ is_installed() {
 install_packages() {
     command -v apt-get >/dev/null || die "This script needs apt. Elsewhere, install what installer/packages.txt lists."
     local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+    # sudo would drop these.
+    as_root+=(${http_proxy:+"http_proxy=$http_proxy"} ${https_proxy:+"https_proxy=$https_proxy"} ${no_proxy:+"no_proxy=$no_proxy"})
     for package in $(packages_of "$@"); do
         is_installed "$package" || missing+=("$package")
     done
@@ -45,6 +47,12 @@ install_packages() {
         echo "The tests start their own sshd, on loopback. The system's stays off until you remove /etc/ssh/sshd_not_to_be_run."
         "${as_root[@]}" install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run
     fi
+    for package in nginx squid; do
+        [[ " ${missing[*]} " == *" $package "* ]] || continue
+        echo "The tests start their own $package, on loopback. The system's stays off until \`systemctl unmask $package\`."
+        "${as_root[@]}" mkdir -p /etc/systemd/system
+        "${as_root[@]}" ln -sf /dev/null "/etc/systemd/system/$package.service"
+    done
     local apt=("${as_root[@]}" apt-get -q -y -o DPkg::Lock::Timeout=300)
     # This finishes an interrupted installation. It fails while apt is busy elsewhere, which the next lines wait for.
     "${as_root[@]}" dpkg --configure -a || true

@@ -60,6 +60,8 @@ struct NetworkSettings {
     bool denyBackground = false;
     /// The agent is told which hosts were blocked.
     bool tellAgent = true;
+    /// The package mirrors that the guest's image is set up to use are allowed too.
+    bool opensMirrors = false;
 };
 
 enum class Direction { ToGuest, FromGuest };
