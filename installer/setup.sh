@@ -24,8 +24,26 @@ is_installed() {
     esac
 }
 
+system_is() { grep -qsxE "ID=\"?$1\"?" /etc/os-release; }
+
+# Nobody has tried this list, so the command is left to the reader, who can correct a name.
+check_fedora_packages() {
+    [[ $* == "build run" ]] || die "The tests need Debian or Ubuntu. Try \`glovebox doctor --selftest\`."
+    local package missing=()
+    while read -r package; do
+        rpm -q --quiet --whatprovides "$package" || missing+=("$package")
+    done < <(grep '^[a-zA-Z0-9]' installer/packages-fedora.txt)
+    ((${#missing[@]} == 0)) || die "Glovebox is untested on Fedora. Run this, then try again:
+sudo dnf install ${missing[*]}
+If a package has another name by now, correct it in installer/packages-fedora.txt."
+}
+
 install_packages() {
-    command -v apt-get >/dev/null || die "This script needs apt. Elsewhere, install what installer/packages.txt lists."
+    if system_is fedora; then
+        check_fedora_packages "$@"
+        return
+    fi
+    command -v apt-get >/dev/null || die "This script knows Debian, Ubuntu and Fedora. For other systems, see docs/getting-started.md."
     local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
     # sudo would drop these.
     as_root+=(${http_proxy:+"http_proxy=$http_proxy"} ${https_proxy:+"https_proxy=$https_proxy"} ${no_proxy:+"no_proxy=$no_proxy"})
@@ -62,7 +80,16 @@ install_packages() {
 
 # The argument is with-tests or without-tests.
 configure_glovebox() {
-    [[ -f build/build.ninja ]] || cmake --preset default --fresh --log-level=WARNING
+    if [[ ! -f build/build.ninja ]]; then
+        local options=()
+        # Where the build is not tested, a new warning must not stop it.
+        system_is debian || options+=(-DCMAKE_COMPILE_WARNING_AS_ERROR=OFF)
+        if system_is fedora; then
+            installer/static-libraries build/static-libraries
+            options+=(-DCMAKE_CXX_COMPILER=clang++ "-DGLOVEBOX_STATIC_LIBRARIES=$PWD/build/static-libraries")
+        fi
+        cmake --preset default --fresh --log-level=WARNING "${options[@]}"
+    fi
     if [[ $1 == with-tests ]] && ! grep -qx GLOVEBOX_TESTS:BOOL=ON build/CMakeCache.txt; then
         cmake -B build --log-level=WARNING -DGLOVEBOX_TESTS=ON
     fi

@@ -3,7 +3,6 @@
 #include "AgentSocket.h"
 #include "Output.h"
 #include "base/Descriptor.h"
-#include "base/Process.h"
 #include "confine/Keeper.h"
 
 #include <QProcess>
@@ -118,17 +117,6 @@ Task<int> runConfined(QProcess *child, ChildCommand command, View view)
 }
 
 } // namespace
-
-Task<Result<>> tryConfinement(View view)
-{
-    const auto tried = co_await runProgram(installedProgram("glovebox"), {keeperCommand, view.toText()}, 60s);
-    if (tried)
-        co_return {};
-    co_return failure("The command was not started, since it cannot be confined on this machine. %1 That takes Linux "
-                      "5.12, and the right to make user namespaces, which containers and AppArmor may withhold. With "
-                      "--unconfined it runs with all of your powers, and can approve its own requests.",
-                      lastGloveboxError(tried.error().message));
-}
 
 Task<int> runChild(ChildCommand command)
 {

@@ -14,9 +14,6 @@ struct ChildCommand {
     std::optional<View> view;
 };
 
-/// Fails if this machine cannot confine a command to the view.
-Task<Result<>> tryConfinement(View view);
-
 /// The exit status, as a shell gives it.
 Task<int> runChild(ChildCommand command);
 

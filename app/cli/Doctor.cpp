@@ -1,20 +1,10 @@
 #include "Command.h"
 #include "Output.h"
 #include "ServiceAccount.h"
-#include "base/Account.h"
-#include "base/Units.h"
-#include "http/NetworkConfig.h"
-#include "image/BuildNeeds.h"
-#include "image/ImageStore.h"
-#include "ocr/TextReader.h"
-#include "record/RecordSettings.h"
-#include "vm/Acceleration.h"
-#include "vm/EngineSettings.h"
-#include "vm/Jail.h"
-#include "vm/VmNeeds.h"
-
-#include <QDir>
-#include <QStorageInfo>
+#include "doctor/Checks.h"
+#include "doctor/Finding.h"
+#include "doctor/SelfTest.h"
+#include "doctor/SystemFacts.h"
 
 #include <unistd.h>
 
@@ -22,89 +12,19 @@ namespace glovebox {
 
 namespace {
 
-/// `status` is "ok", "note" for what works less well or later, or "missing".
-QJsonObject finding(const QString &check, const QString &status, const QString &detail = {}, const QString &remedy = {})
+Task<Result<int>> examineCaller(Home home, QJsonArray *findings)
 {
-    return {{"check", check}, {"status", status}, {"detail", detail}, {"remedy", remedy}};
-}
-
-QJsonObject checkFolder(const QString &folder)
-{
-    constexpr qint64 comfortableSpace = 6 * GiB;
-    QFileInfo existing(folder);
-    while (!existing.exists() && !existing.isRoot())
-        existing.setFile(existing.path());
-    if (!existing.isDir() || !existing.isWritable())
-        return finding("state folder", "missing", "Cannot write to " + folder + '.',
-                       "Set GLOVEBOX_HOME to a folder that you can write to.");
-    const qint64 space = QStorageInfo(existing.filePath()).bytesAvailable();
-    const QString detail = formatted("%1, %2 free.", folder, describeSize(space));
-    if (space < comfortableSpace)
-        return finding("state folder", "note", detail,
-                       formatted("Free %1 for building the images.", describeSize(comfortableSpace)));
-    return finding("state folder", "ok", detail);
-}
-
-QJsonObject checkSettings(const Home &home)
-{
-    const Result<> loaded = [&home]() -> Result<> {
-        GB_TRY(EngineSettings::load(home));
-        GB_TRY(NetworkConfig::load(NetworkConfig::fileIn(home)));
-        GB_TRY(RecordSettings::load(home));
-        return {};
-    }();
-    if (!loaded)
-        return finding("settings", "missing", loaded.error().message, "No sandbox starts until the file is corrected.");
-    return finding("settings", "ok");
-}
-
-QJsonObject checkTextReading()
-{
-    const auto reader = TextReader::load();
-    if (!reader)
-        return finding("reading the screen", "missing", {}, reader.error().message);
-    const QStringList missing = (*reader)->missingLanguages().replaceInStrings("_", "-");
-    if (missing.isEmpty())
-        return finding("reading the screen", "ok");
-    return finding("reading the screen", "note", "Labels in some languages cannot be read.",
-                   "Install tesseract-ocr-" + missing.join(", tesseract-ocr-") + '.');
-}
-
-void addHostFindings(QJsonArray &findings)
-{
-    for (const VmNeed &need : vmNeeds())
-        findings += need.isMet ? finding(need.name, "ok") : finding(need.name, "missing", {}, need.remedy);
-    const Acceleration acceleration = Acceleration::detect();
-    findings += acceleration.kvm
-                    ? finding("KVM", "ok")
-                    : finding("KVM", "note", "VMs use QEMU's emulation, which is slower.", acceleration.reason);
-    for (const JailLayer &layer : jailLayers())
-        findings += finding(layer.name, layer.isActive ? "ok" : "note", layer.detail);
-    const auto missing = missingBuildNeeds();
-    for (const MissingBuildNeed &need : missing)
-        findings += finding(need.name, "missing", "Needed to build images.", need.remedy);
-    if (missing.empty())
-        findings += finding("image building", "ok");
+    *findings += hasDisplay() ? finding("display", "ok")
+                              : finding("display", "note", "There is none, so no window.",
+                                        "Everything else works from the terminal.");
+    *findings += co_await checkConfinement(home);
+    co_return ExitDone;
 }
 
 Task<Result<int>> examine(Invocation invocation, QJsonArray findings)
 {
-    findings += finding("engine account", "ok", accountName(geteuid()));
-    findings += checkFolder(invocation.home.cache);
-    findings += checkSettings(invocation.home);
-    addHostFindings(findings);
-    findings += checkTextReading();
-    ImageStore images(invocation.home);
-    for (const TemplateInfo &info : co_await images.list()) {
-        const QString check = "template " + info.name;
-        if (!info.problem.isEmpty())
-            findings += finding(check, "note", info.problem, "Correct the template's files.");
-        else if (info.built && info.current)
-            findings += finding(check, "ok", describeSize(info.sizeOnDisk));
-        else
-            findings += finding(check, "note", info.built ? "Out of date." : "Not built.",
-                                "It is built on first use, or by `glovebox template build " + info.name + "`.");
-    }
+    for (const auto &one : co_await checkEngineNeeds(invocation.home))
+        findings += one;
     const auto row = [](const QJsonObject &one) -> QStringList {
         return {one["status"].toString(), one["check"].toString(),
                 (one["detail"].toString() + ' ' + one["remedy"].toString()).trimmed()};
@@ -115,17 +35,56 @@ Task<Result<int>> examine(Invocation invocation, QJsonArray findings)
     co_return lacksSomething ? ExitFailed : ExitDone;
 }
 
+QString selfTestLine(const QString &status, const QString &step, const QString &time, const QString &detail)
+{
+    return formatted("%1%2%3  %4", status.leftJustified(8), step.leftJustified(11), time.rightJustified(9), detail)
+        .trimmed();
+}
+
+Task<Result<int>> reportAndTest(Invocation invocation, QJsonArray findings, QString desktop)
+{
+    const auto row = [](const QJsonObject &one) -> QStringList {
+        return {one["fact"].toString(), one["value"].toString()};
+    };
+    Table{{"PART", "VERSION"}, row}.print(co_await systemFacts(desktop), invocation.json);
+    if (!invocation.json)
+        printLine({});
+    GB_CO_LET(const int status, co_await examine(invocation, findings));
+    if (!invocation.json) {
+        printLine({});
+        printLine(selfTestLine("STATUS", "STEP", "TIME", "DETAIL"));
+    }
+    std::optional<ProgressLine> progress;
+    const auto onStep = [&](const QJsonObject &step) {
+        progress.reset();
+        invocation.conclude(step, selfTestLine(step["status"].toString(), step["step"].toString(),
+                                               QString::number(step["ms"].toDouble() / 1000, 'f', 1) + " s",
+                                               step["detail"].toString()));
+    };
+    const auto onProgress = [&progress](const Message &update) {
+        (progress ? *progress : progress.emplace()).show(update);
+    };
+    SelfTest test(invocation.home, {onStep, onProgress});
+    GB_CO_TRY(co_await test.run());
+    if (!invocation.json)
+        printLine(status == ExitDone ? "The selftest passed." : "Every step passed, but something above is missing.");
+    co_return status;
+}
+
 Result<int> doctor(const Invocation &typed)
 {
     Invocation invocation = typed;
-    const QJsonArray findings{hasDisplay() ? finding("display", "ok")
-                                           : finding("display", "note", "There is none, so no window.",
-                                                     "Everything else works from the terminal.")};
-    // What counts is what the engine's account can do.
+    QJsonArray findings;
+    GB_TRY(runEventLoop([&] { return examineCaller(invocation.home, &findings); }));
+    const QString desktop = desktopSession();
+    // From here on, what counts is what the engine's account can do.
     if (geteuid() == 0) {
         GB_LET(invocation.home, enterServiceAccount(invocation.home));
     }
-    return runEventLoop([&] { return examine(invocation, findings); });
+    return runEventLoop([&] {
+        return invocation.has("--selftest") ? reportAndTest(invocation, findings, desktop)
+                                            : examine(invocation, findings);
+    });
 }
 
 } // namespace
@@ -134,6 +93,8 @@ Commands doctorCommands()
 {
     return {{.name = "doctor",
              .help = "Check this machine, and name each missing piece and its remedy",
+             .options = {Option::flag("--selftest", "Also boot, clone, click, rewind and fork a VM, and print a report "
+                                                    "for a bug ticket")},
              .runAlone = doctor}};
 }
 

@@ -9,6 +9,7 @@
 #include "base/Units.h"
 #include "client/RemoteSession.h"
 #include "confine/Keeper.h"
+#include "confine/Trial.h"
 #include "policy/PolicySource.h"
 #include "record/SessionReader.h"
 
@@ -113,7 +114,11 @@ Task<Result<int>> runCommand(Invocation invocation)
     std::optional<View> view;
     if (!invocation.has("--unconfined")) {
         GB_CO_LET(view, viewOfCommand(invocation, params));
-        GB_CO_TRY(co_await tryConfinement(*view));
+        if (const Result<> tried = co_await tryConfinement(*view); !tried) {
+            co_return failure("The command was not started, since it cannot be confined on this machine. %1 %2 With "
+                              "--unconfined it runs with all of your powers, and can approve its own requests.",
+                              tried.error().message, confinementRemedy());
+        }
     }
     params["owned"] = true;
     GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));

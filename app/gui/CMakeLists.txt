@@ -44,7 +44,9 @@ glovebox_library(gui MOC PCH widgets
     PRIVATE glovebox_policy Qt6::DBus Qt6::Svg)
 target_include_directories(glovebox_gui PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 
-file(GLOB icons CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/icons/*.svg")
+# The style sheet takes PNGs, drawn from the SVGs of the same name: for SVG it would need an image plug-in.
+file(GLOB icons CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/icons/*.svg"
+                                  "${PROJECT_SOURCE_DIR}/resources/icons/*.png")
 qt_add_resources(glovebox_gui icons PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES ${icons})
 qt_add_resources(glovebox_gui style PREFIX / FILES look/style.qss)
 

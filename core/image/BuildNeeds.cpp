@@ -2,6 +2,7 @@
 
 #include "base/Files.h"
 #include "base/Home.h"
+#include "base/Packages.h"
 #include "base/Process.h"
 #include "base/Units.h"
 
@@ -49,27 +50,29 @@ QString freeSubordinateIds()
 std::vector<MissingBuildNeed> missingBuildNeeds()
 {
     std::vector<MissingBuildNeed> missing;
-    const auto install = [](const QString &package) { return formatted("Run `sudo apt install %1`.", package); };
-    for (const auto &[program, package] : {std::pair{"mmdebstrap", "mmdebstrap"},
-                                           {"mke2fs", "e2fsprogs"},
-                                           {"newuidmap", "uidmap"},
-                                           {"unshare", "util-linux"},
-                                           {"bwrap", "bubblewrap"},
-                                           {"ip", "iproute2"},
-                                           {"socat", "socat"},
-                                           {"xz", "xz-utils"}}) {
+    const auto install = [](const QString &inDebian, const QString &inFedora) {
+        return formatted("Run `%1`.", installCommand(inDebian, inFedora));
+    };
+    for (const auto &[program, inDebian, inFedora] : {std::tuple{"mmdebstrap", "mmdebstrap", "mmdebstrap"},
+                                                      {"mke2fs", "e2fsprogs", "e2fsprogs"},
+                                                      {"newuidmap", "uidmap", "shadow-utils"},
+                                                      {"unshare", "util-linux", "util-linux"},
+                                                      {"bwrap", "bubblewrap", "bubblewrap"},
+                                                      {"ip", "iproute2", "iproute"},
+                                                      {"socat", "socat", "socat"},
+                                                      {"xz", "xz-utils", "xz"}}) {
         if (findProgram(program).isEmpty())
-            missing.push_back({program, install(package)});
+            missing.push_back({program, install(inDebian, inFedora)});
     }
     if (!QFile::exists("/usr/share/keyrings/debian-archive-keyring.gpg"))
-        missing.push_back({"Debian's archive keys", install("debian-archive-keyring")});
+        missing.push_back({"Debian's archive keys", install("debian-archive-keyring", "debian-keyring")});
 
     const passwd *entry = getpwuid(geteuid());
     const QByteArray account = geteuid() == 0 || !entry ? serviceAccountName : entry->pw_name;
     if (!hasSubordinateIds(account)) {
-        missing.push_back(
-            {formatted("subordinate ids for the account %1", account),
-             formatted("Run `sudo usermod --add-subuids %1 --add-subgids %1 %2`.", freeSubordinateIds(), account)});
+        missing.push_back({formatted("subordinate ids for the account %1", account),
+                           formatted("Run `sudo usermod --add-subuids %1 --add-subgids %1 %2`.", freeSubordinateIds(),
+                                     shellLine({account}))});
     }
     for (const auto &[setting, value] :
          {std::pair{"kernel.unprivileged_userns_clone", 1}, {"user.max_user_namespaces", 10000}}) {

@@ -2,6 +2,7 @@
 
 #include "base/Files.h"
 #include "base/Units.h"
+#include "vm/VmNeeds.h"
 
 #include <QRegularExpression>
 #include <QSysInfo>
@@ -19,7 +20,7 @@ Acceleration Acceleration::detect()
     if (access("/dev/kvm", F_OK) != 0)
         return {false, "There is no /dev/kvm. Load the kvm_intel or kvm_amd module."};
     if (access("/dev/kvm", R_OK | W_OK) != 0)
-        return {false, "The engine's account cannot open /dev/kvm. Add it to the kvm group, then run `glovebox stop`."};
+        return {false, "The engine's account cannot open /dev/kvm. " + KvmAccess::ofThisProcess().remedy()};
     static const QRegularExpression identifying("^(model|stepping|microcode|flags)");
     const QStringList cpu = QString(cpuInfo.left(cpuInfo.indexOf("\n\n"))).split('\n').filter(identifying);
     return {true, {}, cpu.join('\n') + '\n' + QSysInfo::kernelVersion()};

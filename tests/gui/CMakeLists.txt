@@ -8,7 +8,11 @@ glovebox_library(test_window PCH test_widgets
     PRIVATE glovebox_sandbox)
 
 foreach(name ApprovalCardTest DeskTest EveryViewTest FormsTest HostsTest PolicyEditorTest RealDeskTest
-             RealFormsTest RealWindowTest RealWritesTest ReplayTest WindowTest WritesTest)
+             RealFormsTest RealWindowTest RealWritesTest ReplayTest WaylandTest WindowTest WritesTest)
+    set(screen 1600x1000)
+    if(name STREQUAL WaylandTest)
+        set(screen 2560x1600)
+    endif()
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE glovebox_test_window)
     glovebox_target(${name} MOC PCH test_widgets)
@@ -16,7 +20,7 @@ foreach(name ApprovalCardTest DeskTest EveryViewTest FormsTest HostsTest PolicyE
     # A display and a bus of its own, and nothing of the desktop on which the tests were started.
     add_test(NAME ${name} COMMAND env -u WAYLAND_DISPLAY QT_QPA_PLATFORM=xcb
              ${DBUS_RUN_SESSION} "--config-file=${CMAKE_CURRENT_SOURCE_DIR}/bus.conf" --
-             ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1600x1000x24" $<TARGET_FILE:${name}>)
+             ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 ${screen}x24" $<TARGET_FILE:${name}>)
     set_tests_properties(${name} PROPERTIES LABELS gui TIMEOUT 900 FAIL_REGULAR_EXPRESSION "\nSKIP   :")
 endforeach()
 add_test(NAME SmallScreenTest COMMAND env -u WAYLAND_DISPLAY QT_QPA_PLATFORM=xcb

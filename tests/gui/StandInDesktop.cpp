@@ -43,8 +43,11 @@ void StandInDesktop::forget()
     m_calls.clear();
 }
 
-void StandInDesktop::clickNotification()
+void StandInDesktop::clickNotification(const QString &token)
 {
+    if (!token.isEmpty())
+        m_bus.send(QDBusMessage::createSignal(notificationsPath, notifications, "ActivationToken")
+                   << notificationId << token);
     m_bus.send(QDBusMessage::createSignal(notificationsPath, notifications, "ActionInvoked")
                << notificationId << QString("default"));
 }

@@ -19,7 +19,8 @@ public:
     /// The arguments of each call of `method` since forget().
     QList<QVariantList> calls(const QString &method) const;
     void forget();
-    void clickNotification();
+    /// A desktop on Wayland sends a token first.
+    void clickNotification(const QString &token = {});
     /// What the tray would show for the latest icon.
     QString trayToolTip() const;
 

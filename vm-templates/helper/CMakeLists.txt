@@ -1,6 +1,11 @@
 # Static and without Qt, so that it runs in the guest whatever the host's distribution is.
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(HELPER_LIBRARIES REQUIRED xcb-xinput xcb-xtest xcb libseccomp)
+set(GLOVEBOX_STATIC_LIBRARIES "" CACHE PATH "A folder made by installer/static-libraries, for a system that has none")
+if(GLOVEBOX_STATIC_LIBRARIES)
+    set(HELPER_LIBRARIES_STATIC_LIBRARIES xcb-xinput xcb-xtest xcb Xau Xdmcp seccomp)
+    list(TRANSFORM HELPER_LIBRARIES_STATIC_LIBRARIES REPLACE "^.+$" "${GLOVEBOX_STATIC_LIBRARIES}/lib\\0.a")
+endif()
 
 # The parts that need no guest, which the unit tests link too.
 add_library(glovebox_helper_parts STATIC BoundedOutput.cpp SpareKeys.cpp System.cpp TextEdit.cpp Utf8.cpp)

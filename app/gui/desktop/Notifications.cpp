@@ -25,6 +25,7 @@ Notifications::Notifications() : m_hasBus(!qEnvironmentVariableIsEmpty("DBUS_SES
     if (!m_hasBus)
         return;
     QDBusConnection bus = QDBusConnection::sessionBus();
+    bus.connect({}, notificationPath, notificationService, "ActivationToken", this, SLOT(noteToken(uint, QString)));
     bus.connect({}, notificationPath, notificationService, "ActionInvoked", this, SLOT(noteAction(uint, QString)));
     bus.connect({}, notificationPath, notificationService, "NotificationClosed", this, SLOT(noteClosed(uint, uint)));
 }
@@ -98,10 +99,22 @@ void Notifications::call(const QString &method, const QVariantList &arguments,
     });
 }
 
-void Notifications::noteAction(uint id, const QString &)
+void Notifications::noteToken(uint id, const QString &token)
 {
     if (id == m_id)
-        Q_EMIT opened();
+        m_activationToken = token;
+}
+
+void Notifications::noteAction(uint id, const QString &)
+{
+    if (id != m_id)
+        return;
+    // Wayland gives a window the focus only for a token of the click, which Qt takes from this variable.
+    constexpr auto tokenVariable = "XDG_ACTIVATION_TOKEN";
+    if (!m_activationToken.isEmpty())
+        qputenv(tokenVariable, std::exchange(m_activationToken, {}).toUtf8());
+    Q_EMIT opened();
+    qunsetenv(tokenVariable);
 }
 
 void Notifications::noteClosed(uint id, uint)

@@ -24,6 +24,7 @@ Q_SIGNALS:
     void opened();
 
 private Q_SLOTS:
+    void noteToken(uint id, const QString &token);
     void noteAction(uint id, const QString &action);
     void noteClosed(uint id, uint reason);
 
@@ -42,6 +43,7 @@ private:
     bool m_isWanted = false;
     std::optional<Content> m_next;
     uint m_id = 0;
+    QString m_activationToken;
 };
 
 } // namespace glovebox
