@@ -11,7 +11,7 @@ Moment momentOf(const QString &timestamp)
 
 QString timestampOf(Moment moment)
 {
-    return QDateTime::fromMSecsSinceEpoch(moment, Qt::UTC).toString(Qt::ISODateWithMs);
+    return QDateTime::fromMSecsSinceEpoch(moment).toUTC().toString(Qt::ISODateWithMs);
 }
 
 QJsonObject Event::toJson() const

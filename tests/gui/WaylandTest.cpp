@@ -101,9 +101,8 @@ private Q_SLOTS:
     void clicksLandOnTheGuestsPixelAtScaleTwo()
     {
         // The terminal reports each click in pixels, from its own corner.
-        type(R"(printf '\e[?9;1016h\e[5n'; read -rsd n; echo >~/ready; )"
-             R"(for i in 1 2 3; do read -rsd M at; echo "${at#*;}" >>~/clicks; done; printf '\e[?9;1016l')"
-             "\n");
+        type("printf '\\e[?9;1016h\\e[5n'; read -rsd n; echo >~/ready; "
+             "for i in 1 2 3; do read -rsd M at; echo \"${at#*;}\" >>~/clicks; done; printf '\\e[?9;1016l'\n");
         QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "cat ~/ready"), "\n", timeout);
         const auto reported = [this] { return m_engine.inGuest(m_id, "cat ~/clicks").split('\n', Qt::SkipEmptyParts); };
         const auto lastClick = [&] {
@@ -185,7 +184,7 @@ private Q_SLOTS:
     void styleSheetNeedsNoImagePlugIn()
     {
         int pictures = 0;
-        for (const auto &found : QRegularExpression(R"(url\((.*?)\))").globalMatch(qApp->styleSheet())) {
+        for (const auto &found : QRegularExpression("url\\((.*?)\\)").globalMatch(qApp->styleSheet())) {
             const QImage plain(found.captured(1), "PNG");
             QVERIFY2(found.captured(1).endsWith(".png") && !plain.isNull(), qPrintable(found.captured(1)));
             QCOMPARE(QIcon(found.captured(1)).pixmap(plain.size(), outputScale).size(), plain.size() * outputScale);

@@ -3,6 +3,7 @@
 #include "base/Clock.h"
 #include "base/Json.h"
 #include "policy/PolicySource.h"
+#include "vm/Acceleration.h"
 
 namespace glovebox {
 
@@ -56,8 +57,8 @@ Task<Result<QString>> SelfTest::boot()
     GB_CO_TRY(co_await replaceSandbox("boot"));
     // Only now is it known whether KVM works.
     GB_CO_LET(const QJsonObject status, co_await m_engine.call("engine.status"));
-    co_return formatted("With %1. %2", status["acceleration"].toString(), status["acceleration_reason"].toString())
-        .trimmed();
+    const QString whyGivenUp = Acceleration::detect().kvm ? status["acceleration_reason"].toString() : QString();
+    co_return formatted("With %1. %2", status["acceleration"].toString(), whyGivenUp).trimmed();
 }
 
 // The first start from memory makes the saved start, unless it is there. The next shows what a clone alone takes.
@@ -149,6 +150,8 @@ Task<Result<>> SelfTest::act(QJsonObject action)
 
 Task<Result<>> SelfTest::typeMark(QString word, QString command)
 {
+    // After a rewind or a fork, input is refused until the agent has looked.
+    GB_CO_TRY(co_await act({{"action", "screenshot"}}));
     co_return co_await act({{"action", "type"}, {"text", formatted("%1 echo %2 >>~/marks\n", command, word)}});
 }
 
