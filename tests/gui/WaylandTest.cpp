@@ -23,7 +23,7 @@ namespace {
 constexpr int outputScale = 2;
 
 /// Weston, as this process's display. Its headless back end has no keyboard or pointer, so it fills the X server's
-/// screen instead, and passes on what xdotool does there. Its kiosk shell gives each window the whole output.
+/// screen instead, and passes on what xdotool does there. Its kiosk shell puts each window in full screen.
 class Compositor {
 public:
     Compositor()
@@ -78,8 +78,7 @@ private Q_SLOTS:
         m_id = m_engine.newSandbox({"--template", "minimal", "--task", "Tidy up", "--policy", policy});
         QVERIFY(!m_id.isEmpty());
         m_ui = std::make_unique<TestWindow>(m_engine.home(), GLOVEBOX_BIN_DIR "/glovebox");
-        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("sandboxList"), QStringList{"Tidy up|Running"}, timeout);
-        m_ui->selectRow("sandboxList", 0);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->window().isActiveWindow(), timeout);
         QTRY_COMPARE_WITH_TIMEOUT(m_ui->ready<ScreenView>("screen")->frame().size(), QSize(1280, 800), timeout);
         QTRY_COMPARE_WITH_TIMEOUT(m_ui->window().devicePixelRatio(), outputScale, timeout);
         QTRY_COMPARE_WITH_TIMEOUT(m_ui->window().size(), QSize(1280, 800), timeout);
@@ -94,15 +93,15 @@ private Q_SLOTS:
         tool("xdotool", {"key", "ctrl+a", "ctrl+k"});
         type("echo 'Hi, $there!'x");
         tool("xdotool", {"key", "BackSpace"});
-        type(" >~/keys\n");
+        typeLine(" >~/keys");
         QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "cat ~/keys"), "Hi, $there!\n", timeout);
     }
 
     void clicksLandOnTheGuestsPixelAtScaleTwo()
     {
         // The terminal reports each click in pixels, from its own corner.
-        type("printf '\\e[?9;1016h\\e[5n'; read -rsd n; echo >~/ready; "
-             "for i in 1 2 3; do read -rsd M at; echo \"${at#*;}\" >>~/clicks; done; printf '\\e[?9;1016l'\n");
+        typeLine("printf '\\e[?9;1016h\\e[5n'; read -rsd n; echo >~/ready; "
+                 "for i in 1 2 3; do read -rsd M at; echo \"${at#*;}\" >>~/clicks; done; printf '\\e[?9;1016l'");
         QTRY_COMPARE_WITH_TIMEOUT(m_engine.inGuest(m_id, "cat ~/ready"), "\n", timeout);
         const auto reported = [this] { return m_engine.inGuest(m_id, "cat ~/clicks").split('\n', Qt::SkipEmptyParts); };
         const auto lastClick = [&] {
@@ -110,8 +109,7 @@ private Q_SLOTS:
             return QPoint(at.section(';', 0, 0).toInt(), at.section(';', 1).toInt());
         };
         // An agent's click, which no scaling touches, shows where that corner is.
-        tool("xdotool", {"key", "F7"});
-        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), timeout);
+        handBack();
         VERIFY_EXITS(m_engine.act(m_id, json(R"({"action": "screenshot"})")), 0);
         VERIFY_EXITS(m_engine.act(m_id, json(R"({"action": "left_click", "coordinate": [500, 400]})")), 0);
         QTRY_COMPARE_WITH_TIMEOUT(reported().size(), 1, timeout);
@@ -129,8 +127,7 @@ private Q_SLOTS:
             QTRY_COMPARE_WITH_TIMEOUT(reported().size(), before + 1, timeout);
             QCOMPARE(corner + lastClick(), target);
         }
-        tool("xdotool", {"key", "F7"});
-        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), timeout);
+        handBack();
     }
 
     void clipboardMovesBothWays()
@@ -196,6 +193,14 @@ private Q_SLOTS:
     void cleanupTestCase() { m_ui.reset(); }
 
 private:
+    void handBack()
+    {
+        tool("xdotool", {"key", "F7"});
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->ready("handBackNote")->hasFocus(), timeout);
+        tool("xdotool", {"key", "Return"});
+        QTRY_VERIFY_WITH_TIMEOUT(!m_ui->visible("controlBar"), timeout);
+    }
+
     /// The window goes on meanwhile, since the tool may wait for it.
     static QString tool(const QString &program, const QStringList &arguments)
     {
@@ -208,6 +213,13 @@ private:
     }
 
     static void type(const QString &text) { tool("xdotool", {"type", "--", text}); }
+
+    static void typeLine(const QString &text)
+    {
+        type(text);
+        // For a newline in a text, xdotool would press Linefeed.
+        tool("xdotool", {"key", "Return"});
+    }
 
     TestEngine m_engine;
     StandInDesktop m_desktop;

@@ -38,6 +38,13 @@ Qt::KeyboardModifiers modifierOf(int key)
     return modifiers.value(key, Qt::NoModifier);
 }
 
+/// Qt 6.4 rounds a widget's position to whole logical pixels, but not the window's.
+QPointF exactPositionOf(const QSinglePointEvent &event)
+{
+    const QPointF inWindow = event.scenePosition();
+    return inWindow - (inWindow.toPoint() - event.position().toPoint());
+}
+
 } // namespace
 
 GuestInput::GuestInput(EngineLink &engine, QString sandboxId, ScreenView *screen, int reserved)
@@ -93,7 +100,7 @@ bool GuestInput::eventFilter(QObject *, QEvent *event)
 
 void GuestInput::takeMouse(const QMouseEvent &event)
 {
-    if (!moveTo(event.position()) || event.type() == QEvent::MouseMove)
+    if (!moveTo(exactPositionOf(event)) || event.type() == QEvent::MouseMove)
         return;
     holdModifiers(event.modifiers());
     holdButtons(Qt::MouseButtons(m_buttons).setFlag(event.button(), event.type() != QEvent::MouseButtonRelease));
@@ -101,7 +108,7 @@ void GuestInput::takeMouse(const QMouseEvent &event)
 
 void GuestInput::takeWheel(const QWheelEvent &event)
 {
-    if (!moveTo(event.position()))
+    if (!moveTo(exactPositionOf(event)))
         return;
     m_wheelAngle -= event.angleDelta().y();
     const int notches = m_wheelAngle / QWheelEvent::DefaultDeltasPerStep;
@@ -137,7 +144,8 @@ void GuestInput::type(const QString &text)
 bool GuestInput::moveTo(QPointF inView)
 {
     const QRect bounds = m_screen->frame().rect();
-    const QPointF exact = m_screen->toView().inverted().map(inView + QPointF(0.5, 0.5));
+    // The middle of the display's pixel, which on a scaled display is smaller than the widget's.
+    const QPointF exact = m_screen->toView().inverted().map(inView + QPointF(0.5, 0.5) / m_screen->devicePixelRatio());
     if (bounds.isEmpty() || (!m_buttons && !QRectF(bounds).contains(exact)))
         return false;
     const QPoint point(std::clamp(static_cast<int>(exact.x()), 0, bounds.right()),
