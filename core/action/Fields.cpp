@@ -61,7 +61,8 @@ bool Fields::has(const QString &name) const
 bool Fields::isFilled(const QString &name) const
 {
     const QJsonValue value = unquoted(name);
-    return has(name) && !value.isNull() && value != QJsonArray() && value != QJsonObject();
+    // As values: in Qt 6.8, a bare empty array equals whatever is no array, and likewise an object.
+    return has(name) && !value.isNull() && value != QJsonValue(QJsonArray()) && value != QJsonValue(QJsonObject());
 }
 
 bool Fields::isNonZero(const QString &name) const

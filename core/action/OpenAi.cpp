@@ -83,7 +83,7 @@ Result<QJsonArray> actionsOfComputerCall(const QJsonObject &item)
         return badInput("The call's status is %1; only a completed call runs.", inQuotes(item["status"].toString()));
     if (fields.isFilled("pending_safety_checks"))
         GB_TRY(fields.list("pending_safety_checks", maxActionsInCall));
-    if (!fields.isFilled("action") && item["actions"] == QJsonArray())
+    if (!fields.isFilled("action") && item["actions"] == QJsonValue(QJsonArray()))
         return badInput("\"actions\" is empty.");
     if (fields.isFilled("action") == fields.isFilled("actions"))
         return badInput("A computer_call needs exactly one of \"action\" and \"actions\".");

@@ -84,20 +84,23 @@ Task<Result<QString>> SelfTest::type()
 
 Task<Result<QString>> SelfTest::click()
 {
-    // The terminal is told to report clicks, and asked for its status to be sure that it has heard. A report ends in M.
-    GB_CO_TRY(co_await typeMark("clicked", R"(printf '\e[?9;1006h\e[5n'; read -rsd n; echo waiting >>~/marks; )"
-                                           R"(read -rsd M; printf '\e[?9;1006l';)"));
+    // The terminal is told to report clicks, and asked for its status to be sure that it has heard. It counts pixels
+    // from its own corner, so the distance between two clicks is what shows that they land where they should.
+    GB_CO_TRY(co_await typeMark("$((X-x)),$((Y-y))",
+                                R"(printf '\e[?9;1016h\e[5n'; read -rsd n; echo waiting >>~/marks; )"
+                                R"(IFS=';' read -rsd M _ x y; IFS=';' read -rsd M _ X Y; printf '\e[?9;1016l';)"));
     GB_CO_TRY(co_await expectMarks("typed waiting"));
-    GB_CO_TRY(co_await act({{"action", "left_click"}, {"coordinate", QJsonArray{640, 420}}}));
-    GB_CO_TRY(co_await expectMarks("typed waiting clicked"));
-    co_return "The guest's terminal reported it.";
+    GB_CO_TRY(co_await act({{"action", "left_click"}, {"coordinate", QJsonArray{500, 400}}}));
+    GB_CO_TRY(co_await act({{"action", "left_click"}, {"coordinate", QJsonArray{601, 453}}}));
+    GB_CO_TRY(co_await expectMarks("typed waiting 101,53"));
+    co_return "The guest's terminal saw two clicks, the right distance apart.";
 }
 
 Task<Result<QString>> SelfTest::checkpoint()
 {
     GB_CO_TRY(co_await ask("checkpoint.take"));
     GB_CO_TRY(co_await typeMark("later"));
-    GB_CO_TRY(co_await expectMarks("typed waiting clicked later"));
+    GB_CO_TRY(co_await expectMarks("typed waiting 101,53 later"));
     co_return QString();
 }
 
@@ -105,7 +108,7 @@ Task<Result<QString>> SelfTest::rewind()
 {
     GB_CO_TRY(co_await ask("sandbox.rewind"));
     GB_CO_TRY(co_await typeMark("rewound"));
-    GB_CO_TRY(co_await expectMarks("typed waiting clicked rewound"));
+    GB_CO_TRY(co_await expectMarks("typed waiting 101,53 rewound"));
     co_return "What came after the checkpoint is gone.";
 }
 
@@ -115,7 +118,7 @@ Task<Result<QString>> SelfTest::fork()
     GB_CO_TRY(co_await ask("sandbox.remove"));
     m_sandbox = copy["id"].toString();
     GB_CO_TRY(co_await typeMark("forked"));
-    GB_CO_TRY(co_await expectMarks("typed waiting clicked rewound forked"));
+    GB_CO_TRY(co_await expectMarks("typed waiting 101,53 rewound forked"));
     co_return "The copy takes input.";
 }
 
