@@ -9,6 +9,8 @@ endforeach()
 set(list "${CMAKE_CURRENT_BINARY_DIR}/templates.qrc")
 file(CONFIGURE OUTPUT "${list}" CONTENT "<RCC><qresource prefix=\"/vm-templates\">\n${entries}</qresource></RCC>\n")
 
+# By a relative path, CMake would take a file named "glovebox" for that target.
+list(TRANSFORM template_files PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 add_custom_command(OUTPUT templates.cpp
     COMMAND Qt6::rcc --name templates --compress-algo zlib --compress 1 --output templates.cpp "${list}"
     DEPENDS "${list}" glovebox-helper build-disk ${template_files}

@@ -69,7 +69,8 @@ Result<> becomeServiceAccount()
                                       {"LOGNAME", serviceAccountName},
                                       {"LANG", "C.UTF-8"},
                                       {"PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}};
-    for (const char *name : {"http_proxy", "https_proxy", "no_proxy", "TZ", "LIBVIRT_DEBUG"}) {
+    for (const char *name : {"http_proxy", "https_proxy", "no_proxy", "TZ", "LIBVIRT_DEBUG", "GLOVEBOX_DEBIAN_MIRROR",
+                             "GLOVEBOX_NPM_MIRROR"}) {
         if (qEnvironmentVariableIsSet(name))
             kept[name] = qgetenv(name);
     }

@@ -3,6 +3,8 @@
 #include "action/UsKeyboard.h"
 #include "base/Decoding.h"
 
+#include <xkbcommon/xkbcommon-keysyms.h>
+
 #include <algorithm>
 
 namespace glovebox {
@@ -21,7 +23,18 @@ struct Stroke {
     bool operator==(const Stroke &) const = default;
 };
 
-QList<Stroke> strokesOf(const Chord &chord)
+bool variesWithLayout(Keysym key)
+{
+    return key > XKB_KEY_space && key <= XKB_KEY_asciitilde;
+}
+
+std::optional<PhysicalKey> keyOnAnyLayout(Keysym key)
+{
+    // Most layouts make the right Alt a key that selects further characters.
+    return variesWithLayout(key) ? std::nullopt : physicalKeyFor(key == XKB_KEY_Alt_R ? XKB_KEY_Alt_L : key);
+}
+
+QList<Stroke> strokesOf(const Chord &chord, bool hasUsLayout)
 {
     QList<Stroke> strokes;
     const auto add = [&strokes](Stroke stroke) {
@@ -29,7 +42,7 @@ QList<Stroke> strokesOf(const Chord &chord)
             strokes += stroke;
     };
     for (const Keysym key : chord) {
-        const auto physical = physicalKeyFor(key);
+        const auto physical = hasUsLayout ? physicalKeyFor(key) : keyOnAnyLayout(key);
         if (physical && physical->needsShift)
             add({.code = leftShiftCode});
         add(physical ? Stroke{.code = physical->code} : Stroke{.key = key});
@@ -100,7 +113,7 @@ Task<Result<>> InputDriver::perform(gesture::Type type)
         const auto rest = std::u32string_view(text).substr(m_typed);
         Result<> step = checkNotCancelled();
         const auto beyondKeyboard = std::u32string_view(rest.begin(), std::ranges::find_if(rest, isOnKeyboard));
-        const auto forHelper = isLong ? rest : beyondKeyboard;
+        const auto forHelper = isLong || !m_state.hasUsLayout ? rest : beyondKeyboard;
         if (step)
             step = co_await (forHelper.empty() ? typeOnKeyboard(rest) : typeThroughHelper(forHelper));
         if (!step) {
@@ -154,8 +167,8 @@ Task<> InputDriver::releaseAll()
 
 Task<Result<>> InputDriver::holdExactly(Chord keys)
 {
-    const QList<Stroke> before = strokesOf(m_state.heldKeys);
-    const QList<Stroke> after = strokesOf(keys);
+    const QList<Stroke> before = strokesOf(m_state.heldKeys, m_state.hasUsLayout);
+    const QList<Stroke> after = strokesOf(keys, m_state.hasUsLayout);
     QList<std::pair<Stroke, bool>> changes;
     for (const Stroke &stroke : before) {
         if (!after.contains(stroke))
@@ -177,8 +190,10 @@ Task<Result<>> InputDriver::holdExactly(Chord keys)
             events.key(stroke.code, down);
             step = co_await m_port.post(events);
         } else if (step = co_await m_port.confirm(); step || !down) {
-            step =
-                (co_await askHelper("input.key", {{"keysym", qint64(stroke.key)}, {"down", down}})).map([](auto &&) {});
+            QJsonObject params{{"keysym", qint64(stroke.key)}, {"down", down}};
+            if (variesWithLayout(stroke.key))
+                params["shifted"] = qint64(shifted(stroke.key));
+            step = (co_await askHelper("input.key", params)).map([](auto &&) {});
         }
         if (result)
             result = step;

@@ -11,6 +11,9 @@ class InputDriver {
 public:
     InputDriver(InputPort::Sender send, GuestHelper *helper, QSize screen);
 
+    /// Under another layout the keyboard's keys give other characters than the rules saw, so the helper types them all.
+    void setUsLayout(bool isUs) { m_state.hasUsLayout = isUs; }
+
     /// Call it before each action.
     Task<> begin(QSize screen, CancelToken cancel);
 
@@ -31,6 +34,7 @@ public:
         QPoint pointer;
         Chord heldKeys;
         bool buttonHeld = false;
+        bool hasUsLayout = true;
     };
     State state() const { return m_state; }
     /// For a guest that was saved in that state. Nothing is sent.

@@ -2,6 +2,7 @@
 
 #include "action/Aim.h"
 #include "base/Json.h"
+#include "policy/Mirrors.h"
 #include "policy/Probes.h"
 #include "policy/actions/ActionEvaluation.h"
 #include "policy/actions/ActionIntents.h"
@@ -138,10 +139,17 @@ Transfer transferOf(const QJsonObject &json)
             json["text"].toString().toUtf8()};
 }
 
+Mirrors mirrorsOf(const SessionTimeline &timeline)
+{
+    const auto ready = std::ranges::find_if(
+        timeline.entries(), [](const TimelineEntry &entry) { return entry.is(EventKind::SandboxReady); });
+    return ready == timeline.entries().end() ? Mirrors() : Mirrors::fromJson(ready->opening.facts["mirrors"]);
+}
+
 class PolicyReplayer {
 public:
     PolicyReplayer(const Policy &policy, const SessionTimeline &timeline)
-        : m_policy(policy), m_viewport(timeline.viewport())
+        : m_mirrors(mirrorsOf(timeline)), m_policy(asInTheSandbox(policy)), m_viewport(timeline.viewport())
     {
         notePolicyOfTheTime(timeline.started());
     }
@@ -173,6 +181,12 @@ public:
     }
 
 private:
+    Policy asInTheSandbox(const Policy &policy) const
+    {
+        const auto opened = withMirrors(policy, m_mirrors);
+        return opened ? **opened : policy;
+    }
+
     std::optional<Decision> recordedDecision(const TimelineEntry &entry) const
     {
         const QJsonObject &facts = (entry.is(EventKind::Network) ? entry.opening : entry.verdict).facts;
@@ -194,6 +208,8 @@ private:
     {
         const auto source = PolicySource::fromSession(event.texts.value("policy_text"));
         m_policyOfTheTime = event.texts.contains("policy_text") ? Policy::parse(source).value_or(nullptr) : nullptr;
+        if (m_policyOfTheTime)
+            m_policyOfTheTime = std::make_shared<const Policy>(asInTheSandbox(*m_policyOfTheTime));
     }
 
     /// Corrects `was` to what the policy of the time said, before any person did.
@@ -293,7 +309,8 @@ private:
         return judged;
     }
 
-    const Policy &m_policy;
+    Mirrors m_mirrors;
+    Policy m_policy;
     Viewport m_viewport;
     std::shared_ptr<const Policy> m_policyOfTheTime;
     CallCounts m_calls;

@@ -88,7 +88,7 @@ QString buildFolderOf(const ImageCache &cache)
 void clearBuildFolder(const QString &folder)
 {
     // The tree belongs to subordinate ids, so only the script can delete it.
-    for (const char *subfolder : {"/layers", "/templates"})
+    for (const char *subfolder : {"/choices", "/layers", "/templates"})
         QDir(folder + subfolder).removeRecursively();
     for (const QFileInfo &file : QDir(folder).entryInfoList(QDir::Files | QDir::System))
         QFile::remove(file.filePath());
@@ -121,7 +121,7 @@ Task<Result<std::shared_ptr<const Image>>> DiskBuild::run(Worker *worker) const
     }
     co_return co_await worker->run([&] {
         auto image = outcome.and_then([this] {
-            for (const char *part : {"/disk", "/kernel", "/modules"})
+            for (const char *part : {"/disk", "/kernel", "/modules", "/mirrors"})
                 std::ignore = flushFile(folder() + part);
             return cache.add(recipe, folder());
         });
@@ -145,8 +145,11 @@ Result<size_t> DiskBuild::stage() const
     GB_TRY(stageFolder(folder(), 0777));
     clearBuildFolder(folder());
     GB_TRY(stageFile(folder() + "/build-disk", builtInFile("build-disk")));
-    for (const char *part : {"/disk", "/kernel", "/modules"})
+    for (const char *part : {"/disk", "/kernel", "/modules", "/mirrors"})
         GB_TRY(stageOutput(folder() + part));
+    GB_TRY(stageFolder(folder() + "/choices"));
+    for (const auto &[key, value] : recipe.choices.asKeyValueRange())
+        GB_TRY(stageFile(folder() + "/choices/" + key, value.toUtf8()));
 
     const auto startFrom = [this](const PackageLayer &layer) {
         return link(QFile::encodeName(cache.layerFile(layer)), QFile::encodeName(folder() + "/start.tar")) == 0;

@@ -6,6 +6,7 @@
 #include "base/Json.h"
 #include "base/Units.h"
 #include "image/FileLock.h"
+#include "image/MirrorRecord.h"
 
 #include <QDir>
 #include <QDirIterator>
@@ -17,6 +18,8 @@ namespace {
 
 constexpr std::array diskParts{"disk", "kernel", "modules"};
 constexpr auto manifestName = "/image.json";
+/// Only a disk that was built here has one.
+constexpr auto mirrorsName = "/mirrors";
 
 // The VM is the wall, so the guest spares itself hardening and self-tests, which are slow when emulated. A panic
 // resets the machine at once, which ends it.
@@ -99,6 +102,7 @@ std::shared_ptr<const Image> ImageCache::open(const Recipe &recipe) const
             continue;
         // Two builds of one recipe differ. The disk's fingerprint covers its random UUID.
         const QJsonArray identity{recipe.hash, entry.manifest["files"], bootArguments};
+        const QByteArray mirrors = readFile(entry.folder + mirrorsName, MiB).value_or(QByteArray());
         auto held = std::make_shared<std::pair<Image, std::shared_ptr<FileLock>>>(
             Image{.name = recipe.name,
                   .hash = sha256(toJson(identity)).toHex(),
@@ -109,7 +113,7 @@ std::shared_ptr<const Image> ImageCache::open(const Recipe &recipe) const
                   .diskBytes = QFileInfo(entry.folder + "/disk").size(),
                   .folder = entry.folder,
                   .startsFromMemory = recipe.startsFromMemory,
-                  .session = recipe.session,
+                  .session = withMirrorRecord(recipe.session, mirrors),
                   .packagesAt = packagesTime(entry),
                   .holdsCredentials = !recipe.savedFrom.isEmpty()},
             *lock);
@@ -134,6 +138,8 @@ Result<std::shared_ptr<const Image>> ImageCache::add(const Recipe &recipe, const
     GB_TRY(makePrivateFolder(staged));
     for (const char *part : diskParts)
         GB_TRY(linkOrCopyFile(parts + '/' + part, staged + '/' + part));
+    if (QFile::exists(parts + mirrorsName))
+        GB_TRY(linkOrCopyFile(parts + mirrorsName, staged + mirrorsName));
     GB_LET(const QByteArray modules, readFile(staged + "/modules", 256 * MiB));
     GB_TRY(writeFile(staged + "/initrd", makeInitrd(recipe, modules)));
 

@@ -11,7 +11,7 @@ namespace glovebox {
 namespace {
 
 /// Any other value has every image built again. Change it when build-disk comes to make different disks.
-constexpr auto diskFormat = "dc80f3b1498cf7ac9c528a7faaa5fba9d3f2ba129df0e58fd676eeede478bf4d";
+constexpr auto diskFormat = "8f60ed665154cc1d09098f761a6a6f5f07ecb8a8bf1d76f55eea6d6284d51681";
 
 QString hashOf(const QJsonArray &parts)
 {
@@ -54,6 +54,28 @@ Result<std::vector<Template>> loadAncestry(const Home &home, const QString &name
     return templates;
 }
 
+/// The last template that makes a choice has its way.
+QMap<QString, QString> choicesOf(const std::vector<Template> &templates)
+{
+    qint64 debian = 12;
+    bool root = false;
+    QString keyboard;
+    QString language;
+    QString timezone;
+    for (const Template &each : templates) {
+        debian = each.system.debian.value_or(debian);
+        root = each.system.root.value_or(root);
+        keyboard = each.system.keyboard.value_or(keyboard);
+        language = each.system.language.value_or(language);
+        timezone = each.system.timezone.value_or(timezone);
+    }
+    return {{"debian", QString::number(debian)},
+            {"root", root ? "true" : ""},
+            {"keyboard", keyboard == "us" ? "" : keyboard},
+            {"language", language},
+            {"timezone", timezone}};
+}
+
 /// An entry of a "newc" archive: thirteen hexadecimal fields, the name and the content, each padded to four bytes.
 void appendToArchive(QByteArray &archive, const QByteArray &name, int mode, const QByteArray &content)
 {
@@ -81,10 +103,16 @@ Result<Recipe> loadRecipe(const Home &home, const QString &name)
     Recipe recipe{.name = name};
     GB_LET(recipe.templates, loadAncestry(home, name));
 
-    QString layerHash = diskFormat;
-    QJsonArray contents;
+    recipe.choices = choicesOf(recipe.templates);
+    const QString language = recipe.choices["language"];
+    // The language decides which translations each package may unpack.
+    QString layerHash = hashOf({diskFormat, recipe.choices["debian"], language});
+    QJsonArray contents = QJsonArray::fromStringList(recipe.choices.values());
     QStringList start;
+    QStringList services;
     QJsonObject environment;
+    if (!language.isEmpty())
+        environment["LANG"] = language + ".UTF-8";
     for (const Template &each : recipe.templates) {
         if (!each.packages.isEmpty()) {
             layerHash = hashOf({layerHash, each.builtIn, each.packages.join(' ')});
@@ -97,14 +125,18 @@ Result<Recipe> loadRecipe(const Home &home, const QString &name)
         if (!each.setupScript.isEmpty())
             contents << hashOfBytes(each.setupScript);
         start += each.start;
+        services += each.services;
         // A user's program may need the network as it starts, or make a key that no two sandboxes should share.
-        recipe.startsFromMemory =
-            each.startsFromMemory.value_or(recipe.startsFromMemory && (each.builtIn || each.start.isEmpty()));
+        const bool runsOwnPrograms = !each.builtIn && !(each.start.isEmpty() && each.services.isEmpty());
+        recipe.startsFromMemory = each.startsFromMemory.value_or(recipe.startsFromMemory && !runsOwnPrograms);
         for (const auto &[variable, value] : each.environment.asKeyValueRange())
             environment[variable] = value;
     }
     recipe.diskHash = hashOf({layerHash, contents});
-    recipe.session = toJson(QJsonObject{{"start", QJsonArray::fromStringList(start)}, {"environment", environment}});
+    recipe.session = toJson(QJsonObject{{"start", QJsonArray::fromStringList(start)},
+                                        {"services", QJsonArray::fromStringList(services)},
+                                        {"keyboard", recipe.choices["keyboard"]},
+                                        {"environment", environment}});
     recipe.seal();
     return recipe;
 }

@@ -18,11 +18,13 @@ struct Recipe {
     std::vector<Template> templates; ///< The base first.
     std::vector<PackageLayer> layers;
     QString diskHash;   ///< The layers, files and set-up scripts.
-    QByteArray session; ///< The programs to start and their environment, as the helper reads them.
+    QByteArray session; ///< The programs to start, their environment and the keyboard, as the helper reads them.
     QString hash;       ///< The disk, the session and the helper.
     bool startsFromMemory = true;
     /// The sandbox whose disk this is. Such a recipe has no templates and no layers.
     QString savedFrom;
+    /// The system's choices as build-disk reads them, by key.
+    QMap<QString, QString> choices;
 
     /// Sets `hash`.
     void seal();

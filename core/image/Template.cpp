@@ -27,6 +27,8 @@ namespace {
 constexpr auto baseTemplateName = "minimal";
 const QStringList templateKeys{"description",       "extends",       "packages",   "start",
                                "start_from_memory", "setup_network", "environment"};
+/// These are not refused below [environment], where a stored template may have a variable of the same name.
+const QStringList systemKeys{"debian", "keyboard", "language", "timezone", "root", "services"};
 
 QStringList subfolderNames(const QString &folder)
 {
@@ -76,11 +78,48 @@ Result<QMap<QString, QString>> readEnvironment(const TomlValue &table)
     return environment;
 }
 
+/// The build puts these into paths and commands, so the patterns are strict.
+Result<std::optional<QString>> readName(const TomlValue &value, const QString &pattern, const QString &expected)
+{
+    if (!value.isPresent())
+        return std::nullopt;
+    GB_LET(const QString name, value.toText());
+    if (!QRegularExpression(QRegularExpression::anchoredPattern(pattern)).match(name).hasMatch())
+        return value.error(formatted("%1 is not %2.", inQuotes(name), expected));
+    return name;
+}
+
+Result<SystemChoices> readSystemChoices(const TomlValue &root)
+{
+    SystemChoices system;
+    if (root["debian"].isPresent()) {
+        GB_LET(system.debian, root["debian"].toInteger(12, 13));
+    }
+    if (root["root"].isPresent()) {
+        GB_LET(system.root, root["root"].toBoolean());
+    }
+    GB_LET(system.keyboard, readName(root["keyboard"], R"re([a-z]{2,16}(\([A-Za-z0-9_-]{1,40}\))?)re",
+                                     R"re(a keyboard layout such as "de" or "ch(fr)")re"));
+    GB_LET(system.language, readName(root["language"], "[a-z]{2,3}_[A-Z]{2}", R"(a language such as "de_DE")"));
+    GB_LET(system.timezone, readName(root["timezone"], "[A-Z][A-Za-z0-9_+-]{0,30}(/[A-Z][A-Za-z0-9_+-]{0,30}){0,2}",
+                                     R"(a time zone such as "Europe/Berlin")"));
+    return system;
+}
+
+Result<QStringList> readCommands(const TomlValue &list)
+{
+    QStringList commands;
+    for (const TomlValue &item : list.oneOrMany()) {
+        GB_LET(commands.emplace_back(), item.toText());
+    }
+    return commands;
+}
+
 Result<> readDescription(const QString &path, Template &into)
 {
     GB_LET(const QByteArray content, readFile(path, MiB));
     GB_LET(const TomlValue root, TomlValue::parse(content, path));
-    GB_TRY(root.expectTable(templateKeys));
+    GB_TRY(root.expectTable(templateKeys + systemKeys));
     if (root["description"].isPresent()) {
         GB_LET(into.description, root["description"].toText());
     }
@@ -92,10 +131,9 @@ Result<> readDescription(const QString &path, Template &into)
         if (into.extends.isEmpty())
             return root["extends"].error("name a template, or leave this key out to extend \"minimal\".");
     }
-    for (const TomlValue &item : root["start"].oneOrMany()) {
-        GB_LET(const QString command, item.toText());
-        into.start << command;
-    }
+    GB_LET(into.start, readCommands(root["start"]));
+    GB_LET(into.services, readCommands(root["services"]));
+    GB_LET(into.system, readSystemChoices(root));
     if (root["start_from_memory"].isPresent()) {
         GB_LET(into.startsFromMemory, root["start_from_memory"].toBoolean());
     }

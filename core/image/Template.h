@@ -19,6 +19,15 @@ struct TemplateFile {
     std::optional<QByteArray> repaired; ///< In place of the source, for a script saved with CRLF or a byte order mark.
 };
 
+/// What a template chooses for its system. Each is empty where it is left to the template that it extends.
+struct SystemChoices {
+    std::optional<qint64> debian;
+    std::optional<QString> keyboard;
+    std::optional<QString> language;
+    std::optional<QString> timezone;
+    std::optional<bool> root;
+};
+
 /// One folder of vm-templates/, or of the user's own.
 struct Template {
     QString name;
@@ -27,6 +36,8 @@ struct Template {
     bool builtIn = false;
     QStringList packages;
     QStringList start;
+    QStringList services;
+    SystemChoices system;
     std::optional<bool> startsFromMemory;
     QMap<QString, QString> environment;
     std::vector<TemplateFile> files; ///< Sorted, so a folder comes before what it holds.

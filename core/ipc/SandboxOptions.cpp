@@ -40,7 +40,8 @@ Result<> checkWords(const SandboxOptions &options)
 Result<std::shared_ptr<const Policy>> SandboxOptions::opened(const Policy &base) const
 {
     GB_LET(const auto reachable, withOpenings(base, allowedSites, forwardedPorts));
-    return withAccess(*reachable, readOnlySites, trustedSites);
+    GB_LET(const auto accessible, withAccess(*reachable, readOnlySites, trustedSites));
+    return withMirrors(*accessible, mirrors);
 }
 
 QJsonObject VmKind::toJson() const

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/Policy.h"
+#include "policy/Mirrors.h"
 
 #include <QJsonObject>
 #include <QSize>
@@ -46,8 +46,10 @@ struct SandboxOptions {
     /// Null if the operator has none.
     std::shared_ptr<const ExternalReviewer> reviewer;
     QString reviewerSpec;
+    /// The image's, once the VM runs.
+    Mirrors mirrors;
 
-    /// `base` with the sites and the ports that the operator added.
+    /// `base` with the sites and the ports that the operator added, and the mirrors if it opens them.
     Result<std::shared_ptr<const Policy>> opened(const Policy &base) const;
     VmKind vmKind() const { return {templateName, policy->limits().memory, policy->limits().cpus, screen}; }
     /// Those of a fork: the policy is as it is now, and the disk is not kept.

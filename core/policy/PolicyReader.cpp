@@ -134,7 +134,7 @@ Result<> readNetwork(const TomlValue &table, PolicySettings &settings)
 {
     NetworkSettings &network = settings.network;
     GB_TRY(table.expectTable({"default", "allow", "ask", "deny", "inspect", "tunnel", "map", "page_hosts",
-                              "deny_background", "tell_agent", "writes", "read_only", "trust"}));
+                              "deny_background", "tell_agent", "writes", "read_only", "trust", "mirrors"}));
     GB_TRY(readKey(table["default"], network.fallback, readVerdict));
     GB_TRY(addHosts(table["allow"], network.allow, settings));
     GB_TRY(addHosts(table["ask"], network.ask, settings));
@@ -147,6 +147,7 @@ Result<> readNetwork(const TomlValue &table, PolicySettings &settings)
     GB_TRY(readKey(table["page_hosts"], network.pageHosts, &TomlValue::toBoolean));
     GB_TRY(readKey(table["deny_background"], network.denyBackground, &TomlValue::toBoolean));
     GB_TRY(readKey(table["tell_agent"], network.tellAgent, &TomlValue::toBoolean));
+    GB_TRY(readKey(table["mirrors"], network.opensMirrors, &TomlValue::toBoolean));
 
     const TomlValue map = table["map"];
     if (map.isPresent() && !map.isTable())

@@ -16,7 +16,7 @@ export const notRun = [
   ["sessions", /^glovebox replay/, "It opens a window, which ReplayTest drives."],
   ["approvals", /--like/, "It needs a held write. RealWritesTest grants one."],
   ["agents", /npm install|node examples/, "It needs a vendor's key. examples.test.mjs runs it against a scripted model."],
-  ["sandboxes", /template build .*--force/, "It would replace the images that all tests share."],
+  ["templates", /template build .*--force/, "It would replace the images that all tests share."],
   ["sandboxes", /--template failed-run/, "It boots a new image, as CheckpointTest does."],
   ["remote", /--host me@server/, "It needs a second machine. RemoteTest makes one of an sshd on loopback."],
   ["threat-model", /^sudo /, "It needs a second account, and the reader's own agent."],

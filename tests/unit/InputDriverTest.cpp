@@ -4,6 +4,8 @@
 #include "rpc/UnixSocket.h"
 #include "support/Check.h"
 
+#include <xkbcommon/xkbcommon-keysyms.h>
+
 #include <sys/socket.h>
 
 using namespace glovebox;
@@ -21,12 +23,16 @@ class InputDriverTest : public QObject {
         co_return {};
     }
 
-    Result<> type(const QString &text)
+    template <typename Input>
+    Result<> perform(const Input &input, bool hasUsLayout)
     {
         InputDriver driver([this](InputEvents events) { return send(std::move(events)); }, m_helper.get(), {800, 600});
+        driver.setUsLayout(hasUsLayout);
         finish(driver.begin({800, 600}, m_cancel));
-        return finish(driver.perform(gesture::Type{UntrustedText(text)}));
+        return finish(driver.perform(input));
     }
+
+    Result<> type(const QString &text) { return perform(gesture::Type{UntrustedText(text)}, true); }
 
 private Q_SLOTS:
     void init()
@@ -38,7 +44,12 @@ private Q_SLOTS:
         m_sent = m_largestBatch = 0;
         m_capacity = m_cancelAt = 1'000'000;
         m_cancel = {};
+        m_helperKeys.clear();
         connect(m_guest.get(), &MessageChannel::received, this, [this](const Message &request) {
+            if (const QJsonValue key = request.json["params"]; request.json["method"] == "input.key") {
+                m_helperKeys += QString(key["down"].toBool() ? "+" : "-") + QChar(key["keysym"].toInt()) +
+                                QChar(key["shifted"].toInt());
+            }
             const QJsonObject result{{"events", std::min(m_sent, m_capacity)}, {"delivered", 1}, {"problem", "stuck"}};
             m_guest->send({{{"id", request.json["id"]}, {"result", result}}});
         });
@@ -65,6 +76,15 @@ private Q_SLOTS:
         QCOMPARE(m_sent, 0);
     }
 
+    void anotherLayoutGetsNoCharacterFromTheKeyboard()
+    {
+        VERIFY_OK(perform(gesture::Type{UntrustedText("z")}, false));
+        QCOMPARE(m_sent, 0);
+        VERIFY_OK(perform(gesture::Press{.chord = {XKB_KEY_Control_L, XKB_KEY_Shift_L, XKB_KEY_7}}, false));
+        QCOMPARE(m_helperKeys, (QStringList{"+7&", "-7&"}));
+        QCOMPARE(m_sent, 4);
+    }
+
     void cancellingStopsBetweenBatches()
     {
         m_cancelAt = 1;
@@ -76,6 +96,7 @@ private:
     std::unique_ptr<GuestHelper> m_helper;
     std::unique_ptr<MessageChannel> m_guest;
     CancelToken m_cancel;
+    QStringList m_helperKeys;
     int m_sent = 0;
     int m_largestBatch = 0;
     int m_capacity = 0;

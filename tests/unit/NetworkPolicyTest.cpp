@@ -1,4 +1,5 @@
 #include "policy/Amendments.h"
+#include "policy/Mirrors.h"
 #include "support/Check.h"
 #include "support/Policies.h"
 #include "support/Property.h"
@@ -42,6 +43,35 @@ private Q_SLOTS:
         for (const char *bad : {"", "good.test:", "good.test:0", "good.test:+80", "a@good.test", "good..test",
                                 "good.test\n", "1.2.3.999"})
             QCOMPARE(summaryOf(policy->probeConnection(bad)), "deny network.malformed");
+    }
+
+    void devOpensTheImagesMirrors()
+    {
+        const QStringList own{"apt.test:80",  "10.1.2.3:3142",  "localhost:3142",
+                              "127.0.0.1:80", "169.254.1.1:80", "*:80"};
+        const Mirrors mirrors{own + QStringList{"npm.test:443"}, own};
+        const auto dev = withMirrors(*policyFrom(policyFrom("extends = 'dev'")->resolvedText()), mirrors).value();
+        for (const char *open : {"apt.test:80", "10.1.2.3:3142", "npm.test:443"})
+            QCOMPARE(summaryOf(dev->probeConnection(open)), "allow network.allow");
+        for (const char *asked : {"apt.test:22", "a.apt.test:80", "other.test:80"})
+            QCOMPARE(dev->probeConnection(asked).verdict, Verdict::Ask);
+        for (const char *closed : {"localhost:3142", "127.0.0.1:80", "169.254.1.1:80", "10.1.2.3:80"})
+            QCOMPARE(dev->probeConnection(closed).verdict, Verdict::Deny);
+        QCOMPARE(dev->routeFor({"apt.test", 80}).value().to.toString(), "apt.test:80");
+        QVERIFY(!dev->routeFor({"npm.test", 443}));
+        QCOMPARE(withMirrors(*dev, mirrors).value()->resolvedText(), dev->resolvedText());
+    }
+
+    void mirrorsGiveWayToThePolicy()
+    {
+        const Mirrors mirrors{{"apt.test:80", "npm.test:443"}, {"apt.test:80", "npm.test:443"}};
+        const auto opened = [&](const char *toml) { return withMirrors(*policyFrom(toml), mirrors).value(); };
+        const auto own =
+            opened("extends = 'dev'\nnetwork.deny = ['npm.test']\nnetwork.map.'apt.test' = '127.0.0.1:81'");
+        QCOMPARE(summaryOf(own->probeConnection("npm.test:443")), "deny network.deny");
+        QCOMPARE(own->routeFor({"apt.test", 80}).value().to.port, 81);
+        for (const char *closed : {"extends = 'standard'", "extends = 'dev'\nnetwork.mirrors = false"})
+            QCOMPARE(opened(closed)->resolvedText(), policyFrom(closed)->resolvedText());
     }
 
     void denyBeatsAskBeatsAllow()

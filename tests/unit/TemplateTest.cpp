@@ -1,5 +1,6 @@
 #include "base/Json.h"
 #include "image/BuildMonitor.h"
+#include "image/MirrorRecord.h"
 #include "image/Recipe.h"
 #include "support/Check.h"
 #include "support/TemplateFolder.h"
@@ -36,6 +37,53 @@ private Q_SLOTS:
         QCOMPARE(session["environment"]["NO_AT_BRIDGE"].toString(), "0");
         QVERIFY(session["environment"]["SSL_CERT_FILE"].isString());
         QCOMPARE(mine.diskHash, recipe("desktop")->diskHash);
+    }
+
+    void choicesAreInheritedAndOverruled()
+    {
+        m_user->put("base/template.toml", "debian = 13\nkeyboard = 'ch(fr)'\nlanguage = 'fr_CH'\nroot = true\n"
+                                          "timezone = 'Europe/Zurich'\nservices = ['cron']");
+        m_user->put("mine/template.toml", "extends = 'base'\nroot = false\nservices = 'exec serve'");
+        const Recipe mine = recipe("mine").value();
+        QCOMPARE(mine.choices.values(), (QStringList{"13", "ch(fr)", "fr_CH", "", "Europe/Zurich"}));
+        const QJsonObject session = parseJsonObject(mine.session).value();
+        QCOMPARE(session["services"].toArray(), (QJsonArray{"cron", "exec serve"}));
+        QCOMPARE(session["keyboard"].toString(), "ch(fr)");
+        QCOMPARE(session["environment"]["LANG"].toString(), "fr_CH.UTF-8");
+        QVERIFY(!mine.startsFromMemory);
+    }
+
+    void onlyTheReleaseAndTheLanguageNeedOtherPackages()
+    {
+        const Recipe minimal = recipe("minimal").value();
+        for (const auto &[line, sharesLayer] : {std::pair{"debian = 13", false},
+                                                {"language = 'de_DE'", false},
+                                                {"keyboard = 'de'", true},
+                                                {"timezone = 'Asia/Tokyo'", true},
+                                                {"root = true", true}}) {
+            m_user->put("mine/template.toml", line);
+            QCOMPARE(recipe("mine")->layers[0].hash == minimal.layers[0].hash, sharesLayer);
+            QVERIFY(recipe("mine")->diskHash != minimal.diskHash);
+        }
+        m_user->put("mine/template.toml", "debian = 12\nkeyboard = 'us'\nroot = false");
+        QCOMPARE(recipe("mine")->hash, minimal.hash);
+    }
+
+    void variablesMayHaveTheNamesOfNewerKeys()
+    {
+        m_user->put("mine/template.toml", "[environment]\nlanguage = 'en'\nroot = '/srv'");
+        QCOMPARE(recipe("mine").value().diskHash, recipe("minimal")->diskHash);
+    }
+
+    void mirrorsAreRecordedWithoutPasswords()
+    {
+        const QByteArray record = "base http://apt.test/debian/\nbase http://replaced.test/\n"
+                                  "final http://apt.test/debian/\nfinal http://apt.test/security/\n"
+                                  "final https://me:secret@NPM.test:8443/a\nfinal file:/srv/\nfinal undefined\n";
+        QCOMPARE(withMirrorRecord("{}", record),
+                 R"({"mirrors":{"hosts":["apt.test:80","npm.test:8443"],"mapped":["apt.test:80"]}})");
+        const QByteArray saved = withMirrorRecord("{}", record);
+        QCOMPARE(withMirrorRecord(saved, {}), saved);
     }
 
     void valuesAreReadAsPeopleTypeThem()
@@ -92,6 +140,13 @@ private Q_SLOTS:
         row("packages = ['--force-yes']", "is not the name of a Debian package");
         row("packages = ['jq bc']", "is not the name of a Debian package");
         row("packages = ['xterm-']", "is not the name of a Debian package");
+        row("debian = 11", "debian");
+        row("keyboard = 'de; id'", "is not a keyboard layout");
+        row("keyboard = 'de,us'", "is not a keyboard layout");
+        row("language = 'de'", "a language such as \"de_DE\"");
+        row("language = \"de_DE\\n\"", "is not a language");
+        row("timezone = '../../etc/shadow'", "is not a time zone");
+        row("root = 1.5", "root");
         row("environment = 'A=1'", "expected a table");
         row("environment = { 'A=B' = '1' }", "a variable's name");
         row("[environment]\nextends = 'desktop'", "template.toml:2: environment.extends: below [environment]");

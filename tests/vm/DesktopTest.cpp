@@ -28,7 +28,8 @@ private Q_SLOTS:
     void theDesktopHasItsProgramsAndFonts()
     {
         QCOMPARE(inGuest("pgrep -lx 'tint2|xterm|openbox' | cut -d' ' -f2 | sort | xargs"), "openbox tint2 xterm\n");
-        QCOMPARE(inGuest("type -P firefox-esr mousepad pcmanfm curl sudo | wc -l; id -un"), "4\nuser\n");
+        QCOMPARE(inGuest("type -P firefox-esr mousepad pcmanfm curl | wc -l; sudo id -un 2>/dev/null || id -un"),
+                 "4\nuser\n");
         QCOMPARE(inGuest("for c in 6d4b 3042 d55c 1f600; do fc-list :charset=$c | grep -c -m1 .; done | xargs"),
                  "1 1 1 1\n");
     }

@@ -87,6 +87,27 @@ void nameInputDevices()
     }
 }
 
+/// What an X server needs that is not root.
+void prepareForDisplayServer()
+{
+    std::vector<std::filesystem::path> devices{"/dev/tty1"};
+    for (const char *folder : {"/dev/dri", "/dev/input"}) {
+        std::error_code noSuchDevices;
+        for (const auto &entry : std::filesystem::directory_iterator(folder, noSuchDevices))
+            devices.push_back(entry);
+    }
+    for (const auto &device : devices) {
+        checked(chown(device.c_str(), 0, displayGroup), "hand over " + device.string());
+        checked(chmod(device.c_str(), 0660), "hand over " + device.string());
+    }
+    mkdir("/run/xorg", 0755);
+    checked(chown("/run/xorg", desktopUser, displayGroup), "make the X server's folder");
+    // A saved disk may hold the socket of a server that was root.
+    std::filesystem::remove_all("/tmp/.X11-unix");
+    checked(mkdir("/tmp/.X11-unix", 0755), "make the folder of X's socket");
+    checked(chmod("/tmp/.X11-unix", 01777), "open the folder of X's socket");
+}
+
 sockaddr internetAddress(const char *text)
 {
     return std::bit_cast<sockaddr>(sockaddr_in{.sin_family = AF_INET, .sin_addr = {inet_addr(text)}});
@@ -133,6 +154,7 @@ void bootSystem()
     // A huge allocation then meets a jail's memory limit, which can be named, and not a refusal, which cannot.
     putFile("/proc/sys/vm/overcommit_memory", "1");
     setUpIdentity();
+    prepareForDisplayServer();
     nameInputDevices();
     setUpNetwork();
 }

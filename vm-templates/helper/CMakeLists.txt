@@ -14,7 +14,7 @@ target_include_directories(glovebox_helper_parts INTERFACE ..)
 add_executable(glovebox-helper
     Activity.cpp Boot.cpp Browser.cpp Desktop.cpp Editor.cpp Forward.cpp Input.cpp Jail.cpp Journal.cpp OutputCollector.cpp Processes.cpp
     Renewal.cpp
-    Request.cpp RunCode.cpp Server.cpp Session.cpp Shell.cpp Spawn.cpp SyscallFilter.cpp Transfers.cpp Trust.cpp XConnection.cpp
+    Request.cpp RunCode.cpp Server.cpp Services.cpp Session.cpp Shell.cpp Spawn.cpp SyscallFilter.cpp Transfers.cpp Trust.cpp XConnection.cpp
     main.cpp)
 target_link_libraries(glovebox-helper
     PRIVATE glovebox_helper_parts nlohmann_json::nlohmann_json ${HELPER_LIBRARIES_STATIC_LIBRARIES})

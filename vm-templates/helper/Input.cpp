@@ -69,7 +69,11 @@ Reply Input::key(const Request &request)
         throw badInput(std::to_string(keysym) + " is not a keysym.");
     const std::lock_guard lock(m_mutex);
     attach();
-    const Stroke stroke = prepare(request, std::u32string(1, static_cast<char32_t>(keysym))).front();
+    // A key comes up as it went down, whatever Shift has done since.
+    const auto held = m_heldKeys.extract(keysym);
+    const Stroke stroke = held ? held.mapped() : strokeForKey(request, keysym);
+    if (down)
+        m_heldKeys[keysym] = stroke;
     m_spareKeys.setHeld(stroke.keycode, down);
     if (stroke.shifted && down)
         fake(XCB_KEY_PRESS, leftShiftKeycode);
@@ -98,6 +102,20 @@ Reply Input::repeat(const Request &request)
     return {};
 }
 
+Input::Stroke Input::strokeForKey(const Request &request, long long keysym)
+{
+    const bool isShiftDown =
+        m_x->ask(xcb_query_pointer, xcb_query_pointer_reply, m_x->root())->mask & XCB_MOD_MASK_SHIFT;
+    const auto withShift = isShiftDown ? request.optional<uint32_t>("shifted") : std::nullopt;
+    const std::u32string wanted(1, static_cast<char32_t>(withShift.value_or(keysym)));
+    if (!withShift)
+        return prepare(request, wanted).front();
+    // Shift would turn a key that has this character on its lower level into another. A spare key has it on both.
+    const auto fixed = m_fixedKeys.find(*withShift);
+    const bool isOnUpperLevel = fixed != m_fixedKeys.end() && fixed->second.shifted;
+    return {isOnUpperLevel ? fixed->second.keycode : prepare(request, wanted, Keys::SpareOnly).front().keycode, false};
+}
+
 void Input::attach()
 {
     if (const auto x = m_desktop.connection(); x != m_x) {
@@ -113,6 +131,7 @@ void Input::learnKeyboard()
     const xcb_keysym_t *keysyms = xcb_get_keyboard_mapping_keysyms(mapping.get());
     std::vector<uint8_t> spare;
     m_fixedKeys.clear();
+    m_heldKeys.clear();
     for (int number = firstKeycode; number <= lastKeycode; ++number, keysyms += mapping->keysyms_per_keycode) {
         const auto keycode = static_cast<uint8_t>(number);
         if (isSpare(keycode)) {
@@ -131,12 +150,12 @@ void Input::learnKeyboard()
     m_recipients.clear();
 }
 
-std::vector<Input::Stroke> Input::prepare(const Request &request, std::u32string_view keysyms)
+std::vector<Input::Stroke> Input::prepare(const Request &request, std::u32string_view keysyms, Keys keys)
 {
     std::vector<Stroke> strokes;
     std::map<uint8_t, uint32_t> changes;
     for (const char32_t keysym : keysyms) {
-        if (const auto fixed = m_fixedKeys.find(keysym); fixed != m_fixedKeys.end()) {
+        if (const auto fixed = m_fixedKeys.find(keysym); keys == Keys::Any && fixed != m_fixedKeys.end()) {
             strokes.push_back(fixed->second);
             continue;
         }

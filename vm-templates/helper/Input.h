@@ -24,10 +24,13 @@ private:
         bool shifted;
     };
 
+    enum class Keys { Any, SpareOnly };
+
+    Stroke strokeForKey(const Request &request, long long keysym);
     void attach();
     void learnKeyboard();
     /// Strokes for as many of the keysyms as there are keys for at once, and for one at least.
-    std::vector<Stroke> prepare(const Request &request, std::u32string_view keysyms);
+    std::vector<Stroke> prepare(const Request &request, std::u32string_view keysyms, Keys keys = Keys::Any);
     void remap(const std::map<uint8_t, uint32_t> &keysyms) const;
     void fake(uint8_t eventType, uint8_t detail) const;
     void toggleCapsLock() const;
@@ -36,6 +39,7 @@ private:
     std::mutex m_mutex;
     std::shared_ptr<const XConnection> m_x;
     std::map<uint32_t, Stroke> m_fixedKeys;
+    std::map<long long, Stroke> m_heldKeys;
     SpareKeys m_spareKeys{{}};
     /// The windows that may have events of spare keys still to read.
     std::set<xcb_window_t> m_recipients;

@@ -42,7 +42,7 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings)
             if (fcntl(fd, F_GETPIPE_SZ) > 0)
                 prepared &= fchown(fd, desktopUser, desktopUser) == 0;
         }
-        prepared &= setgid(desktopUser) == 0 && setuid(desktopUser) == 0;
+        prepared &= setgid(launch.group) == 0 && setuid(desktopUser) == 0;
     }
     if (prepared && (chdir(desktopHome) == 0 || chdir("/") == 0)) {
         environ = environment;

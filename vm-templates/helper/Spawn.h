@@ -10,6 +10,8 @@
 namespace glovebox::helper {
 
 inline constexpr uid_t desktopUser = 1000;
+/// Debian's "video". Only the X server is in it, which also keeps the user's programs from tracing that.
+inline constexpr gid_t displayGroup = 44;
 inline constexpr auto desktopHome = "/home/user";
 
 using Environment = std::map<std::string, std::string>;
@@ -25,6 +27,8 @@ struct Launch {
     bool asRoot = false;
     /// An open cgroup.procs, which the process joins before it runs.
     int cgroup = -1;
+    /// Unless it runs as root.
+    gid_t group = desktopUser;
 };
 
 /// A process that leads a session of its own. One that is never waited for stays a zombie.

@@ -12,6 +12,7 @@
 #include "Renewal.h"
 #include "RunCode.h"
 #include "Server.h"
+#include "Services.h"
 #include "Session.h"
 #include "Shell.h"
 #include "Transfers.h"
@@ -107,7 +108,10 @@ struct Service {
     logLine("The system is up.");
     signal(SIGPIPE, SIG_IGN);
 
-    Service session{"desktop", [&] { runSession(environment, settings.at("start")); }};
+    // The settings of a saved template may be older than these keys.
+    startServices(environment, settings.value("services", std::vector<std::string>()));
+    const SessionPlan plan{environment, settings.at("start"), settings.value("keyboard", "")};
+    Service session{"desktop", [&] { runSession(plan); }};
     session.start(0ms);
     // Held here, so that requests wait for the next server if one dies.
     const int channel = openHostChannel();

@@ -1,5 +1,6 @@
 #include "sandbox/lifecycle/SandboxVm.h"
 
+#include "base/Json.h"
 #include "base/Units.h"
 #include "http/Dialer.h"
 #include "sandbox/network/SandboxNetwork.h"
@@ -23,6 +24,26 @@ Milliseconds hostClockOffset()
                                                     std::chrono::steady_clock::now().time_since_epoch());
 }
 
+QJsonObject sessionOf(const Vm &vm)
+{
+    return parseJsonObject(vm.shape().image->session).value_or(QJsonObject());
+}
+
+bool hasUsLayout(const Vm &vm)
+{
+    return sessionOf(vm).value("keyboard").toString().isEmpty();
+}
+
+Result<> openMirrors(SandboxOptions &options, const Vm &vm, const NetworkConfig &config)
+{
+    options.mirrors = Mirrors::fromJson(sessionOf(vm).value("mirrors"));
+    // A map would lead round the company's proxy.
+    if (config.proxy)
+        options.mirrors.mapped.clear();
+    GB_LET(options.policy, withMirrors(*options.policy, options.mirrors));
+    return {};
+}
+
 } // namespace
 
 SandboxVm::SandboxVm(std::shared_ptr<SandboxContext> context, EngineClient *engine, Launcher *launcher,
@@ -40,7 +61,8 @@ SandboxVm::SandboxVm(std::shared_ptr<SandboxContext> context, EngineClient *engi
 
 Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
 {
-    GB_CO_LET(const NetworkServices services, networkServices());
+    GB_CO_LET(const NetworkConfig config, NetworkConfig::load(NetworkConfig::fileIn(m_engine->home())));
+    GB_CO_LET(const NetworkServices services, networkServices(config));
     GB_CO_TRY(co_await m_engine->call("secrets.unlock", {}, {}, cancel));
     GB_CO_LET(const Launcher::Launched launched, co_await obtain(onProgress, cancel));
     m_vm = launched.vm;
@@ -48,7 +70,9 @@ Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
     if (cancel.isCancelled())
         co_return failure(ErrorKind::Cancelled, "Cancelled.");
 
+    GB_CO_TRY(openMirrors(m_context->options, *m_vm, config));
     m_context->desktop = m_vm->desktop();
+    m_context->desktop->input().setUsLayout(hasUsLayout(*m_vm));
     m_context->desktop->setLargestPicture(m_context->options.largestPicture);
     connect(&m_context->desktop->screen(), &Screen::closed, this,
             [this](const QString &reason) { Q_EMIT lost("vm_stopped", reason); });
@@ -63,14 +87,14 @@ Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
                                          .facts = {{"image", m_vm->shape().image->hash},
                                                    {"acceleration", m_engine->acceleration().name()},
                                                    {"started_from", m_source},
+                                                   {"mirrors", m_context->options.mirrors.toJson()},
                                                    {"secrets", QJsonArray::fromStringList(m_context->options.secrets)},
                                                    {"boot_ms", qint64((uptime() - m_launchedAt).count())}}}));
     co_return {};
 }
 
-Result<NetworkServices> SandboxVm::networkServices() const
+Result<NetworkServices> SandboxVm::networkServices(const NetworkConfig &config) const
 {
-    GB_LET(const NetworkConfig config, NetworkConfig::load(NetworkConfig::fileIn(m_engine->home())));
     GB_LET(const auto dialer, Dialer::create(config, resolveWithSystem, m_enginePorts));
     GB_LET(const auto counters, NetworkCounters::map(m_engine->takeDescriptor("counters")));
     return NetworkServices{
@@ -117,6 +141,7 @@ Task<Result<>> SandboxVm::replaceWith(std::shared_ptr<Vm> vm, QSet<quint16> forw
     const auto old = std::exchange(m_vm, vm);
     old->cutLink();
     vm->moveInto(m_context->desktop);
+    m_context->desktop->input().setUsLayout(hasUsLayout(*vm));
     Result<> result = co_await m_context->network->serve(vm->link(), std::move(forwardedPorts), cancel);
     m_context->recorder->restartGuestReports();
     if (result && m_context->options.keepsDisk)

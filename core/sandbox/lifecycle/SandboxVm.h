@@ -10,6 +10,8 @@
 
 namespace glovebox {
 
+struct NetworkConfig;
+
 /// The VM of one sandbox, and those that replace it: it gives the context its desktop and its network, which then stay.
 class SandboxVm : public QObject {
     Q_OBJECT
@@ -51,7 +53,7 @@ Q_SIGNALS:
 private:
     Task<Result<Launcher::Launched>> obtain(ProgressHandler onProgress, CancelToken cancel);
     Task<Result<>> keepDisk(bool isFinal);
-    Result<NetworkServices> networkServices() const;
+    Result<NetworkServices> networkServices(const NetworkConfig &config) const;
     void sampleUsage();
     void checkDiskLimit();
     /// Why the disk may not be as large as it is, if so.

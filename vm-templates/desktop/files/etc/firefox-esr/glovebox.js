@@ -52,4 +52,3 @@ pref("widget.gtk.overlay-scrollbars.enabled", false);
 
 // An emulated CPU takes seconds to start each process.
 pref("dom.ipc.processPrelaunch.enabled", false);
-pref("fission.autostart", false);
