@@ -120,6 +120,10 @@ describe("a template's choices", () => {
     write("templates/guest-choices/files/etc/init.d/slow", '#!/bin/sh\nsleep 3\necho "$1 $(id -un) $(pgrep -c Xorg)" >> /run/slow\n');
     sandbox = await start("guest-choices", "locked");
   });
+  after(async () => {
+    await engine.run("rm", sandbox.id);
+    await engine.run("template", "rm", "guest-choices");
+  });
 
   it("has Debian 13, the language and the time zone", async () => {
     assert.match(await output("cat /etc/debian_version"), /^13\./);
@@ -149,7 +153,6 @@ describe("a template's choices", () => {
   });
 
   it("names a choice that Debian does not have", async () => {
-    await engine.run("rm", sandbox.id);
     for (const [line, message] of [['keyboard = "de(none)"', /no keyboard layout "de\(none\)"/], ['timezone = "Europe/Atlantis"', /no time zone "Europe\/Atlantis"/]]) {
       write("templates/guest-mistake/template.toml", line);
       await assert.rejects(engine.run("template", "build", "guest-mistake"), message);

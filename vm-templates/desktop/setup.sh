@@ -14,3 +14,5 @@ while kill -0 "$firefox" 2>/dev/null && [ -z "$(find /home/user -name 'scriptCac
 done
 kill "$firefox" 2>/dev/null || true
 wait "$firefox" || true
+# With this mark, the next start would take this one for a crash and throw that cache away.
+find /home/user -name .startup-incomplete -delete
