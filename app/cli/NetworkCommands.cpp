@@ -7,6 +7,8 @@ namespace glovebox {
 
 namespace {
 
+constexpr auto costOfTunnel = "Changes there are then neither held nor logged, and secrets do not work there.";
+
 void printRefusedWrites(const Invocation &invocation, const QJsonArray &writes)
 {
     const auto row = [](const QJsonObject &write) -> QStringList {
@@ -51,6 +53,13 @@ Task<Result<int>> listHostsCommand(Invocation invocation)
     };
     Table{{"HOST", "ALLOWED", "DENIED", "SENT", "RECEIVED", "LATEST"}, row, "The sandbox has tried no host."}.print(
         state.json["hosts"].toArray(), invocation.json);
+    for (const auto &host : state.json["hosts"].toArray()) {
+        const QString name = formatted("%1:%2", host[u"host"].toString(), host[u"port"].toInt());
+        const QStringList command = invocation.hostArguments()
+                                    << "network" << "tunnel" << invocation.value("ID") << name;
+        if (host[u"can_tunnel"].toBool() && !invocation.json)
+            printNote(formatted("To stop inspecting %1: glovebox %2. %3", name, shellLine(command), costOfTunnel));
+    }
     // With --json, each line is a host.
     if (const QJsonArray writes = state.json["refused_writes"].toArray(); !writes.isEmpty() && !invocation.json) {
         printLine({});
@@ -83,6 +92,17 @@ Task<Result<int>> allowHostCommand(Invocation invocation)
     co_return ExitDone;
 }
 
+Task<Result<int>> tunnelHostCommand(Invocation invocation)
+{
+    GB_CO_LET(const HostPattern host, HostPattern::parse(invocation.value("HOST")));
+    if (host.isWildcard())
+        co_return badInput("Name one host.");
+    GB_CO_TRY(co_await invocation.callAboutSandbox("network.tunnel", {{"host", host.toString()}}));
+    if (!invocation.json)
+        printNote(formatted("%1 is no longer inspected. %2", host.toString(), costOfTunnel));
+    co_return ExitDone;
+}
+
 Task<Result<int>> revokeGrantCommand(Invocation invocation)
 {
     GB_CO_TRY(co_await invocation.callAboutSandbox("network.revoke", {{"grant", invocation.value("GRANT")}}));
@@ -104,6 +124,10 @@ Commands networkCommands()
              {id, Option::argument("HOST", "A host, HOST:PORT or a URL"),
               Option::flag("--site", "Open its whole site")},
              allowHostCommand},
+            {"tunnel",
+             "Stop inspecting a host until the policy is reloaded, which lets its writes through unseen",
+             {id, Option::argument("HOST", "A host, HOST:PORT or a URL")},
+             tunnelHostCommand},
             {"refused", "List the background writes that were refused", {id}, listRefusedWritesCommand},
             {"allow-write",
              "Allow background writes like one that was refused",

@@ -23,7 +23,7 @@ bool onlyWatchesOrDecides(const QString &method, const QJsonObject &params)
 /// Those that answer a request, let through what would have raised one, or undo a person's stop.
 bool takesDecision(const QString &method)
 {
-    static const QStringList methods{"approval.decide", "network.allow",  "network.allow_write",
+    static const QStringList methods{"approval.decide", "network.allow",  "network.allow_write", "network.tunnel",
                                      "policy.reload",   "control.resume", "control.release"};
     return methods.contains(method);
 }
@@ -36,7 +36,8 @@ bool isForSandbox(const QString &method)
             "sandbox.describe sandbox.remove sandbox.screenshot sandbox.act sandbox.perform sandbox.exec "
             "sandbox.exec_input sandbox.rewind sandbox.reset sandbox.keep screen.watch events.watch checkpoint.take "
             "checkpoint.remove control.take control.pause control.resume control.input network.list network.watch "
-            "network.allow network.allow_write network.revoke policy.reload clipboard.write clipboard.read "
+            "network.allow network.allow_write network.revoke network.tunnel policy.reload clipboard.write "
+            "clipboard.read "
             "files.write files.read downloads.list downloads.collect downloads.collected mcp.attach")
             .split(' ');
     return methods.contains(method);

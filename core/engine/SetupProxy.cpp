@@ -21,18 +21,9 @@ struct SetupConnection {
     CancelToken cancel;
 };
 
-/// A destination is checked here too, since behind an upstream proxy nothing is resolved.
-Task<Result<Destination>> locatePublic(std::shared_ptr<const Dialer> dialer, QByteArray untrusted, quint16 usualPort)
-{
-    GB_CO_LET(const Endpoint endpoint, Endpoint::parse(QString::fromLatin1(untrusted), usualPort));
-    if (isLocalHost(endpoint.host))
-        co_return failure(ErrorKind::Refused, "%1 is a local or private address.", endpoint.host);
-    co_return co_await dialer->locate(endpoint, std::nullopt);
-}
-
 Task<Result<>> relaySetupTunnel(SetupConnection connection, HttpHead request)
 {
-    GB_CO_LET(const Destination destination, co_await locatePublic(connection.dialer, request.target, httpsPort));
+    GB_CO_LET(const Destination destination, co_await connection.dialer->locatePublic(request.target, httpsPort));
     GB_CO_LET(const Upstream server,
               co_await connection.dialer->connect(destination, Dialer::Protocol::Raw, connection.cancel));
     GB_CO_TRY(co_await connection.client->write("HTTP/1.1 200 OK\r\n\r\n"));
@@ -46,7 +37,7 @@ Task<Result<>> relaySetupRequest(SetupConnection connection, HttpHead request, H
     if (!url || url->scheme != "http")
         co_return badInput("A proxy takes CONNECT, or a request for an http:// address.");
     const QByteArray &authority = url->authority;
-    GB_CO_LET(const Destination destination, co_await locatePublic(connection.dialer, authority, httpPort));
+    GB_CO_LET(const Destination destination, co_await connection.dialer->locatePublic(authority, httpPort));
     GB_CO_LET(const Upstream server,
               co_await connection.dialer->connect(destination, Dialer::Protocol::Http, connection.cancel));
 

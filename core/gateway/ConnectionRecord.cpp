@@ -114,6 +114,8 @@ QJsonObject ConnectionOutcome::toJson() const
         json["status"] = status;
     if (!error.isEmpty())
         json["error"] = error;
+    if (metBotCheck)
+        json["bot_check"] = true;
     return json;
 }
 

@@ -98,6 +98,8 @@ struct ConnectionOutcome {
     int status = 0;
     QString error;
     std::optional<Body> body;
+    /// The server answered with a test for robots.
+    bool metBotCheck = false;
 
     QJsonObject toJson() const;
 };

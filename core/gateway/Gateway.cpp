@@ -88,6 +88,14 @@ Task<> Gateway::serve(std::shared_ptr<Connection> connection)
     m_connectionEnded.notify();
 }
 
+qsizetype Gateway::streamCount() const
+{
+    qsizetype count = 0;
+    for (const auto &connection : m_connections)
+        count += connection->streamCount();
+    return count;
+}
+
 Task<> Gateway::waitUntilIdle(Milliseconds timeout)
 {
     const auto self = shared_from_this();

@@ -61,6 +61,10 @@ public:
     /// For work in proportion to what a guest or a server has sent.
     Worker &parser() { return m_parser; }
     BufferBudget &buffers() { return m_buffers; }
+    /// For what servers may send ahead of the guest's reading, over HTTP/2.
+    BufferBudget &replyWindows() { return m_replyWindows; }
+    /// The streams of HTTP/2 that are open, in all connections.
+    qsizetype streamCount() const;
 
 private:
     Task<> serve(std::shared_ptr<Connection> connection);
@@ -76,6 +80,7 @@ private:
     qint64 m_attempts = 0;
     BlindSpots m_blindSpots;
     BufferBudget m_buffers{64 * MiB};
+    BufferBudget m_replyWindows{32 * MiB};
     int m_unwrittenRecords = 0;
     bool m_suspended = false;
     bool m_stopped = false;

@@ -1,14 +1,11 @@
 #include "http/Dialer.h"
 
+#include "base/Url.h"
 #include "http/HttpReader.h"
-#include "http/TlsStream.h"
 
 #include <QHostInfo>
 #include <QNetworkInterface>
-
-#include <openssl/err.h>
-#include <openssl/pem.h>
-#include <openssl/ssl.h>
+#include <QScopeGuard>
 
 namespace glovebox {
 
@@ -33,6 +30,26 @@ bool isThisMachine(const QString &text)
            QNetworkInterface::allAddresses().contains(address);
 }
 
+/// It names the range and not the address, which is none of the guest's business.
+Failure privateAddressRefusal(const QString &host, const QStringList &answers, const QStringList &ownAddresses)
+{
+    for (const QString &range : openableRanges) {
+        if (!isAddress(host) &&
+            !reachableAddresses(answers, ownAddresses, {QHostAddress::parseSubnet(range)}).isEmpty())
+            return failure(ErrorKind::Refused,
+                           "%1 leads to a local or private address. If a VPN answers so, the operator can add "
+                           "resolved_ranges = [\"%2\"] to network.toml, which opens that range to new sandboxes.",
+                           host, range);
+    }
+    return failure(ErrorKind::Refused, "%1 leads to a local or private address.", host);
+}
+
+Task<> abortAfter(std::shared_ptr<Socket> socket, Milliseconds time, CancelToken done)
+{
+    if (co_await sleepFor(time, done))
+        socket->abort();
+}
+
 } // namespace
 
 Task<Result<QStringList>> resolveWithSystem(QString name)
@@ -46,13 +63,15 @@ Task<Result<QStringList>> resolveWithSystem(QString name)
     co_return addressTexts(info.addresses());
 }
 
-QStringList reachableAddresses(const QStringList &untrustedAnswers, const QStringList &ownAddresses)
+QStringList reachableAddresses(const QStringList &untrustedAnswers, const QStringList &ownAddresses,
+                               const QList<AddressRange> &opened)
 {
     QStringList ipv4;
     QStringList ipv6;
     for (const QString &answer : untrustedAnswers) {
         const auto address = canonicalHost(answer);
-        if (address && isAddress(*address) && !isLocalHost(*address) && !ownAddresses.contains(*address))
+        if (address && isAddress(*address) && (!isLocalHost(*address) || isOpenedBy(opened, *address)) &&
+            !ownAddresses.contains(*address))
             (address->contains(':') ? ipv6 : ipv4) += *address;
     }
     return ipv4.mid(0, maxAddressesTried / 2) + ipv6.mid(0, maxAddressesTried / 2);
@@ -62,20 +81,7 @@ Result<std::shared_ptr<Dialer>> Dialer::create(NetworkConfig config, Resolver re
                                                std::shared_ptr<const QSet<quint16>> enginePorts)
 {
     auto dialer = std::make_shared<Dialer>();
-    dialer->m_clientContext.reset(SSL_CTX_new(TLS_client_method()));
-    SSL_CTX *const context = dialer->m_clientContext.get();
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
-    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-    // The folder is read as needed, where the bundle would be parsed whole on the event loop.
-    SSL_CTX_set_default_verify_dir(context);
-
-    const QByteArray &roots = config.trustedRoots;
-    const OpenSslPointer<BIO> input(BIO_new_mem_buf(roots.constData(), static_cast<int>(roots.size())));
-    for (qsizetype left = roots.count("-----BEGIN CERTIFICATE-----"); left > 0; --left) {
-        const OpenSslPointer<X509> root(PEM_read_bio_X509(input.get(), nullptr, nullptr, nullptr));
-        if (!root || X509_STORE_add_cert(SSL_CTX_get_cert_store(context), root.get()) != 1)
-            return badInput("A certificate in trusted_roots is damaged: %1.", takeOpenSslError());
-    }
+    GB_LET(dialer->m_tls, TlsClient::create(config.trustedRoots));
     dialer->m_config = std::move(config);
     dialer->m_resolver = std::move(resolver);
     dialer->m_enginePorts = std::move(enginePorts);
@@ -93,14 +99,50 @@ Task<Result<Destination>> Dialer::locate(Endpoint endpoint, std::optional<Route>
     if (route && m_enginePorts->contains(next.port) && std::ranges::any_of(addresses, isThisMachine))
         co_return failure(ErrorKind::Refused, "The map leads to the engine's own port.");
     // The operator chose a route's target and the proxy; any other answer may be an attacker's.
-    if (!route && !viaProxy)
-        addresses = reachableAddresses(addresses, addressTexts(QNetworkInterface::allAddresses()));
-    if (addresses.isEmpty())
-        co_return failure(ErrorKind::Refused, "%1 leads to a local or private address.", next.host);
-    co_return Destination{endpoint, addresses, next.port, viaProxy, route && route->isPlain};
+    const QStringList own = addressTexts(QNetworkInterface::allAddresses());
+    const QStringList reachable =
+        route || viaProxy ? addresses
+                          : reachableAddresses(addresses, own,
+                                               isAddress(next.host) ? QList<AddressRange>() : m_config.resolvedRanges);
+    if (reachable.isEmpty())
+        co_return privateAddressRefusal(next.host, addresses, own);
+    co_return Destination{endpoint, reachable, next.port, viaProxy, route && route->isPlain};
+}
+
+Task<Result<Destination>> Dialer::locatePublic(QByteArray untrustedAuthority, quint16 usualPort) const
+{
+    GB_CO_LET(const Endpoint endpoint, Endpoint::parse(QString::fromLatin1(untrustedAuthority), usualPort));
+    if (isLocalHost(endpoint.host))
+        co_return failure(ErrorKind::Refused, "%1 is a local or private address.", endpoint.host);
+    co_return co_await locate(endpoint, std::nullopt);
 }
 
 Task<Result<Upstream>> Dialer::connect(Destination destination, Protocol protocol, CancelToken cancel) const
+{
+    constexpr qsizetype maxFetchedIssuers = 3;
+    const QString &host = destination.endpoint.host;
+    for (QByteArrayList fetched;;) {
+        GB_CO_LET(const auto socket, co_await dial(destination, protocol, cancel));
+        if (protocol == Protocol::Raw || protocol == Protocol::Http || destination.isPlain)
+            co_return Upstream{socket, socket};
+        QByteArray missing;
+        const auto secured =
+            co_await m_tls->handshake(socket, host, protocol == Protocol::Https ? onlyHttp1 : http2OrHttp1, &missing);
+        if (secured)
+            co_return Upstream{socket, *secured, (*secured)->carriesHttp2()};
+
+        const Failure unverified = within("Cannot verify the server of " + host, secured.error());
+        if (missing.isEmpty() || fetched.contains(missing) || fetched.size() == maxFetchedIssuers)
+            co_return unverified;
+        const auto issuer = co_await fetchIssuer(missing, cancel);
+        if (!issuer)
+            co_return within(unverified.value().message + " The missing certificate was not fetched", issuer.error());
+        m_tls->addIssuers(missing, *issuer);
+        fetched += missing;
+    }
+}
+
+Task<Result<std::shared_ptr<Socket>>> Dialer::dial(Destination destination, Protocol protocol, CancelToken cancel) const
 {
     Result<std::shared_ptr<Socket>> socket;
     for (const QString &address : std::as_const(destination.addresses)) {
@@ -110,17 +152,11 @@ Task<Result<Upstream>> Dialer::connect(Destination destination, Protocol protoco
         if (socket)
             break;
     }
-    if (!socket)
-        co_return destination.viaProxy ? within("The upstream proxy is down", socket.error()) : Failure(socket.error());
-    if (destination.viaProxy && protocol != Protocol::Http)
+    if (!socket && destination.viaProxy)
+        co_return within("The upstream proxy is down", socket.error());
+    if (socket && destination.viaProxy && protocol != Protocol::Http)
         GB_CO_TRY(co_await openProxyTunnel(*socket, destination.endpoint));
-    if (protocol != Protocol::Https || destination.isPlain)
-        co_return Upstream{*socket, *socket};
-
-    const auto secured = co_await TlsStream::handshake(*socket, clientSessionFor(destination.endpoint.host));
-    if (!secured)
-        co_return within("Cannot verify the server of " + destination.endpoint.host, secured.error());
-    co_return Upstream{*socket, *secured};
+    co_return socket;
 }
 
 Task<Result<>> Dialer::openProxyTunnel(std::shared_ptr<Socket> proxy, Endpoint endpoint) const
@@ -137,18 +173,38 @@ Task<Result<>> Dialer::openProxyTunnel(std::shared_ptr<Socket> proxy, Endpoint e
     co_return {};
 }
 
-OpenSslPointer<SSL> Dialer::clientSessionFor(const QString &host) const
+/// The address is the word of a server that has not been verified, so no map applies, and only port 80 is dialled.
+Task<Result<QByteArray>> Dialer::fetchIssuer(QByteArray untrustedAddress, CancelToken cancel) const
 {
-    OpenSslPointer<SSL> session(SSL_new(m_clientContext.get()));
-    QByteArray name = host.toLatin1();
-    if (isAddress(host)) {
-        X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session.get()), name.constData());
-    } else {
-        SSL_set_tlsext_host_name(session.get(), name.data());
-        SSL_set1_host(session.get(), name.constData());
+    constexpr qsizetype largestIssuer = 64 * KiB;
+    const auto url = Url::parse(untrustedAddress);
+    if (!url || std::ranges::any_of(untrustedAddress, [](char c) { return c <= ' ' || c > '~'; }))
+        co_return failure("Its address is malformed.");
+    GB_CO_LET(const Destination destination, co_await locatePublic(url->authority, httpPort));
+    if (destination.endpoint.port != httpPort)
+        co_return failure("Its address has an unusual port.");
+    GB_CO_LET(const auto socket, co_await dial(destination, Protocol::Http, cancel));
+    const CancelToken done;
+    const auto stopTimer = qScopeGuard([done] { done.cancel(); });
+    detach(abortAfter(socket, 10s, done));
+
+    const QByteArray host = destination.endpoint.urlHost().toLatin1();
+    HttpHead request{.method = "GET",
+                     .target = (destination.viaProxy ? "http://" + host : QByteArray()) + url->target(),
+                     .headers = {{"Host", host}, {"Connection", "close"}}};
+    if (destination.viaProxy && !m_config.proxyAuthorization.isEmpty())
+        request.set("Proxy-Authorization", m_config.proxyAuthorization);
+    GB_CO_TRY(co_await socket->write(request.serialised()));
+    HttpReader reader(socket, HttpReader::Kind::Reply);
+    GB_CO_LET(const HttpHead reply, co_await reader.readHead());
+    QByteArray content;
+    while (reply.status == 200 && !reader.isDone() && content.size() <= largestIssuer) {
+        GB_CO_LET(const QByteArray piece, co_await reader.readBody());
+        content += piece;
     }
-    SSL_set_connect_state(session.get());
-    return session;
+    if (content.isEmpty() || content.size() > largestIssuer)
+        co_return failure("%1 answered with status %2, and no certificate.", host, reply.status);
+    co_return content;
 }
 
 } // namespace glovebox

@@ -6,6 +6,8 @@
 
 namespace glovebox {
 
+using HttpHeaders = QList<std::pair<QByteArray, QByteArray>>;
+
 /// The start line and headers of a request or a reply. Header names ignore case.
 struct HttpHead {
     QByteArray method;
@@ -14,7 +16,7 @@ struct HttpHead {
     int status = 0;
     QByteArray reason;
     bool isHttp10 = false;
-    QList<std::pair<QByteArray, QByteArray>> headers;
+    HttpHeaders headers;
 
     QByteArrayList values(const QByteArray &name) const;
     /// All values, joined with commas.
@@ -24,6 +26,7 @@ struct HttpHead {
     void remove(const QByteArray &name);
     void set(const QByteArray &name, const QByteArray &value);
 
+    bool isGrpc() const { return value("Content-Type").startsWith("application/grpc"); }
     bool keepsAlive() const;
     /// Removes the headers that concern only the connection that they came on.
     void removeConnectionHeaders();

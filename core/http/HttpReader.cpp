@@ -4,6 +4,7 @@
 #define BOOST_DISABLE_ASSERTS
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
+#include <boost/version.hpp>
 
 namespace glovebox {
 
@@ -102,6 +103,9 @@ private:
     {
         return on_body_impl(data, error);
     }
+#if BOOST_VERSION >= 109000
+    void on_trailer_field_impl(http::field, BeastText, BeastText, BeastError &) override {}
+#endif
     void on_header_impl(BeastError &) override {}
     void on_body_init_impl(const boost::optional<std::uint64_t> &, BeastError &) override {}
     void on_chunk_header_impl(std::uint64_t, BeastText, BeastError &) override {}
@@ -114,7 +118,7 @@ private:
 } // namespace
 
 HttpReader::HttpReader(std::shared_ptr<Stream> stream, Kind kind, quint32 maxHeadLength)
-    : m_stream(std::move(stream)), m_maxHeadLength(maxHeadLength)
+    : m_stream(std::move(stream)), m_maxHeadLength(maxHeadLength), m_isAtStatusLine(kind != Kind::Request)
 {
     if (kind == Kind::Request)
         m_parser = std::make_unique<BeastParser<true>>(false, maxHeadLength);
@@ -138,6 +142,12 @@ Task<Result<>> HttpReader::advance(Milliseconds timeout)
             co_return failure(started ? ErrorKind::Failed : ErrorKind::NotFound, "The connection ended early.");
         }
         m_pending += bytes;
+    }
+    // Browsers take a status line that ends with its code.
+    if (constexpr qsizetype afterCode = 12; m_isAtStatusLine && m_pending.size() > afterCode) {
+        m_isAtStatusLine = false;
+        if (m_pending.at(afterCode) == '\r')
+            m_pending.insert(afterCode, ' ');
     }
     BeastError error;
     m_pending.remove(0, static_cast<qsizetype>(m_parser->feed(m_pending, error)));

@@ -36,6 +36,7 @@ private:
     QByteArray m_pending;
     bool m_needsMore = true;
     quint32 m_maxHeadLength;
+    bool m_isAtStatusLine;
     bool m_wasOverlong = false;
 };
 

@@ -11,6 +11,32 @@
 
 namespace glovebox {
 
+namespace {
+
+Result<AddressRange> readRange(const TomlValue &value)
+{
+    GB_LET(const QString text, value.toText());
+    const AddressRange range = QHostAddress::parseSubnet(text.trimmed());
+    const auto holdsIt = [&range](const QString &openable) {
+        const AddressRange whole = QHostAddress::parseSubnet(openable);
+        return range.first.isInSubnet(whole) && range.second >= whole.second;
+    };
+    if (std::ranges::none_of(openableRanges, holdsIt))
+        return value.error(formatted("Expected one of these ranges, or a part of one: %1.", openableRanges.join(", ")));
+    return range;
+}
+
+} // namespace
+
+bool isOpenedBy(const QList<AddressRange> &ranges, const QString &address)
+{
+    static const QStringList metadataServices{"100.100.100.200", "fd00:ec2::254", "fd20:ce::254"};
+    const auto holdsIt = [parsed = QHostAddress(address)](const AddressRange &range) {
+        return parsed.isInSubnet(range);
+    };
+    return !metadataServices.contains(address) && std::ranges::any_of(ranges, holdsIt);
+}
+
 Result<NetworkConfig> NetworkConfig::load(const QString &file)
 {
     NetworkConfig config;
@@ -18,7 +44,7 @@ Result<NetworkConfig> NetworkConfig::load(const QString &file)
         return config;
     GB_LET(const QByteArray content, readFile(file, MiB));
     GB_LET(const TomlValue root, TomlValue::parse(content, file));
-    GB_TRY(root.expectTable({"proxy", "trusted_roots"}));
+    GB_TRY(root.expectTable({"proxy", "trusted_roots", "resolved_ranges"}));
 
     if (const TomlValue proxy = root["proxy"]; proxy.isPresent()) {
         GB_LET(const QString text, proxy.toText());
@@ -43,6 +69,9 @@ Result<NetworkConfig> NetworkConfig::load(const QString &file)
         if (!pem->contains("-----BEGIN CERTIFICATE-----"))
             return item.error(formatted("%1 holds no certificate in PEM format.", inQuotes(path)));
         config.trustedRoots += pem->toUtf8() + '\n';
+    }
+    for (const TomlValue &item : root["resolved_ranges"].oneOrMany()) {
+        GB_LET(config.resolvedRanges.emplace_back(), readRange(item));
     }
     return config;
 }

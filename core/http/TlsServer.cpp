@@ -7,17 +7,16 @@ namespace glovebox {
 
 namespace {
 
-int chooseHttp1(SSL *, const unsigned char **chosen, unsigned char *chosenSize, const unsigned char *offered,
-                unsigned offeredSize, void *)
+int chooseProtocol(SSL *, const unsigned char **chosen, unsigned char *chosenSize, const unsigned char *offered,
+                   unsigned offeredSize, void *context)
 {
-    for (unsigned at = 0; at < offeredSize && at + 1 + offered[at] <= offeredSize; at += 1 + offered[at]) {
-        if (QByteArrayView(offered + at + 1, offered[at]) == "http/1.1") {
-            *chosen = offered + at + 1;
-            *chosenSize = offered[at];
-            return SSL_TLSEXT_ERR_OK;
-        }
-    }
-    return SSL_TLSEXT_ERR_ALERT_FATAL;
+    const QByteArrayView own = *static_cast<const QByteArrayView *>(context);
+    unsigned char *found = nullptr;
+    if (SSL_select_next_proto(&found, chosenSize, reinterpret_cast<const unsigned char *>(own.data()),
+                              static_cast<unsigned>(own.size()), offered, offeredSize) != OPENSSL_NPN_NEGOTIATED)
+        return SSL_TLSEXT_ERR_ALERT_FATAL;
+    *chosen = found;
+    return SSL_TLSEXT_ERR_OK;
 }
 
 } // namespace
@@ -32,7 +31,7 @@ Result<OpenSslPointer<SSL>> TlsServer::makeSession(const QString &host)
     constexpr size_t maxIdentities = 2000;
     if (!m_context) {
         m_context.reset(SSL_CTX_new(TLS_server_method()));
-        SSL_CTX_set_alpn_select_cb(m_context.get(), chooseHttp1, nullptr);
+        SSL_CTX_set_alpn_select_cb(m_context.get(), chooseProtocol, &m_protocols);
         SSL_CTX_set_session_cache_mode(m_context.get(), SSL_SESS_CACHE_OFF);
         SSL_CTX_set_options(m_context.get(), SSL_OP_NO_TICKET);
         SSL_CTX_set_num_tickets(m_context.get(), 0);

@@ -2,7 +2,7 @@
 
 #include "base/Result.h"
 #include "base/Worker.h"
-#include "http/OpenSsl.h"
+#include "http/TlsStream.h"
 
 #include <map>
 
@@ -14,7 +14,10 @@ public:
     /// Gives a key and its certificate as PEM. It runs on a worker.
     using Issuer = std::function<Result<QByteArray>(const QString &host)>;
 
-    explicit TlsServer(Issuer issuer) : m_issuer(std::move(issuer)) {}
+    explicit TlsServer(Issuer issuer, QByteArrayView protocols = http2OrHttp1)
+        : m_issuer(std::move(issuer)), m_protocols(protocols)
+    {
+    }
 
     /// `host` is canonical. This object outlives the task.
     Task<Result<OpenSslPointer<SSL>>> sessionFor(QString host);
@@ -29,6 +32,7 @@ private:
 
     // Used on the worker alone.
     Issuer m_issuer;
+    QByteArrayView m_protocols;
     OpenSslPointer<SSL_CTX> m_context;
     std::map<QString, Identity> m_identities;
     Worker m_worker;

@@ -53,8 +53,8 @@ TlsStream::TlsStream(std::shared_ptr<Stream> transport, OpenSslPointer<SSL> sess
     SSL_set_options(m_session.get(), SSL_OP_NO_RENEGOTIATION);
 }
 
-Task<Result<std::shared_ptr<Stream>>> TlsStream::handshake(std::shared_ptr<Stream> transport,
-                                                           OpenSslPointer<SSL> session)
+Task<Result<std::shared_ptr<TlsStream>>> TlsStream::handshake(std::shared_ptr<Stream> transport,
+                                                              OpenSslPointer<SSL> session)
 {
     SSL *const ssl = session.get();
     const auto stream = std::make_shared<TlsStream>(std::move(transport), std::move(session));
@@ -73,6 +73,14 @@ Task<Result<std::shared_ptr<Stream>>> TlsStream::handshake(std::shared_ptr<Strea
         if (!more)
             co_return failure("the peer hung up.");
     }
+}
+
+bool TlsStream::carriesHttp2() const
+{
+    const unsigned char *name = nullptr;
+    unsigned size = 0;
+    SSL_get0_alpn_selected(m_session.get(), &name, &size);
+    return QByteArrayView(name, size) == "h2";
 }
 
 Task<Result<>> TlsStream::sendRecords()

@@ -5,12 +5,19 @@
 
 namespace glovebox {
 
+// The lists of protocols that a handshake can offer, as TLS spells them.
+inline constexpr QByteArrayView onlyHttp1{"\x08http/1.1"};
+inline constexpr QByteArrayView http2OrHttp1{"\x02h2\x08http/1.1"};
+
 class TlsStream : public Stream {
 public:
     TlsStream(std::shared_ptr<Stream> transport, OpenSslPointer<SSL> session);
 
-    static Task<Result<std::shared_ptr<Stream>>> handshake(std::shared_ptr<Stream> transport,
-                                                           OpenSslPointer<SSL> session);
+    static Task<Result<std::shared_ptr<TlsStream>>> handshake(std::shared_ptr<Stream> transport,
+                                                              OpenSslPointer<SSL> session);
+
+    /// Whether the handshake agreed on HTTP/2.
+    bool carriesHttp2() const;
 
     Task<Result<>> write(QByteArray bytes) override;
     Task<> finishWriting() override;

@@ -84,6 +84,11 @@ Result<std::shared_ptr<const Policy>> withAllowed(const Policy &policy, const En
     return wider;
 }
 
+Result<std::shared_ptr<const Policy>> withTunnel(const Policy &policy, const Endpoint &endpoint)
+{
+    return policy.amended("tunnel", ("network.tunnel = " + tomlList({endpoint.toString()})).toUtf8());
+}
+
 std::optional<NetworkUse> NetworkUse::fromEvent(const QJsonObject &untrusted)
 {
     const auto host = canonicalHost(untrusted["host"].toString());

@@ -15,6 +15,9 @@ Result<std::shared_ptr<const Policy>> withAccess(const Policy &policy, const QSt
 /// Also allows one endpoint, or its whole site. Fails if the policy would still keep it closed.
 Result<std::shared_ptr<const Policy>> withAllowed(const Policy &policy, const Endpoint &endpoint, bool wholeSite);
 
+/// No longer inspects one endpoint. Fails if a rule needs to read its requests.
+Result<std::shared_ptr<const Policy>> withTunnel(const Policy &policy, const Endpoint &endpoint);
+
 /// Something that a session was allowed to send.
 struct NetworkUse {
     Endpoint endpoint;

@@ -55,6 +55,17 @@ bool onlyNegotiatesFetch(const QByteArray &body)
     return true;
 }
 
+/// What `npm install` sends to learn of advisories: each package's name, with its versions.
+bool onlyListsVersions(const QByteArray &body)
+{
+    static const QRegularExpression version(R"(\A\d+\.\d+\.\d+([-+][\w.+-]{1,64})?\z)");
+    const auto packages = parseJsonObject(body);
+    const auto areVersions = [](const QJsonValue &list) {
+        return list.isArray() && toStringList(list).filter(version).size() == list.toArray().size();
+    };
+    return packages && std::all_of(packages->begin(), packages->end(), areVersions);
+}
+
 } // namespace
 
 QString normalisedPath(const QByteArray &rawPath, bool &ambiguous)
@@ -121,7 +132,8 @@ void Request::readHeader(const QByteArray &name, const QByteArray &value)
 
 void Request::readBody(const QByteArray &contentType, const QByteArray &body)
 {
-    if (body.isEmpty() || (isSentAsGitFetch(contentType) && onlyNegotiatesFetch(body)))
+    if (body.isEmpty() || (isSentAsGitFetch(contentType) && onlyNegotiatesFetch(body)) ||
+        (isSentAsNpmAudit(*this, contentType) && onlyListsVersions(body)))
         return;
     const auto found = bodyFields(contentType, body);
     addFields(*this, found);
@@ -143,6 +155,11 @@ void Request::leaveBodyUnopened(const QByteArray &contentType, const QByteArray 
 bool Request::isSentAsGitFetch(const QByteArray &contentType) const
 {
     return contentType == "application/x-git-upload-pack-request" && path.endsWith("/git-upload-pack");
+}
+
+bool isSentAsNpmAudit(const Request &request, const QByteArray &contentType)
+{
+    return contentType == "application/json" && request.path.endsWith("/-/npm/v1/security/advisories/bulk");
 }
 
 QStringList Request::possibleMethods() const

@@ -10,4 +10,6 @@ Result<QList<Field>> formFields(const QByteArray &untrusted);
 /// From a form, multipart or JSON body. Fails on whatever a server might read differently.
 Result<QList<Field>> bodyFields(const QByteArray &contentType, const QByteArray &untrusted);
 
+bool isSentAsNpmAudit(const Request &request, const QByteArray &contentType);
+
 } // namespace glovebox

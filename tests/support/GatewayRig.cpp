@@ -62,7 +62,7 @@ GatewayRig::GatewayRig(const QString &policy, bool serverIsProxy)
         return sent;
     };
     const NetworkServices services{
-        tlsServerOf(authority),
+        tlsServerOf(authority, http2OrHttp1),
         Dialer::create(config, std::bind_front(resolveToLoopback, &lookups), enginePorts).value(), secretsAsSent,
         NetworkCounters::map().value()};
     if (!writeFile(folder.filePath("roots.pem"), config.trustedRoots + authority->certificatePem()))

@@ -63,9 +63,9 @@ LoopbackListener::LoopbackListener(std::function<void(int)> accept) : m_accept(s
         qFatal("Cannot listen on loopback.");
 }
 
-std::shared_ptr<TlsServer> tlsServerOf(const std::shared_ptr<CertificateAuthority> &authority)
+std::shared_ptr<TlsServer> tlsServerOf(const std::shared_ptr<CertificateAuthority> &authority, QByteArrayView protocols)
 {
-    return std::make_shared<TlsServer>(std::bind_front(&CertificateAuthority::issue, authority));
+    return std::make_shared<TlsServer>(std::bind_front(&CertificateAuthority::issue, authority), protocols);
 }
 
 QByteArray httpReply(const QByteArray &body, const QByteArray &headers, const QByteArray &status)

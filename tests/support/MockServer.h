@@ -21,7 +21,8 @@ private:
     std::function<void(int)> m_accept;
 };
 
-std::shared_ptr<TlsServer> tlsServerOf(const std::shared_ptr<CertificateAuthority> &authority);
+std::shared_ptr<TlsServer> tlsServerOf(const std::shared_ptr<CertificateAuthority> &authority,
+                                       QByteArrayView protocols = onlyHttp1);
 
 struct ReceivedRequest {
     HttpHead head;

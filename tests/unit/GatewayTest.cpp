@@ -90,9 +90,8 @@ private Q_SLOTS:
               "Content-Length: 1\r\nContent-Length: 2\r\n", "A : b\r\n", "A: b\nC: d\r\n"})
             VERIFY_CONTAINS(
                 finish(rig.exchange("good.test:80", httpRequest("POST /", "good.test", headers) + "0\r\n\r\n")), "403");
-        for (const QByteArray &other :
-             {httpRequest("CONNECT bad.test:443", "good.test"), QByteArray("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")})
-            VERIFY_CONTAINS(finish(rig.exchange("good.test:80", other)), "network.protocol");
+        VERIFY_CONTAINS(finish(rig.exchange("good.test:80", httpRequest("CONNECT bad.test:443", "good.test"))),
+                        "network.protocol");
         QCOMPARE(rig.server->connections, 0);
     }
 
@@ -127,8 +126,16 @@ private Q_SLOTS:
         QCOMPARE(finish(rig.curl("shop.test:443", {"https://shop.test/"})), "hello");
     }
 
+    void bodiesOfEveryShapePass_data()
+    {
+        QTest::addColumn<QString>("version");
+        for (const char *version : {"--http1.1", "--http2"})
+            QTest::newRow(version) << version;
+    }
+
     void bodiesOfEveryShapePass()
     {
+        QFETCH(const QString, version);
         GatewayRig rig(inspected);
         rig.server->handler = [](const ReceivedRequest &request) -> QByteArrayList {
             if (request.head.target == "/chunks")
@@ -138,14 +145,16 @@ private Q_SLOTS:
                 return {"HTTP/1.0 200 OK\r\n\r\nd", "e"};
             return {httpReply(QByteArray::number(request.body.size())).chopped(request.head.method == "HEAD" ? 1 : 0)};
         };
-        QCOMPARE(finish(rig.curl("good.test:443", {"https://good.test/{chunks,old,chunks}"})), "abcdeabc");
+        QCOMPARE(finish(rig.curl("good.test:443", {version, "https://good.test/{chunks,old,chunks}"})), "abcdeabc");
         QCOMPARE(finish(rig.curl("good.test:80", {"-0", "http://good.test/chunks"})), "abc");
-        VERIFY_CONTAINS(finish(rig.curl("good.test:443", {"-I", "https://good.test/{a,b}"})), "Content-Length: 1");
+        VERIFY_CONTAINS(finish(rig.curl("good.test:443", {version, "-I", "https://good.test/{a,b}"})).toLower(),
+                        "content-length: 1");
 
         QFile large(rig.folder.filePath("large"));
         QVERIFY(large.open(QIODevice::WriteOnly) && large.resize(9'000'000));
-        for (const char *header : {"A: b", "Transfer-Encoding: chunked"})
-            QCOMPARE(finish(rig.curl("good.test:443", {"-H", header, "-T", large.fileName(), "https://good.test/up"})),
+        for (const char *header : {"Expect: 100-continue", "Transfer-Encoding: chunked"})
+            QCOMPARE(finish(rig.curl("good.test:443", {version, "--expect100-timeout", "60", "-H", header, "-T",
+                                                       large.fileName(), "https://good.test/up"})),
                      "9000000");
     }
 

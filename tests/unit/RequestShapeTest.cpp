@@ -225,6 +225,20 @@ private Q_SLOTS:
             "");
     }
 
+    void npmMayAskAboutVersionsAndNothingElse()
+    {
+        const auto isWrite = [](const char *path, const QByteArray &body) {
+            Request request = requestOf(QString("POST ") + path);
+            request.readBody("application/json", body);
+            return effectOf(request).isWrite;
+        };
+        const char *audit = "/-/npm/v1/security/advisories/bulk";
+        QVERIFY(!isWrite(audit, R"({"delete": ["1.0.0", "2.0.0-rc.1"], "@a/b": ["0.1.0"]})"));
+        QVERIFY(isWrite(audit, R"({"action": ["delete"]})"));
+        QVERIFY(isWrite(audit, R"({"a": ["1.0.0", {"to": "b"}]})"));
+        QVERIFY(isWrite("/advisories/bulk", R"({"a": ["1.0.0"]})"));
+    }
+
     void aGitFetchPassesAndAPushDoesNot()
     {
         const auto sent = [](const char *service, const QByteArray &body) {

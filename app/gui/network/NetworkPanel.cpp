@@ -80,7 +80,8 @@ void NetworkPanel::showDetails()
         if (name == covered || name == host.name() || name == formatted("%1:%2", covered, host.json["port"].toInt()))
             grants.append(grant);
     }
-    const QJsonArray substance{host.name(), host.why(), host.verdictCell().text, host.json["can_allow"], grants};
+    const QJsonArray substance{
+        host.name(), host.why(), host.verdictCell().text, host.json["can_allow"], host.json["can_tunnel"], grants};
     if (std::exchange(m_presented, substance) != substance)
         presentHost(host, grants);
     m_traffic->setText(host.traffic());
@@ -95,8 +96,20 @@ void NetworkPanel::presentHost(const HostEntry &host, const QJsonArray &grants)
     if (!host.why().isEmpty())
         content->addWidget(named(new Label(host.why()), "hostReason"));
 
+    const bool canTunnel = host.json["can_tunnel"].toBool();
+    if (canTunnel) {
+        const QString cost = tr("If you stop inspecting this host, changes there are neither held nor logged, and "
+                                "secrets do not work there.");
+        content->addWidget(named(new Label(cost, TextStyle::Strong, Tone::Warning), "tunnelCost"));
+    }
+
     QBoxLayout *buttons = row({});
     content->addLayout(buttons);
+    if (canTunnel) {
+        addChange(buttons, "tunnelButton", tr("Stop inspecting"), "network.tunnel",
+                  {{"host", host.json["host"]}, {"port", host.json["port"]}},
+                  tr("%1 is no longer inspected in this sandbox. Load its page again.").arg(host.name()));
+    }
     if (host.json["can_allow"].toBool()) {
         const QString allowed = tr("%1 is now allowed in this sandbox. What was blocked is not sent again by itself.");
         QJsonObject params{{"host", host.json["host"]}, {"port", host.json["port"]}, {"site", false}};

@@ -3,6 +3,7 @@
 #include "base/Ids.h"
 #include "base/Url.h"
 #include "http/Inflater.h"
+#include "policy/RequestFields.h"
 
 #include <QUrl>
 
@@ -44,10 +45,11 @@ FetchContext fetchContextOf(const HttpHead &head, const Request &request)
             pageHost.value_or(QString())};
 }
 
-/// git compresses any but the shortest.
-std::optional<QByteArray> unpackedGitFetch(const GuestRequest &request)
+/// git and npm compress what they ask.
+std::optional<QByteArray> unpackedQuery(const GuestRequest &request)
 {
-    if (!request.facts.isSentAsGitFetch(request.head.value("Content-Type")))
+    const QByteArray type = request.head.value("Content-Type");
+    if (!request.facts.isSentAsGitFetch(type) && !isSentAsNpmAudit(request.facts, type))
         return std::nullopt;
     const auto plain = Inflater().unpack(request.body);
     return plain && !plain->isEmpty() ? std::optional(*plain) : std::nullopt;
@@ -94,11 +96,16 @@ void GuestRequest::readBody()
     const bool isEncoded = head.has("Content-Encoding") && head.value("Content-Encoding").toLower() != "identity";
     if (isWhole && (!isEncoded || body.isEmpty())) {
         facts.readBody(head.value("Content-Type"), body);
-    } else if (const auto plain = isWhole ? unpackedGitFetch(*this) : std::nullopt) {
+    } else if (const auto plain = isWhole ? unpackedQuery(*this) : std::nullopt) {
         facts.readBody(head.value("Content-Type"), *plain);
     } else {
         facts.leaveBodyUnopened(head.value("Content-Type"), body,
                                 isEncoded ? Request::Unopened::Compressed : Request::Unopened::TooLarge);
+        if (isStream) {
+            facts.unreadable = "The body is a stream, whose later messages cannot be seen in advance.";
+            // Only a start in gRPC's own framing shows that no server will read it as a form.
+            facts.mayHideFields = facts.mayHideFields || !(body.startsWith('\0') || body.startsWith('\1'));
+        }
     }
     context = fetchContextOf(head, facts);
 }

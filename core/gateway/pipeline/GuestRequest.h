@@ -28,6 +28,8 @@ struct GuestRequest {
     /// All of the body, or its start.
     QByteArray body;
     bool isWhole = true;
+    /// The rest waits for an answer, and not for room.
+    bool isStream = false;
     bool keepsAlive = true;
     bool acceptsChunks = true;
     Request facts;

@@ -7,7 +7,7 @@ namespace glovebox {
 
 class Gateway;
 
-/// What the pipeline needs of the connection that a request came on.
+/// What the pipeline needs of the connection, or the stream, that a request came on.
 class Carrier {
 public:
     virtual ~Carrier() = default;

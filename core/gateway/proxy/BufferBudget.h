@@ -4,7 +4,7 @@
 
 namespace glovebox {
 
-/// Bounds the memory that one guest's request bodies take. What does not fit waits its turn.
+/// Bounds the memory that one guest's bodies take. What does not fit waits its turn.
 class BufferBudget {
 public:
     explicit BufferBudget(qint64 bytes) : m_free(bytes) {}
@@ -15,6 +15,13 @@ public:
         const bool fits = co_await m_released.waitUntil([this, bytes] { return bytes <= m_free; }, noTimeout, cancel);
         m_free -= fits ? bytes : 0;
         co_return fits;
+    }
+
+    bool tryReserve(qint64 bytes)
+    {
+        const bool fits = bytes <= m_free;
+        m_free -= fits ? bytes : 0;
+        return fits;
     }
 
     void release(qint64 bytes)

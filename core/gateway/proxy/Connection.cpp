@@ -1,6 +1,7 @@
 #include "gateway/proxy/Connection.h"
 
-#include "gateway/proxy/Http1Proxy.h"
+#include "gateway/proxy/RequestRelay.h"
+#include "http/Http2Stream.h"
 #include "http/TlsStream.h"
 
 #include <QRegularExpression>
@@ -73,14 +74,20 @@ Connection::Connection(Gateway &gateway, Endpoint endpoint, int descriptor)
                                        [&gateway, endpoint = m_endpoint](qint64 read, qint64 written) {
                                            gateway.countTraffic(endpoint, {read, written});
                                        })),
-      m_route(gateway.gate().policy().routeFor(m_endpoint))
+      m_route(gateway.gate().policy().routeFor(m_endpoint)),
+      m_servers(gateway.services().dialer, m_cancel)
 {
 }
 
 void Connection::review() const
 {
-    if (m_gateway.gate().policy().routeFor(m_endpoint) != m_route || (m_isStillAllowed && !m_isStillAllowed()))
+    const Policy &policy = m_gateway.gate().policy();
+    // A browser would go on using an inspected connection to a host that is now to be tunnelled.
+    if (policy.routeFor(m_endpoint) != m_route || (m_isSecure && policy.tunnels(m_endpoint)) ||
+        (m_isStillAllowed && !m_isStillAllowed()))
         cut();
+    for (const RequestRelay *relay : m_relays)
+        relay->review();
 }
 
 Task<> Connection::run()
@@ -105,10 +112,47 @@ Task<> Connection::run()
     m_guest->unread(*first);
     if (startsTls(*first))
         co_await serveTls();
+    else if (first->startsWith(Http2Session::preface))
+        co_await serveHttp2(m_guest);
     else if (startsHttp(*first) || !mayTunnelUnknownProtocol())
-        co_await Http1Proxy(*this, m_guest, false).run();
+        co_await serveHttp1(m_guest);
     else
         co_await tunnel("tcp", false);
+}
+
+Task<> Connection::serveHttp1(std::shared_ptr<Stream> stream)
+{
+    while (co_await relay(std::make_shared<Http1Exchange>(m_guest, stream), m_cancel)) {
+    }
+}
+
+Task<> Connection::serveHttp2(std::shared_ptr<Stream> stream)
+{
+    const auto accept = [this](const std::shared_ptr<Http2Stream> &request) { detach(serveStream(request)); };
+    co_await std::make_shared<Http2Session>(stream, accept)->run();
+    cut();
+    co_await m_streamEnded.waitUntil([this] { return m_streamCount == 0; });
+}
+
+Task<> Connection::serveStream(std::shared_ptr<Http2Stream> stream)
+{
+    constexpr qsizetype maxStreams = 512;
+    if (m_gateway.streamCount() >= maxStreams)
+        co_return stream->abort(true);
+    ++m_streamCount;
+    co_await relay(stream, stream->lost());
+    stream->abort(false);
+    --m_streamCount;
+    m_streamEnded.notify();
+}
+
+Task<bool> Connection::relay(std::shared_ptr<HttpExchange> exchange, CancelToken cancel)
+{
+    RequestRelay relay(*this, exchange, cancel);
+    m_relays += &relay;
+    const bool goesOn = co_await relay.run();
+    m_relays.removeOne(&relay);
+    co_return goesOn;
 }
 
 /// What cannot be read must not be a way round the rules on requests.
@@ -146,15 +190,14 @@ Task<> Connection::serveTls()
         co_return co_await refuse("tls", {Verdict::Deny, DecidedBy::Inspection, session.error().message});
     const auto secured = co_await TlsStream::handshake(m_guest, std::move(*session));
     if (secured) {
-        co_await Http1Proxy(*this, *secured, true).run();
+        m_isSecure = true;
+        co_await ((*secured)->carriesHttp2() ? serveHttp2(*secured) : serveHttp1(*secured));
     } else if (const Decision host = m_gateway.gate().judgeHost(m_endpoint); host.verdict == Verdict::Deny) {
         co_await refuse("tls", host);
     } else {
-        co_await refuse("tls",
-                        {Verdict::Deny, DecidedBy::Inspection,
-                         formatted("The program did not accept inspection: %1 If it pins its certificate or needs "
-                                   "HTTP/2, list the host under network.tunnel.",
-                                   secured.error().message)});
+        co_await refuse("tls", {Verdict::Deny, DecidedBy::Inspection,
+                                formatted("The program did not accept inspection: %1 It may pin its certificate.",
+                                          secured.error().message)});
     }
 }
 
@@ -217,7 +260,7 @@ Task<bool> Connection::tunnel(QString protocol, bool guestIsSilent)
     };
     if (attempt.decision.verdict == Verdict::Allow)
         review();
-    co_await locate(&attempt.decision);
+    co_await locate(&attempt.decision, m_cancel);
     const auto number = co_await m_gateway.record(attempt);
     if (!number || attempt.decision.verdict != Verdict::Allow) {
         if (protocol == "tls")
@@ -266,9 +309,9 @@ Task<Result<bool>> Connection::relayRaw(Upstream upstream, bool guestIsSilent)
     co_return false;
 }
 
-Task<> Connection::locate(Decision *decision)
+Task<> Connection::locate(Decision *decision, CancelToken request)
 {
-    if (decision->verdict == Verdict::Allow && m_cancel.isCancelled())
+    if (decision->verdict == Verdict::Allow && (m_cancel.isCancelled() || request.isCancelled()))
         *decision = {Verdict::Deny, decision->rule, "The connection ended before anything was sent."};
     if (decision->verdict != Verdict::Allow || m_destination)
         co_return;

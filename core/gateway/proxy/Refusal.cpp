@@ -2,7 +2,7 @@
 
 namespace glovebox {
 
-QByteArray refusalReply(int status, const QString &text, const QString &rule, bool asPage)
+Refusal Refusal::of(int status, const QString &text, const QString &rule, bool asPage)
 {
     constexpr auto page = "<!DOCTYPE html><title>Not sent</title>"
                           "<body style='font: 18px/1.5 sans-serif; max-width: 40em; margin: 4em auto'><p>%1</p>"
@@ -17,7 +17,7 @@ QByteArray refusalReply(int status, const QString &text, const QString &rule, bo
     if (!rule.isEmpty())
         reply.set("X-Glovebox-Rule", rule.toUtf8().toPercentEncoding(":"));
     reply.setFraming(body.size());
-    return reply.serialised() + body;
+    return {reply, body};
 }
 
 } // namespace glovebox

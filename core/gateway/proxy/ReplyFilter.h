@@ -33,9 +33,12 @@ public:
     Result<QByteArray> pass(const QByteArray &piece);
     /// Gives the sink what pass() has found.
     void deliverLinks();
-    QByteArray finish() { return m_scrubber.finish(); }
+    QByteArray finish() { return m_isGrpc ? QByteArray() : m_scrubber.finish(); }
+    HttpHeaders scrubbed(HttpHeaders headers) const;
 
 private:
+    Result<QByteArray> passGrpc(const QByteArray &piece);
+
     Scrubber m_scrubber;
     std::optional<LinkSink> m_sink;
     std::optional<PageScanner> m_scanner;
@@ -43,6 +46,9 @@ private:
     QList<PageLink> m_links;
     qint64 m_scanned = 0;
     Scrubber::Hold m_hold = Scrubber::Hold::Always;
+    bool m_isGrpc = false;
+    /// The start of a gRPC message.
+    QByteArray m_message;
 };
 
 } // namespace glovebox

@@ -15,6 +15,9 @@ constexpr qsizetype maxListedHosts = 500;
 constexpr qsizetype maxListedAttempts = 200;
 constexpr qsizetype maxBlockedInResult = 10;
 
+constexpr auto botCheckNotice =
+    "It answered with a test for robots, which may never pass while its traffic is inspected.";
+
 /// The request alone, unless its whole host is closed.
 QString blockedThing(const ConnectionRecord &attempt)
 {
@@ -44,6 +47,8 @@ void NetworkActivity::add(const ConnectionRecord &attempt)
     Host &host = m_hosts.first();
     ++(allowed ? host.allowed : host.denied);
     host.raisedAlarm = host.raisedAlarm || attempt.decision.isAlarm();
+    host.failedInspection =
+        attempt.protocol == "tls" ? attempt.decision.source == DecidedBy::Inspection : host.failedInspection;
     host.latestAttempt = attempt.number;
     host.latest = {};
     for (const char *name : {"time", "verdict", "rule", "reason"})
@@ -53,8 +58,9 @@ void NetworkActivity::add(const ConnectionRecord &attempt)
         m_underWay[attempt.number] = attempt.endpoint;
     // The agent hears of a card's end with the card.
     else if (m_blocked.size() < maxBlockedInResult && (!attempt.answer || attempt.answer->request.isEmpty()))
-        m_blocked[blockedThing(attempt)] = formatted("(rule \"%1\"). %2%3", attempt.decision.rule,
-                                                     attempt.decision.reason, attempt.write ? pageMayShowSuccess : "");
+        m_blocked[blockedThing(attempt)] =
+            formatted("Blocked %4 (rule \"%1\"). %2%3", attempt.decision.rule, attempt.decision.reason,
+                      attempt.write ? pageMayShowSuccess : "", blockedThing(attempt));
     if (attempt.write && !attempt.write->shape.isEmpty() && attempt.decision.source == DecidedBy::Background)
         m_refusedWrites.add(attempt.endpoint, *attempt.write);
     touch();
@@ -73,6 +79,9 @@ void NetworkActivity::add(const ConnectionOutcome &outcome)
         host->bytesReceived += outcome.bytesReceived;
         if (host->latestAttempt == outcome.number && !outcome.error.isEmpty())
             host->latest["error"] = outcome.error;
+        if (outcome.metBotCheck && !std::exchange(host->metBotCheck, true))
+            m_blocked[host->endpoint.toString()] =
+                formatted("%1: %2 Only the operator can change that.", host->endpoint.host, botCheckNotice);
     }
     touch();
 }
@@ -83,7 +92,8 @@ void NetworkActivity::touch()
     m_changed.notify();
 }
 
-QJsonObject NetworkActivity::toJson(const std::function<bool(const Endpoint &, const QString &)> &canAllow) const
+QJsonObject NetworkActivity::toJson(const std::function<bool(const Endpoint &, const QString &)> &canAllow,
+                                    const std::function<bool(const Endpoint &)> &isInspected) const
 {
     QJsonArray hosts;
     for (const Host &host : m_hosts) {
@@ -96,6 +106,9 @@ QJsonObject NetworkActivity::toJson(const std::function<bool(const Endpoint &, c
         json["bytes_sent"] = host.bytesSent;
         json["bytes_received"] = host.bytesReceived;
         json["alarm"] = host.raisedAlarm;
+        json["can_tunnel"] = (host.metBotCheck || host.failedInspection) && isInspected(host.endpoint);
+        if (json["can_tunnel"].toBool() && host.metBotCheck && json["verdict"] == "allow")
+            json["error"] = botCheckNotice;
         json["can_allow"] = json["rule"] != ruleNameOf(DecidedBy::Protocol) &&
                             json["rule"] != ruleNameOf(DecidedBy::MalformedHost) &&
                             canAllow(host.endpoint, json["rule"].toString());
@@ -119,11 +132,7 @@ QStringList NetworkActivity::reachedHosts() const
 
 QStringList NetworkActivity::takeBlocked()
 {
-    QStringList sentences;
-    for (const auto &[endpoint, why] : m_blocked.asKeyValueRange())
-        sentences += formatted("Blocked %1 %2", endpoint, why);
-    m_blocked.clear();
-    return sentences;
+    return std::exchange(m_blocked, {}).values();
 }
 
 } // namespace glovebox

@@ -18,7 +18,8 @@ public:
     void touch();
 
     /// {"hosts", "attempts", "refused_writes"}
-    QJsonObject toJson(const std::function<bool(const Endpoint &, const QString &latestRule)> &canAllow) const;
+    QJsonObject toJson(const std::function<bool(const Endpoint &, const QString &latestRule)> &canAllow,
+                       const std::function<bool(const Endpoint &)> &isInspected) const;
     /// Those that something was allowed to go to.
     QStringList reachedHosts() const;
     RefusedWrites &refusedWrites() { return m_refusedWrites; }
@@ -37,6 +38,8 @@ private:
         qint64 bytesSent = 0;
         qint64 bytesReceived = 0;
         bool raisedAlarm = false;
+        bool metBotCheck = false;
+        bool failedInspection = false;
         qint64 latestAttempt = 0;
         QJsonObject latest;
     };

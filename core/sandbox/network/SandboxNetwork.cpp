@@ -114,11 +114,12 @@ Task<> SandboxNetwork::stop()
 QJsonObject SandboxNetwork::toJson() const
 {
     const HostGate &gate = m_gateway->gate();
-    QJsonObject json = activity().toJson([&gate](const Endpoint &endpoint, const QString &latestRule) {
+    const auto canAllow = [&gate](const Endpoint &endpoint, const QString &latestRule) {
         const Decision decision = gate.judgeHost(endpoint);
         return (decision.verdict != Verdict::Allow || latestRule == "network.deny_background") &&
                decision.source == DecidedBy::NetworkDefault;
-    });
+    };
+    QJsonObject json = activity().toJson(canAllow, std::bind_front(&Gateway::inspects, m_gateway));
     QJsonArray grants;
     for (const HostGrant &grant : gate.grants())
         grants += QJsonObject{{"name", grant.toString()}, {"site", grant.isSite}, {"access", accessName(grant.access)}};

@@ -39,11 +39,26 @@ Task<Result<Message>> watchNetwork(OperatorRequest request)
     co_return Message();
 }
 
+Result<Endpoint> endpointNamedBy(const OperatorRequest &request)
+{
+    GB_LET(const quint16 port, parsePort(QString::number(request.params["port"].toInt(httpsPort))));
+    return Endpoint::parse(request.text("host"), port);
+}
+
+Task<Result<Message>> tunnelHost(OperatorRequest request)
+{
+    GB_CO_TRY(co_await request.running());
+    GB_CO_LET(const Endpoint endpoint, endpointNamedBy(request));
+    GB_CO_LET(const auto policy, withTunnel(request.sandbox->context()->policy(), endpoint));
+    GB_CO_TRY(co_await request.sandbox->context()->network->changePolicy(
+        policy, "Stopped inspecting " + endpoint.toString(), request.by));
+    co_return Message();
+}
+
 Task<Result<Message>> allowHost(OperatorRequest request)
 {
     GB_CO_TRY(co_await request.running());
-    GB_CO_LET(const quint16 port, parsePort(QString::number(request.params["port"].toInt(httpsPort))));
-    GB_CO_LET(const Endpoint endpoint, Endpoint::parse(request.text("host"), port));
+    GB_CO_LET(const Endpoint endpoint, endpointNamedBy(request));
     const bool wholeSite = request.params["site"].toBool();
     GB_CO_LET(const auto policy, withAllowed(request.sandbox->context()->policy(), endpoint, wholeSite));
     GB_CO_TRY(co_await request.sandbox->context()->network->changePolicy(
@@ -85,7 +100,8 @@ Task<Result<Message>> reloadPolicy(OperatorRequest request)
 OperatorMethods networkMethods()
 {
     return {{"network.list", listNetwork},       {"network.watch", watchNetwork}, {"network.allow", allowHost},
-            {"network.allow_write", allowWrite}, {"network.revoke", revokeGrant}, {"policy.reload", reloadPolicy}};
+            {"network.allow_write", allowWrite}, {"network.revoke", revokeGrant}, {"network.tunnel", tunnelHost},
+            {"policy.reload", reloadPolicy}};
 }
 
 } // namespace glovebox
