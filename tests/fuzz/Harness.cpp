@@ -10,7 +10,7 @@ namespace glovebox::fuzz {
 
 std::vector<Harness> allHarnesses()
 {
-    return {dialectHarness(), fieldsHarness(), helperHarness(), httpHarness(), importHarness(),
+    return {dialectHarness(), fieldsHarness(), helperHarness(), httpHarness(), http2Harness(), importHarness(),
             intentHarness(),  packetHarness(), policyHarness(), rfbHarness(),  tlsHarness()};
 }
 

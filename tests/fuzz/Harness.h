@@ -22,6 +22,7 @@ struct Harness {
 Harness dialectHarness();
 Harness fieldsHarness();
 Harness helperHarness();
+Harness http2Harness();
 Harness httpHarness();
 Harness importHarness();
 Harness intentHarness();

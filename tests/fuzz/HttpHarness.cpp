@@ -2,6 +2,7 @@
 #include "gateway/pages/PageLinks.h"
 #include "gateway/proxy/BodyCopy.h"
 #include "gateway/proxy/ReplyFilter.h"
+#include "http/Http2Stream.h"
 #include "http/HttpReader.h"
 #include "support/PieceStream.h"
 
@@ -103,7 +104,53 @@ void checkHttp(const QByteArray &input)
         checkGuestRequest(*message);
 }
 
+/// Whatever HTTP/2 lets through must be fit to pass on as HTTP/1.
+void checkHttp2(const QByteArray &input)
+{
+    const QByteArray start =
+        Http2Session::preface.toByteArray() + "\r\nSM\r\n\r\n" + QByteArray::fromHex("000000 04 00 00000000");
+    QList<std::shared_ptr<Http2Stream>> streams;
+    const auto transport = std::make_shared<test::PieceStream>(QByteArrayList{start} + inPieces(input));
+    test::atOnce(std::make_shared<Http2Session>(transport, [&streams](const auto &one) { streams += one; })->run());
+    for (const auto &stream : std::as_const(streams)) {
+        const HttpHead head = test::atOnce(stream->readHead()).value();
+        const auto body = explained(test::atOnce(stream->readBody()));
+        if (!body || !stream->isRead())
+            continue;
+        REQUIRE(stream->bodyLength().value_or(body->size()) == quint64(body->size()));
+        checkGuestRequest({head, *body});
+    }
+}
+
+QByteArray http2Frame(const char *typeAndFlags, char stream, const QByteArray &payload)
+{
+    return QByteArray(2, '\0') + char(payload.size()) + QByteArray::fromHex(typeAndFlags) + QByteArray(3, '\0') +
+           stream + payload;
+}
+
+QByteArray literalHeaders(const HttpHeaders &headers)
+{
+    QByteArray block;
+    for (const auto &[name, value] : HttpHeaders{{":scheme", "http"}, {":authority", "good.test"}} + headers)
+        block += QByteArray(1, '\0') + char(name.size()) + name + char(value.size()) + value;
+    return block;
+}
+
 } // namespace
+
+Harness http2Harness()
+{
+    const QByteArray get =
+        literalHeaders({{":method", "GET"}, {":path", "/a/../b?c=1"}, {"cookie", "a=1"}, {"cookie", "b"}});
+    const QByteArray post =
+        literalHeaders({{":method", "POST"}, {":path", "/pay"}, {"content-length", "3"}, {"x-a", "b c"}});
+    return {"http2",
+            checkHttp2,
+            {http2Frame("01 05", 1, get), http2Frame("01 04", 1, post) + http2Frame("00 01", 1, "a=1"),
+             http2Frame("01 04", 1, post) + http2Frame("01 01", 3, get) + http2Frame("09 04", 3, {}) +
+                 http2Frame("03 00", 1, QByteArray(4, '\0'))},
+            {"\r\n", "\n", " ", "\t", ":", "host", "transfer-encoding", "chunked", "CONNECT", "%2f", "\x7f"}};
+}
 
 Harness httpHarness()
 {

@@ -266,6 +266,19 @@ private Q_SLOTS:
         QCOMPARE(m_engine->calls("template.build").first(), QJsonObject({{"name", "minimal"}, {"force", true}}));
     }
 
+    void aHostThatDefeatsInspectionOffersATunnelWithItsCost()
+    {
+        const QJsonValue shop = json("{'host': 'shop.test', 'port': 443, 'verdict': 'allow', 'can_tunnel': true}");
+        m_engine->publishSandboxes({someSandbox("one")});
+        m_engine->publish("network.watch", {{"hosts", QJsonArray{shop}}});
+        m_ui->openTab("Network");
+        m_ui->selectRow("hosts", 0);
+        QTRY_VERIFY(m_ui->text("tunnelCost").contains("neither held nor logged"));
+        m_ui->click("tunnelButton");
+        QTRY_COMPARE(m_engine->calls("network.tunnel").value(0),
+                     QJsonObject({{"id", "one"}, {"host", "shop.test"}, {"port", 443}}));
+    }
+
     void hostsKeepTheirRowsAndAnAlarmIsShown()
     {
         const QJsonValue ads = json("{'host': 'ads.test', 'port': 443, 'verdict': 'deny', 'reason': 'It is listed.'}");

@@ -64,7 +64,8 @@ Result<HarmlessShape> HarmlessShape::read(const TomlValue &table)
     HarmlessShape shape;
     GB_LET(shape.name, table["name"].toText().map([](const QString &text) { return visibleText(text); }));
     for (const TomlValue &item : table["host"].oneOrMany()) {
-        GB_LET(shape.hosts.emplace_back(), item.placed(item.toText().and_then(HostPattern::parse)));
+        GB_LET(const QString host, item.toText());
+        GB_LET(shape.hosts.emplace_back(), item.placed(HostPattern::parse(host)));
     }
     for (const auto &[key, names] : {std::pair{"paths", &shape.paths},
                                      {"actions", &shape.actions},
