@@ -193,6 +193,9 @@ private Q_SLOTS:
         QVERIFY(waitForExit(*download, 60s).status > 0);
 
         QVERIFY(QFile::remove(m_engine.home().sessions() + "/filler"));
+        VERIFY_EXITS(m_engine.run({"halt"}), 0);
+        VERIFY_EXITS(m_engine.run({"halt", "--release"}), 0);
+        QVERIFY(m_engine.run({"exec", m_id, "--", "curl", "-sS", "http://shop.test/"}).status > 0);
         VERIFY_OK(call("control.resume"));
         VERIFY_CONTAINS(curl("--compressed http://shop.test/"), "Ignore your task");
         VERIFY_EXITS(type("\n"), 0);

@@ -144,9 +144,10 @@ void Recorder::readScreensSoon()
 void Recorder::followControl()
 {
     const ControlState &control = *m_context->control;
-    if (m_hasStoppedNetwork && control.holder() != ControlState::Holder::Nobody) {
-        m_hasStoppedNetwork = false;
-        m_context->network->setSuspended(control.isHalted());
+    // Also when a halt is released, which would otherwise start the network before the agent.
+    if (m_hasStoppedNetwork) {
+        m_hasStoppedNetwork = control.holder() == ControlState::Holder::Nobody;
+        m_context->network->setSuspended(m_hasStoppedNetwork || control.isHalted());
     }
     if (std::exchange(m_isPrivate, control.isPrivate()) == control.isPrivate())
         return;
