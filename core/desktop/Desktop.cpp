@@ -14,6 +14,7 @@ constexpr Milliseconds maxSettleAfterInputTime = 3s;
 constexpr Milliseconds maxWaitForIdleGuest = 2s;
 constexpr Milliseconds maxWaitForAddressBar = 10s;
 constexpr Milliseconds maxSettleForLookTime = 1s;
+constexpr Milliseconds maxWaitForOptionalHelper = 3s;
 
 Task<Outcome> outcomeOfInput(Task<Result<>> input)
 {
@@ -59,7 +60,9 @@ Desktop::Desktop(Parts parts, QSize screenSize)
 Task<Result<>> Desktop::waitUntilReady(CancelToken cancel)
 {
     const auto self = shared_from_this();
-    if (const auto ready = co_await m_helper.waitUntilReady(maxBootTime, cancel); !ready) {
+    // Nothing tells when an imported disk has booted, so its first frame will do.
+    const Result<> ready = m_helper.isOptional() ? Result<>() : co_await m_helper.waitUntilReady(maxBootTime, cancel);
+    if (!ready) {
         const QString console = m_console->text();
         co_return failure(ready.error().kind, "The desktop did not come up. %1%2", ready.error().message,
                           console.isEmpty() ? QString() : "\nThe guest's console ended with:\n" + console);
@@ -72,7 +75,10 @@ Task<Result<>> Desktop::waitUntilReady(CancelToken cancel)
 Task<Result<>> Desktop::renew(Renewal renewal, CancelToken cancel)
 {
     const auto self = shared_from_this();
-    GB_CO_TRY(co_await m_helper.renew(renewal, cancel));
+    if (m_helper.isOptional())
+        std::ignore = co_await m_helper.awaitArrival(maxWaitForOptionalHelper, cancel);
+    else
+        GB_CO_TRY(co_await m_helper.renew(renewal, cancel));
     if (m_screen->frame().isNull())
         GB_CO_TRY(co_await m_screen->freshFrame());
     m_initialSize = {};
@@ -104,7 +110,7 @@ Task<Outcome> Desktop::perform(Action action, std::optional<ScreenshotFormat> fo
         if (!outcome.isDone())
             co_return outcome;
     }
-    if (action.givesInput() && !m_input.isConfirmed())
+    if (action.givesInput() && !m_input.isConfirmed() && !m_helper.isOptional())
         outcome.text = "The input was sent, but the guest's helper did not confirm that it arrived.";
     if (!action.givesInput() && !format)
         co_return outcome;

@@ -9,7 +9,7 @@ namespace glovebox {
 Task<> InputPort::begin()
 {
     m_inFlight = 0;
-    m_confirmed = true;
+    m_confirmed = !m_helper->isOptional();
     if (const auto state = co_await sync(0, 0ms))
         m_arrived = std::clamp<qint64>(state->value("events").toInteger(), 0, qint64(1) << 52);
 }
@@ -17,8 +17,23 @@ Task<> InputPort::begin()
 Task<Result<>> InputPort::post(InputEvents events)
 {
     m_missing = events.transitions();
+    if (m_helper->isOptional())
+        co_return co_await postPaced(events);
     GB_CO_TRY(co_await m_send(events));
     m_inFlight += events.transitions();
+    co_return {};
+}
+
+// The queues of a PS/2 keyboard and a USB tablet hold 16, and the tablet merges a press with a release in one batch.
+Task<Result<>> InputPort::postPaced(InputEvents events)
+{
+    constexpr Milliseconds pace = 15ms;
+    m_confirmed = false;
+    for (const InputEvents &step : events.steps()) {
+        GB_CO_TRY(co_await m_send(step));
+        m_missing -= step.transitions();
+        co_await sleepFor(step.transitions() * pace);
+    }
     co_return {};
 }
 

@@ -9,6 +9,7 @@ namespace glovebox {
 ///
 /// Those devices drop what the guest does not fetch in time. So events go in small batches, and the next waits until
 /// the helper has seen the last arrive. If the helper is silent, input still works, paced by the clock instead.
+/// So is all input to an imported disk, whose helper cannot count it.
 class InputPort {
 public:
     using Sender = std::function<Task<Result<>>(InputEvents)>;
@@ -33,6 +34,7 @@ public:
     bool isConfirmed() const { return m_confirmed; }
 
 private:
+    Task<Result<>> postPaced(InputEvents events);
     Task<std::optional<QJsonObject>> sync(qint64 events, Milliseconds timeout);
 
     Sender m_send;

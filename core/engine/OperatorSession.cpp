@@ -60,7 +60,7 @@ OperatorSession::OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> s
       m_lineage(Lineage::of(process)),
       m_links(&engine->sandboxes())
 {
-    for (const EngineMethods &methods : {engineMethods(), listMethods(), storeMethods()})
+    for (const EngineMethods &methods : {engineMethods(), importMethods(), listMethods(), storeMethods()})
         m_methods.insert(methods);
     connect(&m_server, &RpcServer::closed, this, &OperatorSession::end);
 }
@@ -171,6 +171,7 @@ void OperatorSession::end()
 {
     m_links.close();
     m_mcp = {};
+    m_diskImport.reset();
     for (const auto &owned : m_owned) {
         if (const auto sandbox = owned.lock())
             detach(sandbox->end("owner_left", "The program that it was made for has left."));

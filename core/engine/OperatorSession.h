@@ -5,6 +5,7 @@
 
 namespace glovebox {
 
+class DiskImport;
 class Engine;
 class OperatorSession;
 
@@ -19,6 +20,7 @@ using EngineMethods = QMap<QString, Task<Result<Message>> (*)(EngineCall)>;
 
 // docs/reference/operator-protocol.md describes them. Any other method is for a sandbox's process to answer.
 EngineMethods engineMethods();
+EngineMethods importMethods();
 EngineMethods listMethods();
 EngineMethods storeMethods();
 
@@ -36,6 +38,8 @@ public:
     void own(const SandboxManager::Handle &sandbox) { m_owned.push_back(sandbox); }
     /// Has the sandbox's process answer the call. Its updates go no faster than the client takes them.
     Task<Result<Message>> forward(SandboxManager::Handle sandbox, RpcCall call);
+    /// The disk that this client is sending, if any. It goes with the session.
+    std::shared_ptr<DiskImport> &diskImport() { return m_diskImport; }
 
 Q_SIGNALS:
     void ended();
@@ -67,6 +71,7 @@ private:
     Partner m_mcp;
     QString m_collectedSandbox;
     QByteArray m_stagedFiles;
+    std::shared_ptr<DiskImport> m_diskImport;
     std::vector<std::weak_ptr<SandboxHandle>> m_owned;
 };
 

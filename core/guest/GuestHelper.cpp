@@ -41,19 +41,45 @@ Task<Result<>> GuestHelper::waitUntilReady(Milliseconds timeout, CancelToken can
     co_return {};
 }
 
+void GuestHelper::makeOptional()
+{
+    m_channel->optional = true;
+    detach(watchForArrival(m_channel, true));
+}
+
+Task<bool> GuestHelper::awaitArrival(Milliseconds timeout, CancelToken cancel)
+{
+    const auto channel = m_channel;
+    co_return co_await channel->arrived.waitUntil([channel] { return !channel->absent; }, timeout, cancel);
+}
+
+// The request waits in the socket until a helper opens the port. It is a thaw, since one that was saved is frozen.
+Task<> GuestHelper::watchForArrival(std::shared_ptr<Channel> channel, bool isNewHost)
+{
+    channel->absent = true;
+    std::ignore = co_await channel->client->call("thaw", withTime({{"restored", isNewHost}}));
+    channel->absent = !channel->client || !channel->client->isOpen();
+    channel->silent = channel->absent;
+    channel->arrived.notify();
+}
+
 Task<Result<Message>> GuestHelper::call(QString method, QJsonObject params, RpcOptions options)
 {
     const auto channel = m_channel;
     if (!co_await channel->thawed.waitUntil([channel] { return !channel->frozen; }, noTimeout, options.cancel))
         co_return failure(ErrorKind::Cancelled, "Cancelled.");
+    // An optional helper that was there a moment ago may only be slow.
+    if (channel->absent && channel->silent && channel->client && channel->client->isOpen())
+        std::ignore = co_await channel->arrived.waitUntil([channel] { return !channel->absent; }, 3s, options.cancel);
     co_return co_await send(channel, std::move(method), std::move(params), std::move(options));
 }
 
 Task<Result<>> GuestHelper::freeze(bool disk, Milliseconds timeout)
 {
     m_channel->frozen = m_client->isOpen();
-    GB_CO_TRY(co_await send(m_channel, "freeze", {{"disk", disk}}, {.timeout = timeout}));
-    co_return {};
+    const auto channel = m_channel;
+    const auto frozen = co_await send(channel, "freeze", {{"disk", disk}}, {.timeout = timeout});
+    co_return frozen || channel->absent ? Result<>() : Failure(frozen.error());
 }
 
 Task<Result<>> GuestHelper::thaw()
@@ -95,6 +121,11 @@ Task<Result<Message>> GuestHelper::send(std::shared_ptr<Channel> channel, QStrin
     const QPointer client = channel->client;
     if (!client)
         co_return failure("The guest's helper does not answer: its VM is gone.");
+    if (channel->absent) {
+        co_return failure(
+            "This needs Glovebox's helper, and none answers in this imported disk. The screen, the "
+            "keyboard and the pointer work without it. `glovebox template kit FOLDER` writes what adds it.");
+    }
     auto answer = co_await client->call(method, params, options);
     if (options.cancel.isCancelled() && !answer)
         co_return failure(ErrorKind::Cancelled, "Cancelled.");
@@ -102,6 +133,9 @@ Task<Result<Message>> GuestHelper::send(std::shared_ptr<Channel> channel, QStrin
     channel->silent = !answer && (isGone || answer.error().kind == ErrorKind::TimedOut);
     if (answer)
         co_return answer;
+    // As while the guest reboots.
+    if (channel->optional && channel->silent && !isGone && !channel->absent)
+        detach(watchForArrival(channel, false));
     if (channel->silent)
         co_return within("The guest's helper does not answer", Error{ErrorKind::Failed, answer.error().message});
     const bool isBadInput = answer.error().kind == ErrorKind::BadInput || answer.error().kind == ErrorKind::NotFound;

@@ -18,6 +18,13 @@ public:
 
     Task<Result<>> waitUntilReady(Milliseconds timeout, CancelToken cancel);
 
+    /// In place of that, for an imported disk. Its helper is absent until it answers, which may be never, and again
+    /// whenever it stops answering. Meanwhile calls fail at once, and there is nothing to freeze.
+    void makeOptional();
+    /// Whether it is there within that time.
+    Task<bool> awaitArrival(Milliseconds timeout, CancelToken cancel);
+    bool isOptional() const { return m_channel->optional; }
+
     /// An error never has the kind Refused, nor Cancelled unless `options.cancel` was: a guest cannot speak for
     /// the policy.
     Task<Result<Message>> call(QString method, QJsonObject params, RpcOptions options);
@@ -34,7 +41,7 @@ public:
     void takeOver(GuestHelper &other);
 
     /// Whether the last call went unanswered. Work that can do without the helper then does not wait for it.
-    bool isSilent() const { return m_channel->silent; }
+    bool isSilent() const { return m_channel->silent || m_channel->absent; }
     bool isConnected() const { return m_client && m_client->isOpen(); }
 
 private:
@@ -43,9 +50,13 @@ private:
         QPointer<RpcClient> client;
         bool silent = false;
         bool frozen = false;
+        bool optional = false;
+        bool absent = false;
         Notifier thawed;
+        Notifier arrived;
     };
 
+    static Task<> watchForArrival(std::shared_ptr<Channel> channel, bool isNewHost);
     static Task<Result<Message>> send(std::shared_ptr<Channel> channel, QString method, QJsonObject params,
                                       RpcOptions options);
 

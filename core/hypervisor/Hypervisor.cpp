@@ -29,6 +29,17 @@ void destroyLeftovers(virConnectPtr connection, const QString &folder)
     removeMachineFiles(folder);
 }
 
+/// Also makes the files that it writes, which it could not do in the jail. A saved state brings their content.
+Result<Firmware> prepareFirmware(const Hardware &hardware, const MachineFiles &files)
+{
+    GB_LET(Firmware firmware, Firmware::find(hardware));
+    if (hardware.uefi)
+        GB_TRY(copySparseFile(firmware.uefiVariables, files.uefiVariables()));
+    if (hardware.tpm)
+        GB_TRY(writeFile(files.tpmState(), {}));
+    return firmware;
+}
+
 } // namespace
 
 Hypervisor::Hypervisor(const QString &folder)
@@ -70,7 +81,10 @@ Task<Result<std::shared_ptr<LibvirtMachine>>> Hypervisor::start(MachineSpec spec
     // The jail lets QEMU make no file.
     if (!spec.memoryFile.isEmpty() && !spec.awaitsState)
         GB_CO_TRY(writeFile(spec.memoryFile, {}));
-    GB_CO_LET(const Emulator emulator, co_await m_worker.run([this] { return findEmulator(); }));
+    GB_CO_LET(Emulator emulator, co_await m_worker.run([this] { return findEmulator(); }));
+    if (spec.hardware) {
+        GB_CO_LET(emulator.firmware, co_await m_copier.run([&] { return prepareFirmware(*spec.hardware, files); }));
+    }
 
     const QString xml = domainXml(spec, files, emulator, kvm);
     GB_CO_LET(const LibvirtDomain domain, co_await m_worker.run([&] { return createDomain(xml, spec.awaitsState); }));

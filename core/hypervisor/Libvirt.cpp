@@ -31,8 +31,10 @@ Result<LibvirtConnection> openEmbeddedLibvirt(const QString &root)
     std::call_once(started, startLibvirtEventLoop);
 
     GB_TRY(makePrivateFolder(root + "/etc"));
-    // Without the first line, libvirt starts a virtlogd that outlives the engine.
-    GB_TRY(writeFile(root + "/etc/qemu.conf", "stdio_handler = \"file\"\nseccomp_sandbox = 1\nmax_core = 0\n"));
+    // Without the first line, libvirt starts a virtlogd that outlives the engine. Without the last, an SELinux host
+    // would refuse to run the jail, which is what confines QEMU.
+    GB_TRY(writeFile(root + "/etc/qemu.conf", "stdio_handler = \"file\"\nseccomp_sandbox = 1\nmax_core = 0\n"
+                                              "security_driver = \"none\"\n"));
     const QByteArray uri = "qemu:///embed?root=" + QUrl::toPercentEncoding(root, "/");
     virConnectPtr connection = virConnectOpen(uri.constData());
     if (!connection)

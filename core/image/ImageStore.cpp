@@ -105,7 +105,7 @@ Task<ImageResult> ImageStore::State::obtain(QString name, bool afresh, ProgressH
 {
     const auto self = shared_from_this();
     if (isSaved(name) && afresh)
-        co_return badInput("%1 was saved from a sandbox, so it cannot be built again.", name);
+        co_return badInput("%1 was saved from a sandbox or imported, so it cannot be built again.", name);
     if (isSaved(name))
         co_return co_await savedWorker.run([&] { return saved.open(name); });
     GB_CO_LET(const Recipe recipe, co_await worker.run([&] { return loadRecipe(home, name); }));

@@ -5,6 +5,7 @@
 #include "base/Ids.h"
 #include "base/Json.h"
 #include "base/Units.h"
+#include "image/ImportedDisk.h"
 
 #include <QDir>
 
@@ -42,9 +43,17 @@ TemplateInfo SavedTemplates::describe(const QString &name) const
     info.current = info.built;
     info.savedFrom = recipe ? recipe->savedFrom : "unknown";
     info.description = formatted("Saved from sandbox %1; holds its credentials", info.savedFrom);
+    if (const auto hardware = hardwareOf(name); hardware && info.savedFrom == importedOrigin)
+        info.description = "Imported disk: " + hardware->describe();
     if (!recipe || !info.built)
         info.problem = recipe ? "Its disk is missing or damaged." : recipe.error().message;
     return info;
+}
+
+std::optional<Hardware> SavedTemplates::hardwareOf(const QString &name) const
+{
+    const auto recipe = recipeOf(name);
+    return recipe ? hardwareIn(recipe->session) : std::nullopt;
 }
 
 Result<std::shared_ptr<const Image>> SavedTemplates::open(const QString &name) const

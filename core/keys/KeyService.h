@@ -17,6 +17,9 @@ public:
     /// On a thread of its own, so that no log waits for the engine's event loop, until the socket closes.
     void serve(Descriptor socket);
 
+    /// In PEM form. It blocks.
+    Result<QByteArray> authorityCertificate() { return answer("authority", {}); }
+
 private:
     Result<QByteArray> answer(const QString &wanted, const QByteArray &untrusted);
     Result<SigningKey> signingKey();

@@ -27,7 +27,10 @@ Task<Result<Launcher::Launched>> Launcher::launch(VmShape shape, QString name, P
             co_return Launched{spare, "spare"};
         co_await spare->destroy();
     }
+    const bool hadKvm = m_engine->acceleration().kvm;
     auto launched = co_await startAnew(shape, name, onProgress, cancel);
+    if (hadKvm && m_engine->acceleration().hasFailed)
+        m_notices += m_engine->acceleration().reason;
     std::ignore = co_await m_engine->call("start.ended", m_engine->acceleration().toJson());
     co_return launched;
 }
@@ -61,6 +64,9 @@ Task<Result<Launcher::Launched>> Launcher::startAnew(VmShape shape, QString name
         qWarning("Booting %s instead of starting it from memory. %s", qPrintable(shape.image->name),
                  qPrintable(cloned.error().message));
         detach(m_engine->call("start.failed", kind));
+        constexpr qsizetype maxProblemLength = 500;
+        m_notices += formatted("The template %1 could not start from memory, so it was booted, which is slower. %2",
+                               shape.image->name, elided(cloned.error().message.simplified(), maxProblemLength));
     }
     const Vm::Started booted = co_await Vm::boot(m_engine, name, shape, {}, cancel);
     GB_CO_LET(const auto vm, co_await withTrust(booted, cancel));

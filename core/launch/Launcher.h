@@ -24,6 +24,9 @@ public:
     /// The guest trusts this installation's authority. A spare has a name already, and does not get `name`.
     Task<Result<Launched>> launch(VmShape shape, QString name, ProgressHandler onProgress, CancelToken cancel);
 
+    /// How this launcher's own starts fell back, for the person who asked for them. Later sandboxes are not told again.
+    const QStringList &notices() const { return m_notices; }
+
     /// Makes a paused VM for a sandbox that is yet to come.
     Task<Result<>> prepareSpare(VmKind kind, CancelToken cancel);
 
@@ -35,6 +38,7 @@ private:
 
     EngineClient *m_engine;
     std::shared_ptr<Vm> m_spare;
+    QStringList m_notices;
 };
 
 } // namespace glovebox

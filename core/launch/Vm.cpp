@@ -2,6 +2,7 @@
 
 #include "base/DiskFiles.h"
 #include "gateway/packets/Packets.h"
+#include "image/ImportedDisk.h"
 
 #include <QDir>
 
@@ -32,7 +33,8 @@ MachineSpec VmShape::spec(const QString &name) const
             .initrd = image->initrd,
             .kernelArguments = image->kernelArguments,
             .baseDisk = image->disk,
-            .mtu = guestMtu};
+            .mtu = guestMtu,
+            .hardware = hardwareIn(image->session)};
 }
 
 bool VmShape::operator==(const VmShape &other) const
@@ -74,6 +76,9 @@ Task<Result<>> Vm::bootOnce(EngineClient *engine, MachineSpec spec, bool kvm, Ca
         const auto stall = std::make_shared<QString>();
         auto watching = endIfStalled(m_machine, stall, booted);
         result = co_await m_desktop->waitUntilReady(cancel);
+        // A first frame does not show that KVM can run the guest.
+        if (result && spec.hardware && kvm && !engine->acceleration().hasWorked)
+            co_await sleepFor(3s, cancel);
         booted.cancel();
         if (!stall->isEmpty()) {
             co_await watching;
@@ -120,6 +125,8 @@ Task<Result<>> Vm::start(EngineClient *engine, MachineSpec spec, bool kvm, std::
     GB_CO_LET(m_machine, co_await engine->startMachine(spec, files, kvm));
     GB_CO_LET(m_desktop,
               co_await Desktop::attach(m_machine, spec.screen, snapshot ? snapshot->stateFile() : QString()));
+    if (spec.hardware)
+        m_desktop->helper().makeOptional();
     co_return {};
 }
 
@@ -143,6 +150,8 @@ Task<Result<>> Vm::runOn(std::shared_ptr<const Snapshot> snapshot, Renewal renew
 
 Task<Result<>> Vm::trust(QByteArray certificate, CancelToken cancel)
 {
+    if (m_desktop->helper().isOptional())
+        co_return {};
     GB_CO_TRY(co_await m_desktop->helper().call("trust", {}, {.blob = certificate, .timeout = 60s, .cancel = cancel}));
     co_return {};
 }

@@ -55,6 +55,7 @@ public:
     const std::shared_ptr<Desktop> &desktop() const { return m_desktop; }
     PacketLink &link() const { return *m_link; }
 
+    /// Does nothing for an imported disk, which gets the certificate from the kit.
     Task<Result<>> trust(QByteArray certificate, CancelToken cancel);
 
     // These leave the VM standing still, even if they fail, until carryOn().

@@ -47,6 +47,63 @@ private:
     QXmlStreamWriter m_writer;
 };
 
+bool hasVirtioDrivers(const MachineSpec &spec)
+{
+    return !spec.hardware || spec.hardware->virtio;
+}
+
+void addBoot(XmlBuilder &xml, const MachineSpec &spec, const MachineFiles &files, const Firmware &firmware)
+{
+    if (!spec.hardware) {
+        xml.leaf("kernel", {}, spec.kernel);
+        xml.leaf("initrd", {}, spec.initrd);
+        xml.leaf("cmdline", {}, spec.kernelArguments);
+        return;
+    }
+    if (spec.hardware->uefi) {
+        xml.leaf("loader", {{"readonly", "yes"}, {"type", "pflash"}}, firmware.uefiCode);
+        xml.leaf("nvram", {{"template", firmware.uefiVariables}}, files.uefiVariables());
+    }
+    xml.leaf("boot", {{"dev", "hd"}});
+}
+
+void addProcessor(XmlBuilder &xml, const MachineSpec &spec, bool kvm)
+{
+    // Some systems use only a socket or two.
+    const auto addTopology = [&] {
+        if (spec.hardware)
+            xml.leaf("topology", {{"sockets", "1"}, {"cores", QString::number(spec.cpus)}, {"threads", "1"}});
+    };
+    if (kvm) {
+        xml.group("cpu", {{"mode", "host-passthrough"}}, [&] {
+            addTopology();
+            // Nested virtualisation would open much more of the host's kernel to the guest.
+            for (const char *nesting : {"vmx", "svm"})
+                xml.leaf("feature", {{"policy", "disable"}, {"name", nesting}});
+        });
+    } else if (spec.hardware) {
+        // The first with x86-64-v2, which many systems need and QEMU's own model lacks.
+        xml.group("cpu", {{"mode", "custom"}, {"check", "none"}}, [&] {
+            xml.leaf("model", {{"fallback", "forbid"}}, "Nehalem");
+            addTopology();
+        });
+    }
+}
+
+void addLifeCycle(XmlBuilder &xml, const MachineSpec &spec)
+{
+    xml.leaf("on_poweroff", {}, "destroy");
+    xml.leaf("on_reboot", {}, spec.hardware ? "restart" : "destroy");
+    xml.leaf("on_crash", {}, "destroy");
+    if (!spec.hardware)
+        return;
+    // A desktop that is left alone would go to sleep.
+    xml.group("pm", {}, [&] {
+        for (const char *state : {"suspend-to-mem", "suspend-to-disk"})
+            xml.leaf(state, {{"enabled", "no"}});
+    });
+}
+
 void addDisk(XmlBuilder &xml, const MachineSpec &spec, const MachineFiles &files)
 {
     xml.group("disk", {{"type", "file"}, {"device", "disk"}}, [&] {
@@ -58,7 +115,8 @@ void addDisk(XmlBuilder &xml, const MachineSpec &spec, const MachineFiles &files
             xml.leaf("source", {{"file", spec.baseDisk}});
             xml.leaf("backingStore");
         });
-        xml.leaf("target", {{"dev", "vda"}, {"bus", "virtio"}});
+        const bool virtio = hasVirtioDrivers(spec);
+        xml.leaf("target", {{"dev", virtio ? "vda" : "sda"}, {"bus", virtio ? "virtio" : "sata"}});
     });
 }
 
@@ -72,17 +130,22 @@ void addDevices(XmlBuilder &xml, const MachineSpec &spec, const MachineFiles &fi
     // A socket, not a file, which the guest could grow without end.
     xml.group("serial", {{"type", "unix"}},
               [&] { xml.leaf("source", {{"mode", "bind"}, {"path", files.consoleSocket()}}); });
-    xml.leaf("input", {{"type", "keyboard"}, {"bus", "virtio"}});
-    xml.leaf("input", {{"type", "tablet"}, {"bus", "virtio"}});
+    xml.leaf("input", {{"type", "keyboard"}, {"bus", spec.hardware ? "ps2" : "virtio"}});
+    xml.leaf("input", {{"type", "tablet"}, {"bus", spec.hardware ? "usb" : "virtio"}});
     xml.group("graphics", {{"type", "vnc"}}, [&] { xml.leaf("listen", {{"type", "none"}}); });
     xml.group("video", {}, [&] {
-        xml.group("model", {{"type", "virtio"}}, [&] {
+        const auto addResolution = [&] {
             xml.leaf("resolution",
                      {{"x", QString::number(spec.screen.width())}, {"y", QString::number(spec.screen.height())}});
-        });
+        };
+        // In KiB, and enough for the largest screen.
+        if (spec.hardware)
+            xml.group("model", {{"type", "vga"}, {"vram", "32768"}}, addResolution);
+        else
+            xml.group("model", {{"type", "virtio"}}, addResolution);
     });
     xml.group("rng", {{"model", "virtio"}}, [&] { xml.leaf("backend", {{"model", "builtin"}}); });
-    xml.leaf("controller", {{"type", "usb"}, {"model", "none"}});
+    xml.leaf("controller", {{"type", "usb"}, {"model", spec.hardware ? "qemu-xhci" : "none"}});
     xml.leaf("memballoon", {{"model", "none"}});
     xml.leaf("audio", {{"id", "1"}, {"type", "none"}});
 }
@@ -105,24 +168,37 @@ JailPlan jailPlanOf(const MachineSpec &spec, const MachineFiles &files, const Em
         plan.writable += spec.memoryFile;
     if (kvm)
         plan.writable += "/dev/kvm";
+    if (!spec.hardware)
+        return plan;
+    plan.readable = {spec.baseDisk, emulator.firmware.uefiCode};
+    if (spec.hardware->uefi)
+        plan.writable += files.uefiVariables();
+    if (spec.hardware->tpm)
+        plan.tpm = {emulator.firmware.swtpm, files.tpmState()};
     return plan;
 }
 
-/// What libvirt has no elements for: a card whose peer is a Unix socket, memory in a file of our choice, and a state
-/// that is not in libvirt's own format.
+/// What libvirt has no elements for: a card whose peer is a Unix socket, memory in a file of our choice, a state that
+/// is not in libvirt's own format, and a TPM that the jail runs.
 void addQemuArguments(XmlBuilder &xml, const MachineSpec &spec, const JailPlan &jail)
 {
+    const QString cardOptions = "netdev=gateway,bus=pcie.0,addr=0x10,romfile=";
     const QString memory = spec.memoryFile.isEmpty()
                                ? "memory-backend-ram"
                                : formatted("memory-backend-file,mem-path=%1,share=%2", optionValue(spec.memoryFile),
                                            spec.awaitsState ? "off" : "on");
-    QStringList arguments{
-        "-netdev",  "stream,id=gateway,server=off,addr.type=fd,addr.str=JAIL_SOCKET",
-        "-device",  formatted("virtio-net-pci,netdev=gateway,bus=pcie.0,addr=0x10,romfile=,host_mtu=%1", spec.mtu),
-        "-object",  formatted("%1,id=guest.ram,size=%2M", memory, spec.memory / MiB),
-        "-machine", "memory-backend=guest.ram"};
+    const QString card = hasVirtioDrivers(spec) ? formatted("virtio-net-pci,%1,host_mtu=%2", cardOptions, spec.mtu)
+                                                : formatted("e1000,%1", cardOptions);
+    QStringList arguments{"-netdev",  "stream,id=gateway,server=off,addr.type=fd,addr.str=JAIL_SOCKET",
+                          "-device",  card,
+                          "-object",  formatted("%1,id=guest.ram,size=%2M", memory, spec.memory / MiB),
+                          "-machine", "memory-backend=guest.ram"};
     if (spec.awaitsState)
         arguments += {"-incoming", "defer"};
+    if (!jail.tpm.isEmpty()) {
+        arguments += {"-chardev", "socket,id=swtpm,fd=JAIL_TPM", "-tpmdev", "emulator,id=tpm,chardev=swtpm",
+                      "-device",  "tpm-tis,tpmdev=tpm"};
+    }
     arguments += jail.arguments();
     xml.group("qemu:commandline", {{"xmlns:qemu", qemuNamespace}}, [&] {
         for (const QString &argument : std::as_const(arguments))
@@ -141,9 +217,7 @@ QString domainXml(const MachineSpec &spec, const MachineFiles &files, const Emul
         xml.leaf("vcpu", {}, QString::number(spec.cpus));
         xml.group("os", {}, [&] {
             xml.leaf("type", {{"arch", "x86_64"}, {"machine", "q35"}}, "hvm");
-            xml.leaf("kernel", {}, spec.kernel);
-            xml.leaf("initrd", {}, spec.initrd);
-            xml.leaf("cmdline", {}, spec.kernelArguments);
+            addBoot(xml, spec, files, emulator.firmware);
         });
         xml.group("features", {}, [&] {
             xml.leaf("acpi");
@@ -154,16 +228,9 @@ QString domainXml(const MachineSpec &spec, const MachineFiles &files, const Emul
             // Else the guest would also see a VMware mouse, and QEMU might send the pointer there.
             xml.leaf("vmport", {{"state", "off"}});
         });
-        if (kvm) {
-            xml.group("cpu", {{"mode", "host-passthrough"}}, [&] {
-                // Nested virtualisation would open much more of the host's kernel to the guest.
-                for (const char *nesting : {"vmx", "svm"})
-                    xml.leaf("feature", {{"policy", "disable"}, {"name", nesting}});
-            });
-        }
+        addProcessor(xml, spec, kvm);
         xml.leaf("clock", {{"offset", "utc"}});
-        for (const char *event : {"on_poweroff", "on_reboot", "on_crash"})
-            xml.leaf(event, {}, "destroy");
+        addLifeCycle(xml, spec);
         xml.group("devices", {}, [&] {
             xml.leaf("emulator", {}, emulator.jail);
             addDevices(xml, spec, files);

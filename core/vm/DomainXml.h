@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vm/Firmware.h"
 #include "vm/MachineSpec.h"
 
 namespace glovebox {
@@ -10,6 +11,7 @@ struct Emulator {
     /// See Jail.h.
     QString jail;
     QString folderAlias;
+    Firmware firmware;
 };
 
 QString domainXml(const MachineSpec &spec, const MachineFiles &files, const Emulator &emulator, bool kvm);

@@ -38,4 +38,20 @@ void InputEvents::move(QPoint to, QSize screen, bool parity)
     m_events.append(inputEvent("abs", {{"axis", "y"}, {"value", tabletValue(to.y(), screen.height(), parity)}}));
 }
 
+std::vector<InputEvents> InputEvents::steps() const
+{
+    std::vector<InputEvents> steps;
+    QJsonValue previous;
+    for (const QJsonValue event : m_events) {
+        const QJsonValue data = event[u"data"];
+        const bool endsTap = event[u"type"] == "key" && data[u"down"] == false && data[u"key"] == previous[u"key"];
+        if (!endsTap && data[u"axis"] != "y")
+            steps.emplace_back();
+        steps.back().m_events += event;
+        steps.back().m_transitions += event[u"type"] == "abs" ? 0 : 1;
+        previous = data;
+    }
+    return steps;
+}
+
 } // namespace glovebox

@@ -4,6 +4,8 @@
 #include <QPoint>
 #include <QSize>
 
+#include <vector>
+
 namespace glovebox {
 
 /// Events for the VM's keyboard and tablet, in the form of QEMU's input-send-event.
@@ -19,6 +21,10 @@ public:
     /// The guest's kernel drops a position equal to the last, even if a program has moved the pointer since.
     /// Two moves whose `parity` differs never are equal.
     void move(QPoint to, QSize screen, bool parity);
+
+    /// The same events, in the smallest groups that belong together: a move, one transition, or a key's tap, which a
+    /// pause in the middle could turn into a repeat.
+    std::vector<InputEvents> steps() const;
 
     /// Presses and releases, which the guest's helper counts too.
     int transitions() const { return m_transitions; }

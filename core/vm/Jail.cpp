@@ -42,8 +42,8 @@ Result<QString> jailInMemory(const QByteArray &program)
 QStringList JailPlan::arguments() const
 {
     const std::initializer_list<std::pair<QString, QStringList>> options{
-        {"run", {program}},       {"read", readable},    {"write", writable},
-        {"memory", {memoryFile}}, {"connect", {socket}}, {"alias", {folderAlias}}};
+        {"run", {program}},    {"read", readable},       {"write", writable}, {"memory", {memoryFile}},
+        {"connect", {socket}}, {"alias", {folderAlias}}, {"tpm", tpm}};
     QStringList all;
     for (const auto &[name, values] : options) {
         for (const QString &value : values) {

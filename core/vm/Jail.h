@@ -18,6 +18,9 @@ struct JailPlan {
     QString socket;
     /// A name for a folder under the engine's /proc entry, which the jail closes. Arguments get another name for it.
     QString folderAlias;
+    /// swtpm, and its state file. It runs beside the program, in a jail of its own that holds only that file. The
+    /// program's end of their socket replaces the last word of "fd=JAIL_TPM" in the arguments.
+    QStringList tpm;
 
     /// For the jail's command line, anywhere among the program's own arguments.
     QStringList arguments() const;

@@ -14,7 +14,8 @@ Machine::Machine(Commander command, MachineFiles files, QString emulatorLog, qin
 
 qint64 Machine::sizeOnDisk() const
 {
-    return allocatedSize(m_files.overlay()) + allocatedSize(m_emulatorLog);
+    return allocatedSize(m_files.overlay()) + allocatedSize(m_emulatorLog) + allocatedSize(m_files.uefiVariables()) +
+           allocatedSize(m_files.tpmState());
 }
 
 Task<Result<int>> Machine::openDisplay()

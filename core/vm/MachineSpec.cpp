@@ -22,18 +22,26 @@ QJsonObject MachineSpec::toJson() const
             {"mtu", mtu},
             {"overlay", startingOverlay},
             {"memory_file", memoryFile},
-            {"awaits_state", awaitsState}};
+            {"awaits_state", awaitsState},
+            {"hardware", hardware ? hardware->toJson() : QJsonValue()}};
 }
 
 MachineSpec MachineSpec::fromJson(const QJsonObject &json)
 {
     const auto text = [&json](const char *key) { return json[key].toString(); };
-    return {text("name"),         json["memory"].toInteger(),
-            json["cpus"].toInt(), {json["width"].toInt(), json["height"].toInt()},
-            text("kernel"),       text("initrd"),
-            text("arguments"),    text("base"),
-            json["mtu"].toInt(),  text("overlay"),
-            text("memory_file"),  json["awaits_state"].toBool()};
+    return {text("name"),
+            json["memory"].toInteger(),
+            json["cpus"].toInt(),
+            {json["width"].toInt(), json["height"].toInt()},
+            text("kernel"),
+            text("initrd"),
+            text("arguments"),
+            text("base"),
+            json["mtu"].toInt(),
+            text("overlay"),
+            text("memory_file"),
+            json["awaits_state"].toBool(),
+            Hardware::fromJson(json["hardware"])};
 }
 
 QString stateFormat(MachineSpec spec, const Acceleration &acceleration)

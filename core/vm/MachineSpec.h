@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vm/Acceleration.h"
+#include "vm/Hardware.h"
 
 #include <QJsonObject>
 #include <QSize>
@@ -27,6 +28,8 @@ struct MachineSpec {
     QString memoryFile;
     /// The VM does not boot, and waits for Machine::loadState().
     bool awaitsState = false;
+    /// For an imported disk, which has no use for the kernel.
+    std::optional<Hardware> hardware;
 
     QJsonObject toJson() const;
     static MachineSpec fromJson(const QJsonObject &json);
@@ -44,6 +47,8 @@ struct MachineFiles {
     /// The guest's frames arrive here. It must listen before the VM starts.
     QString networkSocket() const { return folder + "/network.sock"; }
     QString consoleSocket() const { return folder + "/console.sock"; }
+    QString uefiVariables() const { return folder + "/uefi-variables"; }
+    QString tpmState() const { return folder + "/tpm"; }
 };
 
 /// A saved state fits a VM only if this is the same for both: it covers QEMU, the devices and, with KVM, the CPU.

@@ -42,15 +42,31 @@ QByteArray checkedDnsAnswer(QByteArrayView query)
     return answer;
 }
 
+void checkDhcpAnswer(QByteArrayView request)
+{
+    const QByteArray frame = answerDhcp(request);
+    if (frame.isEmpty())
+        return;
+    REQUIRE(frame.size() == 342 && hasRightChecksum(frame.mid(14, 20)));
+    const auto given = qFromBigEndian<quint32>(frame.constData() + 58);
+    REQUIRE(given == 0 || given == guestAddress);
+    REQUIRE(answerDhcp(frame.mid(42)).isEmpty());
+}
+
 void checkFrame(const QByteArray &input)
 {
     // A QByteArray has spare bytes at its end, where ASan would not notice a read.
     const std::vector<char> exact(input.begin(), input.end());
     const QByteArrayView frame(exact.data(), input.size());
     checkedDnsAnswer(frame);
+    checkDhcpAnswer(frame);
     const Packet packet = Packet::read(frame);
     if (packet.kind == Packet::Kind::Ignored || packet.kind == Packet::Kind::Arp)
         return;
+    if (packet.kind == Packet::Kind::Dhcp) {
+        checkDhcpAnswer(packet.payload);
+        return;
+    }
     REQUIRE(packet.destination >= 0x01000000 && packet.destination < 0xe0000000);
     const QByteArray refusal = refusalOf(frame);
     checkIpReply(input, refusal);
@@ -80,6 +96,7 @@ Harness packetHarness()
     const QByteArray header = hex("abcd 0100 0001 0000 0000 0000");
     const QByteArray query = header + "\4Good\4test" + hex("00 0001 0001");
     const QByteArray longLabel = '\77' + QByteArray(63, 'a');
+    const QByteArray lease = hex("01010600").leftJustified(236, '\0') + hex("63825363 350103 32040a400002 ff");
     return {"packets",
             checkFrame,
             {query, header + longLabel.repeated(3) + "\4test" + hex("00 001c 0001"),
@@ -88,7 +105,7 @@ Harness packetHarness()
                  "0x7f\1"
                  "1" +
                  hex("00 0001 0001"),
-             frameOf("11", hex("c000 0035 0023 0000") + query),
+             frameOf("11", hex("c000 0035 0023 0000") + query), frameOf("11", hex("0044 0043 0102 0000") + lease),
              frameOf("06", hex("c000 01bb 00000001 00000000 5002 ffff 0000 0000")),
              frameOf("01", hex("0800 0000 0001 0001")),
              hex("ffffffffffff 020000000002 0806 0001 0800 0604 0001 020000000002 0a400002 000000000000 0a400001")},

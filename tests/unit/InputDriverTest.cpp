@@ -92,6 +92,32 @@ private Q_SLOTS:
         VERIFY_FAILS(result, formatted("Only the first %1 of 100", m_sent / 2));
     }
 
+    void anImportedDiskGetsOneTapAtATime()
+    {
+        m_helper->makeOptional();
+        QVERIFY(finish(m_helper->awaitArrival(10s, {})));
+        m_capacity = 0;
+        VERIFY_OK(type("aaB"));
+        QCOMPARE(m_sent, 8);
+        QCOMPARE(m_largestBatch, 2);
+    }
+
+    void anOptionalHelperIsAbsentUntilItAnswers()
+    {
+        m_guest->setPaused(true);
+        m_helper->makeOptional();
+        for (int life = 0; life < 2; ++life) {
+            VERIFY_FAILS(type("ab测"), "`glovebox template kit FOLDER`");
+            VERIFY_OK(finish(m_helper->freeze(true, 10s)));
+            std::ignore = finish(m_helper->thaw());
+            m_guest->setPaused(false);
+            QVERIFY(finish(m_helper->awaitArrival(10s, {})));
+            VERIFY_OK(type("测"));
+            m_guest->setPaused(true);
+            VERIFY_FAILS(finish(m_helper->call("idle", {}, {.timeout = 1ms})), "does not answer");
+        }
+    }
+
 private:
     std::unique_ptr<GuestHelper> m_helper;
     std::unique_ptr<MessageChannel> m_guest;

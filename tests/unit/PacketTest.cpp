@@ -25,6 +25,13 @@ const QByteArray frameWithQuery =
         "020000000001 020000000002 0800 4500 0037 0000 4000 4011 0000 0a400002 0a400001 c000 0035 0023 0000") +
     queryForGoodTest;
 
+QByteArray dhcpRequest(const char *options, const char *heldAddress = "00000000")
+{
+    return QByteArray::fromHex(QByteArray("01010600 deadbeef 0000 0000") + heldAddress).leftJustified(28, '\0') +
+           QByteArray::fromHex("020000000002").leftJustified(208, '\0') + QByteArray::fromHex("63825363") +
+           QByteArray::fromHex(options);
+}
+
 } // namespace
 
 class PacketTest : public QObject {
@@ -49,6 +56,56 @@ private Q_SLOTS:
         NameTable names;
         const QByteArray forIpv6 = queryForGoodTest.chopped(4) + QByteArray::fromHex("001c 0001");
         QCOMPARE(answerDnsQuery(forIpv6, names), QByteArray(forIpv6).replace(2, 2, "\x85\x80"));
+    }
+
+    void dhcpGivesOneAddress_data()
+    {
+        QTest::addColumn<QByteArray>("request");
+        QTest::addColumn<QByteArray>("sentTo");
+        QTest::addColumn<QByteArray>("given");
+        QTest::addColumn<QByteArray>("options");
+        const QByteArray all = "ffffffff";
+        const QByteArray guest = "0a400002";
+        const QByteArray none = "00000000";
+        const QByteArray lease = "36040a400001 330400278d00 0104ffc00000 03040a400001 06040a400001 ff";
+        const QByteArray refusal = "350106 36040a400001 ff";
+        QTest::newRow("discover") << dhcpRequest("00 0c026162 350101 ff") << all << guest << "350102" + lease;
+        QTest::newRow("request") << dhcpRequest("350103 32040a400002 ff") << all << guest << "350105" + lease;
+        QTest::newRow("renewal") << dhcpRequest("350103 ff", "0a400002") << guest << guest << "350105" + lease;
+        QTest::newRow("earlier lease") << dhcpRequest("350103 32040a00020f ff") << all << none << refusal;
+        QTest::newRow("earlier renewal") << dhcpRequest("350103 ff", "0a00020f") << all << none << refusal;
+        QTest::newRow("address cut short") << dhcpRequest("350103 32040a40") << all << none << refusal;
+    }
+
+    void dhcpGivesOneAddress()
+    {
+        QFETCH(const QByteArray, request);
+        QFETCH(const QByteArray, sentTo);
+        QFETCH(const QByteArray, given);
+        QFETCH(const QByteArray, options);
+        const QByteArray frame = answerDhcp(request);
+        QCOMPARE(frame.mid(26, 12).toHex(), "0a400001" + sentTo + "00430044");
+        const QByteArray reply = frame.mid(42);
+        QCOMPARE(reply.left(8).toHex(), "02010600deadbeef");
+        QCOMPARE(reply.mid(16, 4).toHex(), given);
+        QCOMPARE(reply.mid(28, 6).toHex(), "020000000002");
+        QCOMPARE(reply.mid(240), QByteArray::fromHex(options).leftJustified(60, '\0'));
+        QVERIFY(answerDhcp(reply).isEmpty());
+    }
+
+    void dhcpIgnoresTheRest()
+    {
+        for (const char *options : {"", "3501", "350107 ff", "ff 350101", "0cff 350101"})
+            QVERIFY2(answerDhcp(dhcpRequest(options)).isEmpty(), options);
+        QVERIFY(answerDhcp(dhcpRequest("350101 ff").replace(236, 1, "x")).isEmpty());
+    }
+
+    void onlyDhcpMayBeBroadcast()
+    {
+        QByteArray frame = QByteArray(frameWithQuery).replace(30, 4, "\xff\xff\xff\xff");
+        QCOMPARE(Packet::read(frame).kind, Packet::Kind::Ignored);
+        frame[37] = 67;
+        QCOMPARE(Packet::read(frame).kind, Packet::Kind::Dhcp);
     }
 
     void damagedFramesStayInBounds()

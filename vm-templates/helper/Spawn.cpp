@@ -36,7 +36,9 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings)
     signal(SIGPIPE, SIG_DFL);
     // The helper is exempt from the out-of-memory killer; what it starts is not.
     writeAll(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC), "0");
-    if (!launch.asRoot) {
+    // An unprivileged helper has one user and one folder to offer: its own.
+    const bool isPrivileged = geteuid() == 0;
+    if (isPrivileged && !launch.asRoot) {
         // So that the program can open /dev/stdout and its kin.
         for (int fd = 0; fd < 3; ++fd) {
             if (fcntl(fd, F_GETPIPE_SZ) > 0)
@@ -44,7 +46,7 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings)
         }
         prepared &= setgid(launch.group) == 0 && setuid(desktopUser) == 0;
     }
-    if (prepared && (chdir(desktopHome) == 0 || chdir("/") == 0)) {
+    if (prepared && (!isPrivileged || chdir(desktopHome) == 0 || chdir("/") == 0)) {
         environ = environment;
         execvp(arguments[0], arguments);
     }
@@ -76,6 +78,8 @@ Child::Child(Launch launch)
     if (launch.arguments.empty())
         throw badInput("There is no program to run.");
     if (launch.asRoot) {
+        if (geteuid() != 0)
+            throw badInput("The helper in this guest is not root.");
         launch.environment["HOME"] = "/root";
         launch.environment["USER"] = launch.environment["LOGNAME"] = "root";
     }

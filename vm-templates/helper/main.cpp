@@ -128,13 +128,62 @@ struct Service {
     }
 }
 
+/// In a system that was made elsewhere, as an ordinary user. It offers only what that user can do.
+[[noreturn]] void serveSession()
+{
+    if (geteuid() == 0)
+        throw Problem("Run --session as the desktop's user, and not as root.");
+    signal(SIGPIPE, SIG_IGN);
+    Environment environment;
+    for (char **variable = environ; *variable; ++variable) {
+        const std::string text = *variable;
+        if (const size_t equals = text.find('='); equals != std::string::npos)
+            environment[text.substr(0, equals)] = text.substr(equals + 1);
+    }
+    const int channel = openHostChannel();
+    // As in serve(), these are never destroyed.
+    auto &input = *new Input(*new Desktop);
+    auto &processes = *new Processes(environment);
+    auto &shell = *new Shell(environment);
+    const auto flush = [](const Request &request) {
+        if (request.flag("disk"))
+            sync();
+        return Reply();
+    };
+    Methods methods{
+        {"idle", [](const Request &request) { return Reply{{{"idle", waitUntilIdle(request, request.timeout(1s))}}}; }},
+        {"freeze", flush},
+        {"thaw", [](const Request &) { return Reply(); }},
+        {"input.type", std::bind_front(&Input::type, &input)},
+        {"input.key", std::bind_front(&Input::key, &input)},
+        {"input.button", std::bind_front(&Input::button, &input)},
+        {"process.start", std::bind_front(&Processes::start, &processes)},
+        {"process.read", std::bind_front(&Processes::read, &processes)},
+        {"process.write", std::bind_front(&Processes::write, &processes)},
+        {"process.kill", std::bind_front(&Processes::kill, &processes)},
+        {"shell.run", std::bind_front(&Shell::run, &shell)},
+        {"shell.restart", std::bind_front(&Shell::restart, &shell)},
+        {"editor", std::bind_front(&Editor::handle, new Editor)},
+        {"forward", forwardPort},
+        {"files.list", listFiles},
+        {"files.read", readFilePart},
+        {"files.write", writeFilePart},
+        {"clipboard.read", std::bind_front(readClipboard, environment)},
+        {"clipboard.write", std::bind_front(writeClipboard, environment)},
+    };
+    (new Server(channel, std::move(methods)))->run();
+}
+
 } // namespace
 
-int main()
+int main(int argc, char **argv)
 {
     try {
+        if (getpid() != 1 && argc == 2 && std::string_view(argv[1]) == "--session")
+            serveSession();
         if (getpid() != 1)
-            throw Problem("This program is the first process of a Glovebox guest, and runs nowhere else.");
+            throw Problem(
+                "This program is the first process of a Glovebox guest, or with --session serves an imported one.");
         runSystem();
     } catch (const std::exception &error) {
         logLine(error.what());

@@ -205,6 +205,9 @@ void PacketStack::handleFrame(QByteArrayView frame)
             queueFrame(udpReplyTo(frame, answer));
         for (const QByteArray &name : m_names.takeAdded())
             sendReport(static_cast<char>(StackReport::Name) + name);
+    } else if (m_current.kind == Kind::Dhcp) {
+        if (const QByteArray answer = answerDhcp(m_current.payload); !answer.isEmpty())
+            queueFrame(answer);
     } else if (m_current.kind != Kind::Ignored) {
         queueFrame(refusalOf(frame));
         const QByteArray report =

@@ -15,6 +15,9 @@ constexpr qsizetype transportStart = ipStart + ipHeaderSize;
 constexpr qsizetype udpHeaderSize = 8;
 constexpr quint16 etherTypeIpv4 = 0x0800;
 constexpr quint16 etherTypeArp = 0x0806;
+constexpr quint32 broadcastAddress = 0xffffffff;
+constexpr quint16 dhcpServerPort = 67;
+constexpr qsizetype dhcpOptionsStart = 240;
 
 template <typename T>
 T numberAt(QByteArrayView bytes, qsizetype offset)
@@ -50,6 +53,23 @@ QByteArray ipReplyTo(QByteArrayView frame, quint8 protocol, const QByteArray &pa
            payload;
 }
 
+/// Empty unless the option is there, whole and of that size.
+QByteArrayView dhcpOption(QByteArrayView message, quint8 wanted, quint8 size)
+{
+    constexpr quint8 padding = 0;
+    constexpr quint8 end = 255;
+    for (qsizetype at = dhcpOptionsStart; at + 2 + size <= message.size();) {
+        const auto code = numberAt<quint8>(message, at);
+        const auto length = numberAt<quint8>(message, at + 1);
+        if (code == end)
+            break;
+        if (code == wanted && length == size)
+            return message.sliced(at + 2, size);
+        at += code == padding ? 1 : 2 + length;
+    }
+    return {};
+}
+
 } // namespace
 
 Packet Packet::read(QByteArrayView untrustedFrame)
@@ -64,16 +84,21 @@ Packet Packet::read(QByteArrayView untrustedFrame)
     const qsizetype end = ipStart + numberAt<quint16>(frame, ipStart + 2);
     const auto destination = numberAt<quint32>(frame, ipStart + 16);
     if (numberAt<quint16>(frame, 12) != etherTypeIpv4 || frame[ipStart] != 0x45 || end > frame.size() ||
-        end < transportStart + udpHeaderSize || (numberAt<quint16>(frame, ipStart + 6) & fragmentBits) != 0 ||
-        destination >> 24 == 0 || destination >> 24 >= 224)
+        end < transportStart + udpHeaderSize || (numberAt<quint16>(frame, ipStart + 6) & fragmentBits) != 0)
         return {};
 
     const auto port = numberAt<quint16>(frame, transportStart + 2);
     const auto protocol = numberAt<quint8>(frame, ipStart + 9);
+    const QByteArrayView payload = frame.first(end).sliced(transportStart + udpHeaderSize);
+    if (protocol == IPPROTO_UDP && port == dhcpServerPort &&
+        (destination == broadcastAddress || destination == gatewayAddress))
+        return {Kind::Dhcp, destination, port, payload};
+    if (destination >> 24 == 0 || destination >> 24 >= 224)
+        return {};
     if (protocol == IPPROTO_TCP)
         return {Kind::Tcp, destination, port};
     if (protocol == IPPROTO_UDP)
-        return {Kind::Udp, destination, port, frame.first(end).sliced(transportStart + udpHeaderSize)};
+        return {Kind::Udp, destination, port, payload};
     if (protocol == IPPROTO_ICMP && numberAt<quint8>(frame, transportStart) == echoRequest)
         return {Kind::Ping, destination};
     return {};
@@ -128,6 +153,47 @@ QByteArray answerDnsQuery(QByteArrayView untrustedQuery, NameTable &names)
         return reply("8582", 0); // Server failure.
     // The question's name, type A, class IN, for an hour, four bytes.
     return reply("8580", 1) + QByteArray::fromHex("c00c 0001 0001 00000e10 0004") + bigEndian<quint32>(*address);
+}
+
+QByteArray answerDhcp(QByteArrayView untrustedRequest)
+{
+    enum Type : char { Discover = 1, Offer = 2, Request = 3, Ack = 5, Nak = 6 };
+    constexpr quint8 requestedAddressOption = 50;
+    constexpr quint8 typeOption = 53;
+    constexpr qsizetype smallestReply = 300;
+    const auto hex = &QByteArray::fromHex;
+    const QByteArrayView request = untrustedRequest;
+    const QByteArray cookie = hex("63825363");
+    const QByteArrayView type = dhcpOption(request, typeOption, 1);
+    // A request from an Ethernet card.
+    if (type.isEmpty() || (type[0] != Discover && type[0] != Request) || !request.startsWith(hex("01 01 06")) ||
+        !request.first(dhcpOptionsStart).endsWith(cookie))
+        return {};
+
+    const QByteArray guest = bigEndian<quint32>(guestAddress);
+    const QByteArray gateway = bigEndian<quint32>(gatewayAddress);
+    const QByteArray none = bigEndian<quint32>(0);
+    const QByteArray card = request.sliced(28, macSize).toByteArray();
+    const QByteArray held = request.sliced(12, 4).toByteArray();
+    const QByteArray asked = dhcpOption(request, requestedAddressOption, 4).toByteArray();
+    const Type answer = type[0] == Discover ? Offer : (asked.isEmpty() ? held : asked) == guest ? Ack : Nak;
+    const bool isRenewal = answer == Ack && held == guest;
+
+    // The request's id and flags, then the client's address, its new one, and no other server or relay.
+    QByteArray reply = hex("02 01 06 00") + request.sliced(4, 4).toByteArray() + hex("0000") +
+                       request.sliced(10, 2).toByteArray() + (isRenewal ? guest : none) +
+                       (answer == Nak ? none : guest) + none + none + card;
+    reply = reply.leftJustified(dhcpOptionsStart - cookie.size(), '\0') + cookie + hex("3501") + char(answer) +
+            hex("3604") + gateway;
+    // For 30 days, in a /10, with the gateway as router and resolver.
+    if (answer != Nak)
+        reply += hex("3304 00278d00 0104 ffc00000 0304") + gateway + hex("0604") + gateway;
+    reply = (reply + hex("ff")).leftJustified(smallestReply, '\0');
+
+    // The frame that this would be the plain reply to. libslirp makes the gateway's card of its address.
+    const QByteArray mirror = hex("5255") + gateway + (isRenewal ? card : hex("ffffffffffff")) + QByteArray(14, '\0') +
+                              (isRenewal ? guest : bigEndian<quint32>(broadcastAddress)) + gateway + hex("0044 0043");
+    return udpReplyTo(mirror, reply);
 }
 
 } // namespace glovebox

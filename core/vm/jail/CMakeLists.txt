@@ -1,7 +1,7 @@
 # Without Qt, since it stands between libvirt and every start of QEMU.
 pkg_check_modules(JAIL_SECCOMP REQUIRED IMPORTED_TARGET GLOBAL libseccomp)
 
-add_executable(glovebox-jail FileView.cpp SyscallRules.cpp main.cpp)
+add_executable(glovebox-jail FileView.cpp SyscallRules.cpp Tpm.cpp main.cpp)
 target_link_libraries(glovebox-jail PRIVATE PkgConfig::JAIL_SECCOMP)
 target_link_options(glovebox-jail PRIVATE -s)
 set_target_properties(glovebox-jail PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" UNITY_BUILD ON)

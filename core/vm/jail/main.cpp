@@ -5,6 +5,7 @@
 #include "FileView.h"
 #include "Landlock.h"
 #include "SyscallRules.h"
+#include "Tpm.h"
 
 #include <csignal>
 #include <cstdio>
@@ -61,6 +62,8 @@ void confine(std::map<std::string, Texts> &options, Texts &arguments)
     // The parent is the supervisor, which has adopted this process by now.
     checked(prctl(PR_SET_PDEATHSIG, SIGKILL), "Cannot follow the supervisor");
     checked(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "Cannot give up privileges");
+    if (const Texts &tpm = options["tpm"]; !tpm.empty())
+        replaceInAll(arguments, "fd=JAIL_TPM", "fd=" + std::to_string(startTpm(tpm.at(0), tpm.at(1))));
     FileView view{options["run"].at(0), options["read"], options["write"]};
     for (const std::string &key : keyFilesIn(arguments))
         view.readable.push_back(key);
