@@ -48,11 +48,12 @@ class StockGuest {
     const target = `http://127.0.0.1:${this.server.address().port}`;
     fs.writeFileSync(
       this.engine.policy,
-      `extends = "standard"
-       [files]
+      `[files]
        to_guest = "allow"
        [network]
-       default = "deny"
+       writes = "ask"
+       inspect = ["*"]
+       trust = ["report.test"]
        allow = ["site.test", "report.test"]
        [network.map]
        "site.test" = "${target}"
@@ -61,14 +62,14 @@ class StockGuest {
   }
 
   async start(template) {
-    const options = ["--template", template, "--policy", this.engine.policy, "--trust", "report.test"];
-    [{ id: this.id }] = await this.engine.list("new", ...options);
+    [{ id: this.id }] = await this.engine.list("new", "--template", template, "--policy", this.engine.policy);
     await this.login();
   }
 
-  /** A boot on a busy host can outlast one wait. */
+  /** An emulated boot on a busy host takes longer than until() waits. */
   async login() {
-    await this.received("/login").catch(() => this.received("/login"));
+    if (!this.requests.some(({ url }) => url === "/login")) await once(this.server, "request", { signal: AbortSignal.timeout(600_000) });
+    await this.received("/login");
   }
 
   async received(url) {
@@ -92,6 +93,12 @@ class StockGuest {
   async output(command) {
     await this.begin(command);
     return (await this.received("/out")).trim();
+  }
+
+  async rewind() {
+    await this.engine.run("rewind", this.id);
+    // The agent has to look before it acts again.
+    await this.act({ action: "screenshot" });
   }
 
   async close() {
@@ -154,40 +161,6 @@ function worksWithoutHelper(guest, { firmware, drivers }) {
   });
 }
 
-describe("a stock Debian under UEFI, with SATA, e1000 and a TPM", () => {
-  const guest = new StockGuest();
-  const { engine } = guest;
-  before(async () => {
-    await guest.import(["--tpm"]);
-    await guest.start("stock");
-  });
-  after(() => guest.close());
-
-  worksWithoutHelper(guest, { firmware: "uefi", drivers: ["e1000", "sd"] });
-
-  const readTpm = "cat /sys/class/tpm/tpm0/pcr-sha256/4";
-  let measured;
-  let swtpm;
-  it("has a TPM, in a jail, that measured the boot", async () => {
-    measured = await guest.output(readTpm);
-    assert.match(measured, /^(?!0+$)[0-9A-F]{64}$/);
-    const [{ vm_pid: qemu }] = await engine.list("list");
-    swtpm = parseInt(fs.readFileSync(`/proc/${qemu}/task/${qemu}/children`, "utf8"));
-    assert.deepEqual([statusField(swtpm, "NoNewPrivs"), statusField(swtpm, "Seccomp")], [1, 2]);
-  });
-
-  it("goes back to a checkpoint, with its disk and its TPM", async () => {
-    await guest.output("echo before >note; sync");
-    await engine.run("checkpoint", guest.id);
-    await guest.output("echo after >note; sync");
-    await engine.run("rewind", guest.id);
-    assert.equal(await guest.output(`dd if=note iflag=direct status=none; ${readTpm}`), `before\n${measured}`);
-    await until(() => Number.isNaN(statusField(swtpm, "Pid")));
-  });
-
-  it("leaves the original as it was", async () => assert.equal(await hashOf(guest.disk), guest.originalHash));
-});
-
 describe("a stock Debian under BIOS, with virtio", () => {
   const guest = new StockGuest();
   const { engine } = guest;
@@ -216,7 +189,7 @@ describe("a stock Debian under BIOS, with virtio", () => {
   it("finds the helper again after a rewind", async () => {
     await engine.run("checkpoint", guest.id);
     await engine.inGuest(guest.id, "rm copy");
-    await engine.run("rewind", guest.id);
+    await guest.rewind();
     assert.equal(await whenHelped("ls copy"), "copy\n");
   });
 
@@ -233,6 +206,40 @@ describe("a stock Debian under BIOS, with virtio", () => {
     await engine.run("rm", guest.id);
     await guest.start("helped");
     assert.equal(await whenHelped("ls /dev/vda; curl -sS https://site.test"), "/dev/vda\nfine\n");
+  });
+
+  it("leaves the original as it was", async () => assert.equal(await hashOf(guest.disk), guest.originalHash));
+});
+
+describe("a stock Debian under UEFI, with SATA, e1000 and a TPM", () => {
+  const guest = new StockGuest();
+  const { engine } = guest;
+  before(async () => {
+    await guest.import(["--tpm"]);
+    await guest.start("stock");
+  });
+  after(() => guest.close());
+
+  worksWithoutHelper(guest, { firmware: "uefi", drivers: ["e1000", "sd"] });
+
+  const readTpm = "cat /sys/class/tpm/tpm0/pcr-sha256/4";
+  let measured;
+  let swtpm;
+  it("has a TPM, in a jail, that measured the boot", async () => {
+    measured = await guest.output(readTpm);
+    assert.match(measured, /^(?!0+$)[0-9A-F]{64}$/);
+    const [{ vm_pid: qemu }] = await engine.list("list");
+    swtpm = parseInt(fs.readFileSync(`/proc/${qemu}/task/${qemu}/children`, "utf8"));
+    assert.deepEqual([statusField(swtpm, "NoNewPrivs"), statusField(swtpm, "Seccomp")], [1, 2]);
+  });
+
+  it("goes back to a checkpoint, with its disk and its TPM", async () => {
+    await guest.output("echo before >note; sync");
+    await engine.run("checkpoint", guest.id);
+    await guest.output("echo after >note; sync");
+    await guest.rewind();
+    assert.equal(await guest.output(`dd if=note iflag=direct status=none; ${readTpm}`), `before\n${measured}`);
+    await until(() => Number.isNaN(statusField(swtpm, "Pid")));
   });
 
   it("leaves the original as it was", async () => assert.equal(await hashOf(guest.disk), guest.originalHash));
