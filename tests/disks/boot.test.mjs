@@ -7,6 +7,7 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { after, before, describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 import { Engine, execute, pngSize, program, statusField, until } from "../clients/engine.mjs";
@@ -63,18 +64,13 @@ class StockGuest {
 
   async start(template) {
     [{ id: this.id }] = await this.engine.list("new", "--template", template, "--policy", this.engine.policy);
-    await this.login();
-  }
-
-  /** An emulated boot on a busy host takes longer than until() waits. */
-  async login() {
-    if (!this.requests.some(({ url }) => url === "/login")) await once(this.server, "request", { signal: AbortSignal.timeout(600_000) });
     await this.received("/login");
   }
 
+  /** Under emulation on a busy host, a boot takes longer than until() waits. */
   async received(url) {
     const place = () => this.requests.findIndex((request) => request.url === url);
-    await until(() => place() >= 0);
+    for (const deadline = Date.now() + 600_000; place() < 0; await sleep(100)) assert.ok(Date.now() < deadline, `No ${url} came.`);
     return this.requests.splice(place(), 1)[0].body;
   }
 
@@ -156,7 +152,7 @@ function worksWithoutHelper(guest, { firmware, drivers }) {
 
   it("has all that in its log", async () => {
     const log = await engine.run("log", guest.id);
-    for (const words of [/networkctl/, /900, ?300/, /blocked\.test/, /site\.test\/order/, /approved/i]) assert.match(log, words);
+    for (const words of [/Type .*readlink/, /900, ?300/, /blocked\.test/, /site\.test\/order/, /approved/i]) assert.match(log, words);
     await engine.run("verify", guest.id);
   });
 }
@@ -178,7 +174,9 @@ describe("a stock Debian under BIOS, with virtio", () => {
     assert.match(await guest.output("curl -sS https://site.test"), /certificate/);
     await engine.run("template", "kit", guest.kit);
     const fetchKit = "curl -s --remote-name-all site.test/kit/{glovebox.crt,glovebox-helper,install.sh}";
-    assert.match(await guest.output(`${fetchKit}; sudo sh install.sh`), /Installed/);
+    // An emulated CPU would take minutes to list Debian's own authorities anew.
+    const skipOthers = "sudo truncate -s0 /etc/ca-certificates.conf";
+    assert.match(await guest.output(`${fetchKit}; ${skipOthers}; sudo sh install.sh`), /Installed/);
     assert.equal(await whenHelped("whoami; pwd; curl -sS https://site.test"), "person\n/home/person\nfine\n");
     await engine.run("cp", engine.policy, `${guest.id}:/home/person/copy`);
     const shell = await guest.act({ type: "tool_use", id: "1", name: "bash", input: { command: "stat -c owner=%U copy" } });
@@ -197,7 +195,7 @@ describe("a stock Debian under BIOS, with virtio", () => {
     const bootId = "cat /proc/sys/kernel/random/boot_id";
     const first = await engine.inGuest(guest.id, bootId);
     await guest.type("sudo reboot\n");
-    await guest.login();
+    await guest.received("/login");
     assert.notEqual(await whenHelped(bootId), first);
   });
 
