@@ -77,8 +77,10 @@ Task<Result<>> Vm::bootOnce(EngineClient *engine, MachineSpec spec, bool kvm, Ca
         auto watching = endIfStalled(m_machine, stall, booted);
         result = co_await m_desktop->waitUntilReady(cancel);
         // A first frame does not show that KVM can run the guest.
-        if (result && spec.hardware && kvm && !engine->acceleration().hasWorked)
+        if (result && spec.hardware && kvm && !engine->acceleration().hasWorked) {
             co_await sleepFor(3s, cancel);
+            result = (co_await m_machine->runState()).map([](const QString &) {});
+        }
         booted.cancel();
         if (!stall->isEmpty()) {
             co_await watching;
