@@ -175,7 +175,7 @@ describe("a stock Debian under BIOS, with virtio", () => {
     await engine.run("template", "kit", guest.kit);
     const fetchKit = "curl -s --remote-name-all site.test/kit/{glovebox.crt,glovebox-helper,install.sh}";
     // An emulated CPU would take minutes to list Debian's own authorities anew.
-    const skipOthers = "sudo truncate -s0 /etc/ca-certificates.conf";
+    const skipOthers = "sudo truncate -s0 /etc/ca-certificates.conf; sudo find /etc/ssl/certs -type l -delete";
     assert.match(await guest.output(`${fetchKit}; ${skipOthers}; sudo sh install.sh`), /Installed/);
     assert.equal(await whenHelped("whoami; pwd; curl -sS https://site.test"), "person\n/home/person\nfine\n");
     await engine.run("cp", engine.policy, `${guest.id}:/home/person/copy`);
