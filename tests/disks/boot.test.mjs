@@ -178,7 +178,7 @@ describe("a stock Debian under BIOS, with virtio", () => {
     const skipOthers = "sudo truncate -s0 /etc/ca-certificates.conf; sudo find /etc/ssl/certs -type l -delete";
     assert.match(await guest.output(`${fetchKit}; ${skipOthers}; sudo sh install.sh`), /Installed/);
     assert.equal(await whenHelped("whoami; pwd; curl -sS https://site.test"), "person\n/home/person\nfine\n");
-    await engine.run("cp", engine.policy, `${guest.id}:/home/person/copy`);
+    await engine.run("cp", fileURLToPath(import.meta.url), `${guest.id}:/home/person/copy`);
     const shell = await guest.act({ type: "tool_use", id: "1", name: "bash", input: { command: "stat -c owner=%U copy" } });
     assert.match(shell, /owner=person/);
     await assert.rejects(engine.run("exec", "--root", guest.id, "--", "true"), /not root/);
