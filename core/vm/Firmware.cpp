@@ -1,5 +1,6 @@
 #include "vm/Firmware.h"
 
+#include "base/Packages.h"
 #include "base/Process.h"
 
 #include <QFileInfo>
@@ -17,9 +18,7 @@ constexpr std::pair<const char *, const char *> ovmfFiles[] = {
 
 Failure packageMissing(const QString &purpose, const QString &debianName, const QString &fedoraName)
 {
-    const bool isFedora = findProgram("apt").isEmpty() && !findProgram("dnf").isEmpty();
-    return failure("%1, which is not installed. Run `sudo %2`.", purpose,
-                   isFedora ? "dnf install " + fedoraName : "apt install " + debianName);
+    return failure("%1, which is not installed. Run `%2`.", purpose, installCommand(debianName, fedoraName));
 }
 
 } // namespace

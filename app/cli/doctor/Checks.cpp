@@ -8,10 +8,12 @@
 #include "http/NetworkConfig.h"
 #include "image/BuildNeeds.h"
 #include "image/ImageStore.h"
+#include "image/SavedTemplates.h"
 #include "ocr/TextReader.h"
 #include "record/RecordSettings.h"
 #include "vm/Acceleration.h"
 #include "vm/EngineSettings.h"
+#include "vm/Firmware.h"
 #include "vm/Jail.h"
 #include "vm/VmNeeds.h"
 
@@ -83,6 +85,18 @@ void addHostFindings(QJsonArray &findings)
         findings += finding("image building", "ok");
 }
 
+/// Nothing on the host looks inside an imported disk, so this says what its guest may lack.
+QJsonObject checkImportedDisk(const QString &name, const Hardware &hardware)
+{
+    if (const auto firmware = Firmware::find(hardware); !firmware)
+        return finding("imported " + name, "note", "It cannot start.", firmware.error().message);
+    return finding(
+        "imported " + name, "note",
+        "Unless its guest has the certificate, HTTPS fails. Unless it has the helper, so do exec, cp, the "
+        "clipboard, the shell and editor tools, and typing beyond a US keyboard.",
+        "`glovebox template kit FOLDER` writes both. Run its install.sh in the guest, then `glovebox template save`.");
+}
+
 } // namespace
 
 Task<QJsonObject> checkConfinement(Home home)
@@ -102,7 +116,8 @@ Task<QJsonArray> checkEngineNeeds(Home home)
     findings += checkFolder(home.cache);
     findings += checkSettings(home);
     if (const auto network = NetworkConfig::load(NetworkConfig::fileIn(home))) {
-        for (const QJsonObject &note : networkNotes(NetworkSurroundings::here(), network->proxy.has_value(), {}))
+        for (const QJsonObject &note :
+             networkNotes(NetworkSurroundings::here(), network->proxy.has_value(), network->resolvedRanges))
             findings += note;
     }
     addHostFindings(findings);
@@ -117,6 +132,8 @@ Task<QJsonArray> checkEngineNeeds(Home home)
         else
             findings += finding(check, "note", info.built ? "Out of date." : "Not built.",
                                 "It is built on first use, or by `glovebox template build " + info.name + "`.");
+        if (const auto hardware = info.savedFrom.isEmpty() ? std::nullopt : SavedTemplates(home).hardwareOf(info.name))
+            findings += checkImportedDisk(info.name, *hardware);
     }
     co_return findings;
 }

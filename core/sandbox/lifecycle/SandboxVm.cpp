@@ -234,9 +234,7 @@ QStringList SandboxVm::warnings() const
         warnings +=
             formatted("The packages of the template %1 are from %2. `glovebox template build %1 --force` renews them.",
                       image->name, image->packagesAt.date().toString(Qt::ISODate));
-    if (m_engine->acceleration().hasFailed)
-        warnings += m_engine->acceleration().reason;
-    return warnings;
+    return warnings + m_launcher->notices();
 }
 
 void SandboxVm::describe(QJsonObject &json) const
