@@ -46,6 +46,12 @@ export function post({ url, token }, route, body, headers = {}) {
   return fetch(`${url}/${route}`, { method: "POST", headers: { Authorization: `Bearer ${token}`, ...headers }, body: text });
 }
 
+export async function useTool(sandbox, name, input) {
+  const answer = await (await post(sandbox, `tools/${name}`, input)).json();
+  assert.equal(answer.status, "done", JSON.stringify(answer));
+  return answer;
+}
+
 export class Engine {
   constructor(executable = program) {
     this.program = executable;
@@ -90,8 +96,16 @@ export class Engine {
     return (await this.run(...args, "--json")).split("\n").filter(Boolean).map((line) => JSON.parse(line));
   }
 
-  async newSandbox() {
-    const [{ id }] = await this.list("new", "--template", "minimal", "--policy", this.policy);
+  /** Writes a file in the home, and returns its path. */
+  write(name, content, mode = 0o644) {
+    const file = path.join(this.home, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content, { mode });
+    return file;
+  }
+
+  async newSandbox(template = "minimal", policy = this.policy) {
+    const [{ id }] = await this.list("new", "--template", template, "--policy", policy);
     return (await this.list("endpoint", id))[0];
   }
 

@@ -1,4 +1,4 @@
-// What a template can choose for its guest, and what the agent may do there without root.
+// What the agent may do in a guest without root.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -6,34 +6,16 @@ import http from "node:http";
 import path from "node:path";
 import { after, before, describe, it } from "node:test";
 
-import { Engine, execute, post, until } from "./engine.mjs";
+import { Engine, execute, useTool } from "./engine.mjs";
 
 const engine = new Engine();
 after(() => engine.close());
 
-function write(name, content, mode = 0o644) {
-  const file = path.join(engine.home, name);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, content, { mode });
-  return file;
-}
-
-async function start(template, policy) {
-  const [{ id }] = await engine.list("new", "--template", template, "--policy", policy);
-  return (await engine.list("endpoint", id))[0];
-}
-
-async function useTool(sandbox, name, input) {
-  const answer = await (await post(sandbox, `tools/${name}`, input)).json();
-  assert.equal(answer.status, "done", JSON.stringify(answer));
-  return answer;
-}
-
 /** An apt repository on loopback, with the one package `greeter`. */
 async function serveRepository() {
   const control = "Package: greeter\nVersion: 1\nArchitecture: all\nMaintainer: Test\nDescription: greets\n";
-  write("greeter/DEBIAN/control", control);
-  write("greeter/usr/bin/greeter", "#!/bin/sh\necho hello\n", 0o755);
+  engine.write("greeter/DEBIAN/control", control);
+  engine.write("greeter/usr/bin/greeter", "#!/bin/sh\necho hello\n", 0o755);
   await execute("dpkg-deb", ["--root-owner-group", "--build", path.join(engine.home, "greeter")]);
   const deb = path.join(engine.home, "greeter.deb");
   const [hash] = (await execute("sha256sum", [deb])).stdout.split(" ");
@@ -55,12 +37,12 @@ describe("minimal", () => {
 
   before(async () => {
     server = await serveRepository();
-    sandbox = await start("minimal", "locked");
+    sandbox = await engine.newSandbox("minimal", "locked");
     mirror = new URL((await engine.inGuest(sandbox.id, "cat /etc/apt/sources.list")).match(/https?:\S+/)[0]);
     // The image's mirror leads to the test's server, and apt is left no other source.
     const sources = `echo 'deb [trusted=yes] ${mirror.origin}/ ./' > /etc/apt/sources.list`;
     await engine.run("exec", sandbox.id, "--root", "--", "sh", "-c", sources);
-    policy = write("mirror.toml", `extends = "dev"\nnetwork.map."${mirror.host}" = "http://127.0.0.1:${server.address().port}"`);
+    policy = engine.write("mirror.toml", `extends = "dev"\nnetwork.map."${mirror.host}" = "http://127.0.0.1:${server.address().port}"`);
   });
   after(() => server.close());
 
@@ -100,62 +82,5 @@ describe("minimal", () => {
     await engine.run("rm", id);
     const replayed = (await engine.list("policy", "replay", "dev", id, "--all")).filter(({ kind }) => kind === "network");
     assert.deepEqual(replayed.map(({ was, verdict }) => `${was} ${verdict}`), ["allow allow", "ask ask"]);
-  });
-});
-
-describe("a template's choices", () => {
-  let sandbox;
-  const output = (command) => engine.inGuest(sandbox.id, command);
-
-  before(async () => {
-    write(
-      "templates/guest-choices/template.toml",
-      `debian = 13
-       keyboard = "de"
-       language = "de_DE"
-       timezone = "Asia/Tokyo"
-       root = true
-       services = ["slow", "id -un > /run/command; exec sleep infinity"]`,
-    );
-    write("templates/guest-choices/files/etc/init.d/slow", '#!/bin/sh\nsleep 3\necho "$1 $(id -un) $(pgrep -c Xorg)" >> /run/slow\n');
-    sandbox = await start("guest-choices", "locked");
-  });
-  after(async () => {
-    await engine.run("rm", sandbox.id);
-    await engine.run("template", "rm", "guest-choices");
-  });
-
-  it("has Debian 13, the language and the time zone", async () => {
-    assert.match(await output("cat /etc/debian_version"), /^13\./);
-    assert.equal(await output("date -d @0 '+%A %H %Z'"), "Donnerstag 09 JST\n");
-    assert.match(await output("ls /missing 2>&1; true"), /nicht gefunden/);
-  });
-
-  it("gives root", async () => {
-    assert.equal(await output("sudo id -un"), "root\n");
-  });
-
-  it("starts services as root, and init scripts before the desktop", async () => {
-    assert.equal(await output("cat /run/slow /run/command"), "start root 0\nroot\n");
-  });
-
-  it("types what the rules saw, under another layout", async () => {
-    const computer = (action, text) => useTool(sandbox, "computer", { action, text });
-    const ascii = String.fromCharCode(...Array.from({ length: 95 }, (_, i) => 32 + i));
-    assert.match(await output("setxkbmap -query"), /layout: +de\n/);
-    await computer("type", "cat > typed\n");
-    await until(() => output("pgrep -x cat; true"));
-    await computer("type", "lost");
-    await computer("key", "ctrl+u");
-    await computer("type", `${ascii}äß€\n`);
-    for (const key of ["z", "Y", "minus", "slash", "at", "shift+z", "shift+7", "shift+equal", "shift+2", "y", "Return"]) await computer("key", key);
-    await engine.expectFile(sandbox.id, "typed", `${ascii}äß€\nzY-/@Z&+@y\n`);
-  });
-
-  it("names a choice that Debian does not have", async () => {
-    for (const [line, message] of [['keyboard = "de(none)"', /no keyboard layout "de\(none\)"/], ['timezone = "Europe/Atlantis"', /no time zone "Europe\/Atlantis"/]]) {
-      write("templates/guest-mistake/template.toml", line);
-      await assert.rejects(engine.run("template", "build", "guest-mistake"), message);
-    }
   });
 });
