@@ -18,6 +18,7 @@ export const notRun = [
   ["agents", /npm install|node examples/, "It needs a vendor's key. examples.test.mjs runs it against a scripted model."],
   ["templates", /template build .*--force/, "It would replace the images that all tests share."],
   ["sandboxes", /--template failed-run/, "It boots a new image, as CheckpointTest does."],
+  ["templates", /template import |--template mine/, "It needs a disk from elsewhere, as the tests in tests/disks make."],
   ["remote", /--host me@server/, "It needs a second machine. RemoteTest makes one of an sshd on loopback."],
   ["threat-model", /^sudo /, "It needs a second account, and the reader's own agent."],
   ["session-format", /^glovebox session 2 /, "It is the text that is signed."],
