@@ -112,7 +112,7 @@ describe("the web's clients", () => {
   });
 
   it("npm installs and audits", async () => {
-    const printed = await bash("mkdir npm; cd npm; npm install --registry https://npm.test greet; cat node_modules/greet/index.js");
+    const printed = await bash("mkdir npm; cd npm; npm install --audit --registry https://npm.test greet; cat node_modules/greet/index.js");
     assert.match(printed, /0 vulnerabilities.*from npm/s);
     expectOneCardEach("npm.test");
   });

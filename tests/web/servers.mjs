@@ -31,7 +31,7 @@ function makeCertificates(folder) {
 const nginxSettings = (folder) => `
   daemon off; master_process off; pid nginx.pid; events {}
   http {
-    access_log off; sendfile on; root ${folder}/www; ssl_certificate_key site.key;
+    access_log off; log_not_found off; sendfile on; root ${folder}/www; ssl_certificate_key site.key;
     ${["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
     types { text/html html; }
     server {

@@ -3,11 +3,12 @@
 #include "Spawn.h"
 
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <mutex>
 
+#include <arpa/inet.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 namespace glovebox::helper {
 
@@ -24,36 +25,64 @@ void replaceFile(const std::string &path, const std::string &content)
     checked(std::rename((path + ".new").c_str(), path.c_str()), "replace " + path);
 }
 
-/// Chromium reads no bundle. Its policy takes the certificate without PEM's frame and line breaks.
-void trustInChromium(const std::string &certificate)
+/// Without PEM's frame and line breaks.
+std::string base64Of(const std::string &certificate)
 {
     const size_t begin = certificate.find('\n');
     std::string encoded = certificate.substr(begin, certificate.find("-----END") - begin);
     std::erase_if(encoded, [](char each) { return each == '\n' || each == '\r'; });
+    return encoded;
+}
+
+/// Chromium reads no bundle, but takes a policy.
+void trustInChromium(const std::string &encoded)
+{
     const std::string folder = "/etc/chromium/policies/managed";
     std::filesystem::create_directories(folder);
     putFile(folder + "/glovebox-authority.json", Json{{"CACertificates", Json::array({encoded})}}.dump());
 }
 
-bool runKeytool(std::vector<std::string> arguments)
+std::string outputOf(std::vector<std::string> command, std::string_view input)
 {
-    arguments.insert(arguments.begin(), {"keytool", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"});
-    arguments.insert(arguments.end(), {"-alias", "glovebox", "-keystore", javaStore, "-storepass", "changeit"});
-    Child keytool({.arguments = std::move(arguments), .environment = desktopEnvironment({}), .asRoot = true});
-    if (!waitReadable(keytool.ending(), 25s))
-        keytool.killGroup();
-    return keytool.wait() == 0;
+    const Fd given = memoryFile(input);
+    Pipe output = makePipe();
+    Child program({std::move(command), desktopEnvironment({}), {given.get(), output.writer.get()}});
+    output.writer.close();
+    std::string printed = readUpTo(output.reader.get(), mebibyte);
+    if (program.wait() != 0)
+        throw Problem("The guest lacks a working base64 or sha1sum.");
+    return printed;
 }
 
-/// A Java that does not work must not keep the sandbox from starting.
-void trustInJava(bool hasEarlierAuthority)
+std::string bigEndian32(size_t number)
 {
-    if (access(javaStore, F_OK) != 0)
+    const uint32_t swapped = htonl(static_cast<uint32_t>(number));
+    return {reinterpret_cast<const char *>(&swapped), sizeof swapped};
+}
+
+/// Appends to the store in its own format, JKS, since keytool takes half a minute on an emulated CPU. The last entry of
+/// a name wins, so an earlier authority is replaced.
+void trustInJava(const std::string &encoded)
+{
+    using namespace std::string_literals;
+    constexpr size_t countOffset = 8;
+    constexpr size_t digestSize = 20;
+    std::string store = fileContent(javaStore);
+    if (!store.starts_with("\xfe\xed\xfe\xed\0\0\0\2"s) || store.size() < countOffset + 4 + digestSize)
         return;
-    if (hasEarlierAuthority)
-        runKeytool({"-delete"});
-    if (!runKeytool({"-importcert", "-noprompt", "-file", authorityFile}))
-        logLine("Java's keytool did not take the sandbox's authority.");
+    uint32_t count = 0;
+    std::memcpy(&count, &store[countOffset], sizeof count);
+    store.replace(countOffset, sizeof count, bigEndian32(ntohl(count) + 1));
+    const std::string certificate = outputOf({"base64", "--decode"}, encoded);
+    // The kind of entry, its name, its date, and the certificate's type and length.
+    store.replace(store.size() - digestSize, digestSize,
+                  bigEndian32(2) + "\0\x08glovebox"s + std::string(8, '\0') + "\0\x05X.509"s +
+                      bigEndian32(certificate.size()) + certificate);
+    // The usual password in UTF-16, and the format's fixed phrase.
+    const std::string digest = outputOf({"sha1sum"}, "\0c\0h\0a\0n\0g\0e\0i\0tMighty Aphrodite"s + store);
+    for (size_t at = 0; at < digestSize; ++at)
+        store += static_cast<char>(std::stoi(digest.substr(2 * at, 2), nullptr, 16));
+    replaceFile(javaStore, store);
 }
 
 } // namespace
@@ -69,8 +98,7 @@ Reply trustAuthority(const Request &request)
     static std::mutex files;
     const std::lock_guard lock(files);
     // Every sandbox's start waits for this, so the bundle is written anew only if it holds an earlier authority.
-    const std::string previous = fileContent(authorityFile);
-    if (!previous.empty()) {
+    if (const std::string previous = fileContent(authorityFile); !previous.empty()) {
         std::string bundle = fileContent(bundleFile);
         if (const size_t at = bundle.find(previous); at != std::string::npos)
             replaceFile(bundleFile, bundle.erase(at, previous.size()));
@@ -80,8 +108,8 @@ Reply trustAuthority(const Request &request)
     putFile(authorityFile, certificate);
     // Here it survives a run of update-ca-certificates.
     putFile("/usr/local/share/ca-certificates/glovebox-sandbox.crt", certificate);
-    trustInChromium(certificate);
-    trustInJava(!previous.empty());
+    trustInChromium(base64Of(certificate));
+    trustInJava(base64Of(certificate));
     return {};
 }
 
