@@ -28,7 +28,7 @@ async function runGitBackend(folder, url, request, reply) {
 }
 
 export class Application {
-  /** The hosts that have shown a sign-in form, and those to which a browser has come back signed in. */
+  /** The hosts whose sign-in form has had a key, and those to which a browser has come back signed in. */
   forms = [];
   signedIn = [];
   #state = randomUUID();
@@ -55,8 +55,8 @@ export class Application {
       case "/authorize":
         return page(`<form method=post action=/login><input name=username autofocus><input name=password type=password>
           <input type=hidden name=client_id value="${given.client_id}"><input type=hidden name=state value="${given.state}">
-          <button>Sign in</button></form><script>onload = () => setTimeout(() => fetch("/shown"), 1000)</script>`);
-      case "/shown":
+          <button>Sign in</button></form><script>addEventListener("keyup", () => fetch("/typed"), { once: true })</script>`);
+      case "/typed":
         this.forms.push(url.host);
         return reply.end();
       case "/login": {

@@ -20,7 +20,7 @@ describe("the web's clients", () => {
 
   /** Approves every card until `isDone` or the time is up. */
   async function approveUntil(isDone) {
-    for (const deadline = Date.now() + 400_000; !isDone(); await sleep(700)) {
+    for (const deadline = Date.now() + 300_000; !isDone(); await sleep(700)) {
       assert.ok(Date.now() < deadline, `Still not so: ${isDone}. Cards: ${cards}`);
       for (const card of await engine.list("approvals")) {
         cards.push(card.summary);
@@ -50,7 +50,11 @@ describe("the web's clients", () => {
     const { forms, signedIn } = web.application;
     const shown = forms.length;
     await bash(`setsid -f ${browser} https://${site}/account >/dev/null 2>&1`);
-    await approveUntil(() => forms.length > shown);
+    // Chromium drops keys until a page has been drawn.
+    for (let tries = 0; forms.length === shown; await sleep(5000)) {
+      assert.ok(++tries < 60, `No form took a key. Cards: ${cards}`);
+      await act("computer", { action: "key", text: "shift" });
+    }
     await act("computer", { action: "type", text: "ann\tcorrect-horse\n" });
     await approveUntil(() => signedIn.length > shown);
     assert.equal(signedIn.at(-1), `${site} HTTP/2.0`);
