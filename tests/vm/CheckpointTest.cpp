@@ -203,7 +203,9 @@ private Q_SLOTS:
         const QJsonObject saved = m_engine.run({"template", "list", "--json"}).jsonLines().constLast();
         QCOMPARE(saved["name"], "mine");
         QCOMPARE(saved["credentials"], true);
-        VERIFY_EXITS(m_engine.run({"rm", newSandbox({}, "mine")}), 0);
+        const Ran first = m_engine.run({"new", "--template", "mine", "--policy", policyWith({})});
+        QVERIFY2(startedFrom(first.out.trimmed()) == "memory", first.err.constData());
+        VERIFY_EXITS(m_engine.run({"rm", first.out.trimmed()}), 0);
 
         // As if another QEMU had written it.
         QFile state(
@@ -216,6 +218,20 @@ private Q_SLOTS:
         VERIFY_EXITS(m_engine.run({"rm", id}), 0);
         VERIFY_EXITS(m_engine.run({"template", "rm", "mine"}), 0);
         QCOMPARE(QDir(m_engine.home().data + "/saved").entryList({"mine*"}), QStringList());
+    }
+
+    void aStartThatCannotBeSavedIsMentionedOnce()
+    {
+        VERIFY_EXITS(m_engine.run({"template", "save", m_id, "stuck"}), 0);
+        const QDir saved(m_engine.home().data + "/saved");
+        // A file, where the folder of its starts belongs.
+        VERIFY_OK(writeFile(saved.filePath(saved.entryList({"stuck.*"}, QDir::Dirs).value(0) + "/starts"), {}));
+        for (const bool isFirst : {true, false}) {
+            const Ran started = m_engine.run({"new", "--template", "stuck", "--policy", policyWith({})});
+            QCOMPARE(startedFrom(started.out.trimmed()), "boot");
+            QCOMPARE(started.err.contains("could not start from memory"), isFirst);
+            VERIFY_EXITS(m_engine.run({"rm", started.out.trimmed()}), 0);
+        }
     }
 
     void limitsCutTrafficAndEndAGrowingDiskThatIsKept()
