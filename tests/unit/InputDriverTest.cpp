@@ -118,6 +118,13 @@ private Q_SLOTS:
         }
     }
 
+    /// Lets the calls that still wait for the helper end.
+    void cleanupTestCase()
+    {
+        m_helper.reset();
+        QTest::qWait(50);
+    }
+
 private:
     std::unique_ptr<GuestHelper> m_helper;
     std::unique_ptr<MessageChannel> m_guest;

@@ -101,6 +101,8 @@ private Q_SLOTS:
         VERIFY_EXITS(m_engine.act(m_id, json("{'action': 'wait', 'duration': 5}")), 0);
         VERIFY_EXITS(act("type", "Tr0ub4dor\n"), 0);
         QTRY_COMPARE_WITH_TIMEOUT(m_web.requestLines().filter("/again").size(), 1, 120'000);
+        // A rerun ends with its last step, which must leave curl time to start.
+        VERIFY_EXITS(m_engine.act(m_id, json("{'action': 'wait', 'duration': 15}")), 0);
         VERIFY_EXITS(m_engine.run({"rm", m_id}), 0);
         const Ran rerun = m_engine.run({"rerun", m_id, "--wait", "60s"});
         QVERIFY2(m_web.requestLines().filter("/again").size() == 2, qPrintable(rerun.all()));
