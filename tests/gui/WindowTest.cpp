@@ -272,6 +272,7 @@ private Q_SLOTS:
         m_engine->publishSandboxes({someSandbox("one")});
         m_engine->publish("network.watch", {{"hosts", QJsonArray{shop}}});
         m_ui->openTab("Network");
+        QTRY_COMPARE(m_ui->rows("hosts").size(), 1);
         m_ui->selectRow("hosts", 0);
         QTRY_VERIFY(m_ui->text("tunnelCost").contains("neither held nor logged"));
         m_ui->click("tunnelButton");

@@ -15,15 +15,6 @@
 using namespace glovebox;
 using namespace glovebox::test;
 
-namespace {
-
-QByteArray contentOf(const QString &path)
-{
-    return readFile(path, 64 * MiB).value();
-}
-
-} // namespace
-
 class ExportTest : public QObject {
     Q_OBJECT
 
@@ -225,3 +216,4 @@ private:
 
 QTEST_GUILESS_MAIN(ExportTest)
 #include "ExportTest.moc"
+#include "support/FileContent.h"

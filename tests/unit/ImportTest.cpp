@@ -59,11 +59,6 @@ std::vector<Action> oneOfEachGesture()
             actionOf(Carry{UntrustedText("/tmp/a")})};
 }
 
-QByteArray contentOf(const QString &path)
-{
-    return readFile(path, 64 * MiB).value();
-}
-
 } // namespace
 
 class ImportTest : public QObject {
@@ -344,3 +339,4 @@ private:
 
 QTEST_GUILESS_MAIN(ImportTest)
 #include "ImportTest.moc"
+#include "support/FileContent.h"
