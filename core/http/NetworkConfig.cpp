@@ -16,7 +16,7 @@ namespace {
 Result<AddressRange> readRange(const TomlValue &value)
 {
     GB_LET(const QString text, value.toText());
-    const AddressRange range = QHostAddress::parseSubnet(text.trimmed());
+    AddressRange range = QHostAddress::parseSubnet(text.trimmed());
     const auto holdsIt = [&range](const QString &openable) {
         const AddressRange whole = QHostAddress::parseSubnet(openable);
         return range.first.isInSubnet(whole) && range.second >= whole.second;

@@ -56,7 +56,7 @@ Result<std::unique_ptr<TlsClient>> TlsClient::create(const QByteArray &extraRoot
     return client;
 }
 
-Task<Result<std::shared_ptr<TlsStream>>> TlsClient::handshake(std::shared_ptr<Stream> transport, QString host,
+Task<Result<std::shared_ptr<TlsStream>>> TlsClient::handshake(std::shared_ptr<Stream> transport, const QString &host,
                                                               QByteArrayView protocols, QByteArray *missingIssuer) const
 {
     OpenSslPointer<SSL> session(SSL_new(m_context.get()));

@@ -13,7 +13,7 @@ public:
     static Result<std::unique_ptr<TlsClient>> create(const QByteArray &extraRoots);
 
     /// If the server's chain lacks a certificate, `missingIssuer` gets the address that the server names for it.
-    Task<Result<std::shared_ptr<TlsStream>>> handshake(std::shared_ptr<Stream> transport, QString host,
+    Task<Result<std::shared_ptr<TlsStream>>> handshake(std::shared_ptr<Stream> transport, const QString &host,
                                                        QByteArrayView protocols, QByteArray *missingIssuer) const;
 
     /// Keeps what was fetched from such an address. It can complete a chain, and is not trusted in itself.

@@ -9,7 +9,7 @@ namespace glovebox::test {
 
 namespace {
 
-constexpr auto notifications = "org.freedesktop.Notifications";
+constexpr auto notificationsService = "org.freedesktop.Notifications";
 constexpr auto notificationsPath = "/org/freedesktop/Notifications";
 
 } // namespace
@@ -20,7 +20,7 @@ StandInDesktop::StandInDesktop() : m_bus(QDBusConnection::connectToBus(QDBusConn
     m_thread.start();
     QVERIFY(m_bus.registerVirtualObject(notificationsPath, this));
     QVERIFY(m_bus.registerVirtualObject("/StatusNotifierWatcher", this));
-    QVERIFY(m_bus.registerService(notifications));
+    QVERIFY(m_bus.registerService(notificationsService));
     QVERIFY(m_bus.registerService("org.kde.StatusNotifierWatcher"));
 }
 
@@ -46,9 +46,9 @@ void StandInDesktop::forget()
 void StandInDesktop::clickNotification(const QString &token)
 {
     if (!token.isEmpty())
-        m_bus.send(QDBusMessage::createSignal(notificationsPath, notifications, "ActivationToken")
+        m_bus.send(QDBusMessage::createSignal(notificationsPath, notificationsService, "ActivationToken")
                    << notificationId << token);
-    m_bus.send(QDBusMessage::createSignal(notificationsPath, notifications, "ActionInvoked")
+    m_bus.send(QDBusMessage::createSignal(notificationsPath, notificationsService, "ActionInvoked")
                << notificationId << QString("default"));
 }
 

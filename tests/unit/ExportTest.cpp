@@ -4,6 +4,7 @@
 #include "base/Files.h"
 #include "base/Process.h"
 #include "base/Units.h"
+#include "support/FileContent.h"
 #include "support/TestEngine.h"
 #include "support/WrittenSession.h"
 
@@ -216,4 +217,3 @@ private:
 
 QTEST_GUILESS_MAIN(ExportTest)
 #include "ExportTest.moc"
-#include "support/FileContent.h"

@@ -7,6 +7,7 @@
 #include "exchange/SessionTimeline.h"
 #include "exchange/ToolCalls.h"
 #include "exchange/Trajectory.h"
+#include "support/FileContent.h"
 #include "support/Property.h"
 #include "support/TestEngine.h"
 #include "support/WrittenSession.h"
@@ -339,4 +340,3 @@ private:
 
 QTEST_GUILESS_MAIN(ImportTest)
 #include "ImportTest.moc"
-#include "support/FileContent.h"
