@@ -83,7 +83,7 @@ Result<std::optional<QString>> readName(const TomlValue &value, const QString &p
 {
     if (!value.isPresent())
         return std::nullopt;
-    GB_LET(const QString name, value.toText());
+    GB_LET(QString name, value.toText());
     if (!QRegularExpression(QRegularExpression::anchoredPattern(pattern)).match(name).hasMatch())
         return value.error(formatted("%1 is not %2.", inQuotes(name), expected));
     return name;

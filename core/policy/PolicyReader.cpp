@@ -27,7 +27,7 @@ Result<> readKey(const TomlValue &value, Target &target, Reader read)
 
 /// Appends a list's items, or the one value.
 template <typename T, typename Reader>
-Result<> readEach(const TomlValue &value, QList<T> &target, Reader read)
+Result<> readEach(const TomlValue &value, QList<T> &target, const Reader &read)
 {
     for (const TomlValue &item : value.oneOrMany()) {
         GB_LET(target.emplace_back(), read(item));
