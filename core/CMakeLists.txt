@@ -4,7 +4,7 @@ set(layers
     "base"
     "action config rpc screen transfer vault"
     "guest ocr policy vm"
-    "approval client http image record secrets"
+    "approval client http image record secrets settle"
     # Only in a sandbox's process: desktop, gateway, passwords. Only in the engine: hypervisor, keys.
     "desktop gateway hypervisor keys passwords reviewer writes"
     "exchange ipc"

@@ -17,6 +17,7 @@ std::vector<Option> newSandboxOptions()
     return {
         Option::value("--template", "NAME", "The guest image (default: desktop)"),
         Option::value("--policy", "NAME_OR_FILE", "locked, standard (the default), browse, dev, observe, or a file"),
+        Option::value("--open", "URL", "A page to show in the browser; its site opens without a question"),
         {Option::Kind::Values, "--allow", "A site to open, with the hosts below it; can be repeated", "SITE"},
         {Option::Kind::Values, "--read-only", "A site to open, on which every change is refused; can be repeated",
          "SITE"},
@@ -46,7 +47,7 @@ Result<QJsonObject> newSandboxParams(const Invocation &invocation)
     params["forward"] = QJsonArray::fromStringList(invocation.given["--forward"]);
     params["secrets"] = QJsonArray::fromStringList(invocation.given["--secret"]);
     params["unattended"] = invocation.has("--unattended");
-    for (const char *name : {"template", "task", "screen", "picture", "judge"}) {
+    for (const char *name : {"template", "open", "task", "screen", "picture", "judge"}) {
         if (const QString option = QString("--") + name; invocation.has(option))
             params[name] = invocation.value(option);
     }

@@ -1,2 +1,2 @@
 glovebox_library(desktop
-    PUBLIC glovebox_action glovebox_guest glovebox_screen glovebox_transfer glovebox_vm)
+    PUBLIC glovebox_action glovebox_settle glovebox_transfer glovebox_vm)

@@ -10,10 +10,9 @@ namespace glovebox {
 namespace {
 
 constexpr Milliseconds maxBootTime = 5min;
-constexpr Milliseconds maxSettleAfterInputTime = 3s;
-constexpr Milliseconds maxWaitForIdleGuest = 2s;
 constexpr Milliseconds maxWaitForAddressBar = 10s;
-constexpr Milliseconds maxSettleForLookTime = 1s;
+constexpr Milliseconds maxSettleAfterBootTime = 1s;
+constexpr int slownessOfNewBrowser = 4;
 constexpr Milliseconds maxWaitForOptionalHelper = 3s;
 
 Task<Outcome> outcomeOfInput(Task<Result<>> input)
@@ -67,7 +66,7 @@ Task<Result<>> Desktop::waitUntilReady(CancelToken cancel)
         co_return failure(ready.error().kind, "The desktop did not come up. %1%2", ready.error().message,
                           console.isEmpty() ? QString() : "\nThe guest's console ended with:\n" + console);
     }
-    GB_CO_TRY(co_await m_screen->settledFrame(0ms, maxSettleForLookTime));
+    GB_CO_TRY(co_await m_screen->settledFrame(maxSettleAfterBootTime));
     m_initialSize = {};
     co_return {};
 }
@@ -97,6 +96,7 @@ void Desktop::takeOver(Desktop &other)
 Task<Outcome> Desktop::perform(Action action, std::optional<ScreenshotFormat> format, CancelToken cancel)
 {
     const auto self = shared_from_this();
+    const auto underWay = action.givesInput() ? m_settler.beginInput() : nullptr;
     if (action.givesInput())
         co_await m_input.begin(viewport().screen, cancel);
     Outcome outcome;
@@ -115,29 +115,33 @@ Task<Outcome> Desktop::perform(Action action, std::optional<ScreenshotFormat> fo
     if (!action.givesInput() && !format)
         co_return outcome;
 
-    const auto frame =
-        co_await (action.givesInput() ? settleAfterInput() : m_screen->settledFrame(0ms, maxSettleForLookTime));
-    if (!frame) {
+    const auto rest = co_await (action.givesInput() ? m_settler.afterInput(cancel) : m_settler.beforeLook());
+    if (!rest) {
         co_return {Outcome::Status::Failed,
                    (action.isPassive() ? "" : "The action was performed, but there is no picture. ") +
-                       frame.error().message};
+                       rest.error().message};
     }
-    outcome.settled = frame->settled;
     if (format) {
         const auto *zoom = std::get_if<gesture::Zoom>(&action.gestures.back());
-        outcome =
-            co_await withPictureOf(frame->image, zoom ? std::optional(zoom->region) : std::nullopt, outcome, *format);
+        outcome = co_await withPictureOf(*rest, zoom ? std::optional(zoom->region) : std::nullopt, outcome, *format);
     }
     co_return outcome;
+}
+
+Task<Result<>> Desktop::openPage(QString url, CancelToken cancel)
+{
+    const auto self = shared_from_this();
+    const auto underWay = m_settler.beginInput();
+    GB_CO_TRY(co_await m_helper.call("browser.open", {{"url", url}}, {.timeout = maxBootTime, .cancel = cancel}));
+    GB_CO_TRY(co_await m_settler.afterInput(cancel, slownessOfNewBrowser));
+    co_return {};
 }
 
 Task<Outcome> Desktop::withAgentPicture(Outcome outcome, ScreenshotFormat format)
 {
     const auto self = shared_from_this();
-    if (const auto frame = co_await m_screen->settledFrame(0ms, maxSettleForLookTime)) {
-        outcome = co_await withPictureOf(frame->image, std::nullopt, outcome, format);
-        outcome.settled = frame->settled;
-    }
+    if (const auto rest = co_await m_settler.beforeLook())
+        outcome = co_await withPictureOf(*rest, std::nullopt, outcome, format);
     co_return outcome;
 }
 
@@ -185,17 +189,13 @@ Task<> Desktop::waitForIdleGuest(Milliseconds longest, CancelToken cancel)
     }
 }
 
-Task<Result<SettledFrame>> Desktop::settleAfterInput()
+Task<Outcome> Desktop::withPictureOf(Settler::Rest rest, std::optional<QRect> zoom, Outcome outcome,
+                                     ScreenshotFormat format)
 {
-    const Milliseconds start = uptime();
-    // A slow program may not have begun to draw yet. The guest's word can only lengthen the wait, and not past the
-    // ceiling.
-    co_await waitForIdleGuest(maxWaitForIdleGuest, {});
-    co_return co_await m_screen->settledFrame(start, start + maxSettleAfterInputTime - uptime());
-}
-
-Task<Outcome> Desktop::withPictureOf(QImage frame, std::optional<QRect> zoom, Outcome outcome, ScreenshotFormat format)
-{
+    outcome.settled = rest.isSettled;
+    if (!outcome.text.contains(rest.remark))
+        outcome.text += (outcome.text.isEmpty() ? "" : "\n\n") + rest.remark;
+    QImage frame = std::move(rest.frame);
     const QSize budget = Viewport::of(frame.size(), m_largestPicture).picture;
     const QRect region = zoom.value_or(frame.rect());
     const QSize size = zoom ? region.size().scaled(budget, Qt::KeepAspectRatio).expandedTo({1, 1}) : budget;

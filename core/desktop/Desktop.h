@@ -5,7 +5,7 @@
 #include "base/Worker.h"
 #include "desktop/InputDriver.h"
 #include "guest/ConsoleTail.h"
-#include "screen/Screen.h"
+#include "settle/Settler.h"
 #include "vm/Machine.h"
 
 namespace glovebox {
@@ -41,6 +41,9 @@ public:
     /// screenshot.
     Task<Outcome> perform(Action action, std::optional<ScreenshotFormat> format, CancelToken cancel);
 
+    /// Shows the page in the browser, and waits for the screen to settle.
+    Task<Result<>> openPage(QString url, CancelToken cancel);
+
     /// Adds the picture that an agent gets, if the screen still answers.
     Task<Outcome> withAgentPicture(Outcome outcome, ScreenshotFormat format);
 
@@ -51,12 +54,13 @@ public:
     Screen &screen() { return *m_screen; }
     GuestHelper &helper() { return m_helper; }
     InputDriver &input() { return m_input; }
+    const std::shared_ptr<LoadTracker> &loads() const { return m_settler.loads(); }
 
 private:
     Task<Outcome> performGesture(Gesture gesture, CancelToken cancel);
     Task<> waitForIdleGuest(Milliseconds longest, CancelToken cancel);
-    Task<Result<SettledFrame>> settleAfterInput();
-    Task<Outcome> withPictureOf(QImage frame, std::optional<QRect> zoom, Outcome outcome, ScreenshotFormat format);
+    Task<Outcome> withPictureOf(Settler::Rest rest, std::optional<QRect> zoom, Outcome outcome,
+                                ScreenshotFormat format);
 
     std::shared_ptr<Machine> m_machine;
     QSize m_initialSize;
@@ -65,6 +69,7 @@ private:
     GuestHelper m_helper;
     std::unique_ptr<ConsoleTail> m_console;
     InputDriver m_input;
+    Settler m_settler{m_screen.get(), &m_helper};
     Worker m_encoder;
 };
 

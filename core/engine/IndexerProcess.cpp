@@ -1,6 +1,10 @@
 #include "engine/IndexerProcess.h"
 
+#include "base/Descriptor.h"
 #include "base/Process.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace glovebox {
 
@@ -13,6 +17,13 @@ IndexerProcess::IndexerProcess(const Home &home)
     m_process.setProcessChannelMode(QProcess::ForwardedErrorChannel);
     m_process.setStandardInputFile(QProcess::nullDevice());
     m_process.setStandardOutputFile(QProcess::nullDevice());
+    m_process.setChildProcessModifier([] {
+        // Linux shares the processor equally among sessions, however nice their processes are.
+        if (setsid() < 0)
+            return;
+        const Descriptor group(open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC));
+        std::ignore = write(group.number(), "19", 2);
+    });
     m_delay.setSingleShot(true);
     m_delay.callOnTimeout([this] {
         // One that is running may be about to end.

@@ -8,9 +8,9 @@ namespace glovebox {
 namespace {
 
 /// A guest takes memory as it first touches it, and few touch more than half. QEMU needs some of its own.
-qint64 expectedUse(qint64 limit)
+qint64 expectedUse(qint64 limit, qint64 inherited = 0)
 {
-    return limit / 2 + 128 * MiB;
+    return std::max<qint64>(0, limit / 2 - inherited) + 128 * MiB;
 }
 
 } // namespace
@@ -75,7 +75,7 @@ bool MemoryQueue::fits(qint64 limit) const
     qint64 yetToBeTaken = expectedUse(limit);
     for (const MemoryShare &share : m_admitted) {
         limits += share.limit;
-        yetToBeTaken += std::max<qint64>(0, expectedUse(share.limit) - privateMemoryOf(share.process));
+        yetToBeTaken += std::max<qint64>(0, expectedUse(share.limit, share.inherited) - privateMemoryOf(share.process));
     }
     return m_admitted.empty() || (limits <= m_budget.value_or(limits) && yetToBeTaken + leftToTheHost <= m_available());
 }

@@ -12,6 +12,8 @@ struct MemoryShare {
     qint64 limit = 0;
     /// Its QEMU, once there is one.
     qint64 process = 0;
+    /// What its guest had touched before it started, in a file that it shares with others.
+    qint64 inherited = 0;
 };
 
 /// Lets sandboxes start in the order in which they ask, as the host has memory for them. It outlives their shares.

@@ -1,6 +1,7 @@
 #include "engine/SandboxLoans.h"
 
 #include "base/Clock.h"
+#include "base/DiskFiles.h"
 #include "base/Ids.h"
 #include "image/KeptDisks.h"
 #include "vm/EngineSettings.h"
@@ -119,8 +120,10 @@ Task<Result<QJsonObject>> SandboxLoans::startMachine(RpcCall call)
         co_return badInput("%1 cannot name a VM.", inQuotes(spec.name));
     GB_CO_LET(const auto machine, co_await m_resources->hypervisor.start(spec, call.params["kvm"].toBool()));
     m_machines[spec.name] = machine;
-    if (m_share)
+    if (m_share) {
         m_share->process = machine->process();
+        m_share->inherited = spec.awaitsState ? allocatedSize(spec.memoryFile) : 0;
+    }
     co_return QJsonObject{{"log", machine->emulatorLog()}, {"process", machine->process()}};
 }
 

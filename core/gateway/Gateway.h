@@ -5,6 +5,7 @@
 #include "gateway/pipeline/RequestPipeline.h"
 #include "gateway/proxy/BufferBudget.h"
 #include "http/TlsServer.h"
+#include "settle/LoadTracker.h"
 
 namespace glovebox {
 
@@ -18,6 +19,7 @@ struct NetworkServices {
     /// As they are now.
     std::function<QList<Secret>()> secrets;
     std::shared_ptr<NetworkCounters> counters;
+    std::shared_ptr<LoadTracker> loads = std::make_shared<LoadTracker>();
 };
 
 /// The only peer of one guest's network card. Its connections keep it alive, so its owner calls stop().

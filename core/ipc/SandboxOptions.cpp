@@ -35,24 +35,64 @@ Result<> checkWords(const SandboxOptions &options)
     return {};
 }
 
+Endpoint endpointOf(const QUrl &url)
+{
+    return {canonicalHost(url.host(QUrl::FullyEncoded)).value_or(QString()),
+            quint16(url.port(url.scheme() == "https" ? httpsPort : httpPort))};
+}
+
+Result<QUrl> parseStartPage(const QString &text)
+{
+    constexpr qsizetype maxUrlLength = 8000;
+    QUrl url = QUrl::fromUserInput(text);
+    const Endpoint endpoint = endpointOf(url);
+    // Qt takes a bare name for plain HTTP.
+    if (!text.contains("://") && url.scheme() == "http" && url.port() < 0 && !isLocalHost(endpoint.host))
+        url.setScheme("https");
+    if (!url.isValid() || (url.scheme() != "http" && url.scheme() != "https") || endpoint.host.isEmpty() ||
+        text.size() > maxUrlLength)
+        return badInput("%1 is not the address of a web page, such as https://example.com/.", inQuotes(text));
+    if (!url.userInfo().isEmpty())
+        return badInput("The page's address holds a name or password. Store it with `glovebox secret` instead.");
+    return url;
+}
+
+/// Whoever names a page need not be asked whether it may open. What the policy denies stays closed.
+Result<std::shared_ptr<const Policy>> withStartPage(std::shared_ptr<const Policy> policy, const QUrl &page)
+{
+    if (page.isEmpty())
+        return policy;
+    const Endpoint endpoint = endpointOf(page);
+    // That may be a server in the guest.
+    if (endpoint.host == "localhost" || endpoint.host.startsWith("127."))
+        return policy;
+    const bool wouldAsk = policy->decideConnection(endpoint).verdict == Verdict::Ask;
+    return wouldAsk ? withAllowed(*policy, endpoint, true).value_or(policy) : policy;
+}
+
 } // namespace
 
 Result<std::shared_ptr<const Policy>> SandboxOptions::opened(const Policy &base) const
 {
     GB_LET(const auto reachable, withOpenings(base, allowedSites, forwardedPorts));
     GB_LET(const auto accessible, withAccess(*reachable, readOnlySites, trustedSites));
-    return withMirrors(*accessible, mirrors);
+    GB_LET(const auto started, withStartPage(accessible, startPage));
+    return withMirrors(*started, mirrors);
 }
 
 QJsonObject VmKind::toJson() const
 {
-    return {{"template", templateName}, {"memory", memory}, {"cpus", cpus}, {"screen", describeDimensions(screen)}};
+    return {{"template", templateName},
+            {"memory", memory},
+            {"cpus", cpus},
+            {"screen", describeDimensions(screen)},
+            {"browser", hasBrowser}};
 }
 
 VmKind VmKind::fromJson(const QJsonObject &json)
 {
     return {json["template"].toString(), json["memory"].toInteger(), json["cpus"].toInt(),
-            parseDimensions(json["screen"].toString()).value_or(QSize())};
+            parseDimensions(json["screen"].toString()).value_or(QSize()), json["browser"].toBool()};
 }
 
 QJsonObject SandboxOptions::forFork() const
@@ -74,6 +114,8 @@ QJsonObject SandboxOptions::forFork() const
                                     {"forward", ports},
                                     {"known_passwords", knownPasswords}})
         json[key] = QJsonArray::fromStringList(list);
+    if (!startPage.isEmpty())
+        json["open"] = startPage.toString(QUrl::FullyEncoded);
     if (reviewer)
         json["judge"] = reviewerSpec;
     if (!largestPicture.isEmpty())
@@ -105,6 +147,9 @@ Result<SandboxOptions> SandboxOptions::fromJson(const QJsonObject &json)
     options.trustedSites = toStringList(json["trust"]);
     for (const auto &port : json["forward"].toArray()) {
         GB_LET(options.forwardedPorts.emplace_back(), parsePort(port.toVariant().toString()));
+    }
+    if (json.contains("open")) {
+        GB_LET(options.startPage, parseStartPage(json["open"].toString()));
     }
     GB_LET(options.policy, json["opened"].toBool() ? policy : options.opened(*policy));
     if (json.contains("screen")) {

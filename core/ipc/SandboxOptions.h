@@ -4,6 +4,7 @@
 
 #include <QJsonObject>
 #include <QSize>
+#include <QUrl>
 
 namespace glovebox {
 
@@ -15,6 +16,8 @@ struct VmKind {
     qint64 memory = 0;
     int cpus = 0;
     QSize screen;
+    /// Its browser is running already.
+    bool hasBrowser = false;
 
     bool operator==(const VmKind &) const = default;
     QJsonObject toJson() const;
@@ -34,6 +37,8 @@ struct SandboxOptions {
     QStringList secrets;
     /// Those that its guest has been told, which the log of a fork must seal too.
     QStringList knownPasswords;
+    /// The page that its browser shows at the start, if any.
+    QUrl startPage;
     QString task;
     QStringList labels;
     QSize screen{1280, 800};
@@ -49,9 +54,12 @@ struct SandboxOptions {
     /// The image's, once the VM runs.
     Mirrors mirrors;
 
-    /// `base` with the sites and the ports that the operator added, and the mirrors if it opens them.
+    /// `base` with the sites, the ports and the start page that the operator added, and the mirrors if it opens them.
     Result<std::shared_ptr<const Policy>> opened(const Policy &base) const;
-    VmKind vmKind() const { return {templateName, policy->limits().memory, policy->limits().cpus, screen}; }
+    VmKind vmKind() const
+    {
+        return {templateName, policy->limits().memory, policy->limits().cpus, screen, !startPage.isEmpty()};
+    }
     /// Those of a fork: the policy is as it is now, and the disk is not kept.
     QJsonObject forFork() const;
     /// From that, or from the parameters of sandbox.create.

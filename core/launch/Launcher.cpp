@@ -46,6 +46,11 @@ Task<Result<>> Launcher::prepareSpare(VmKind kind, CancelToken cancel)
     const Vm::Started restored =
         co_await Vm::restore(m_engine, "spare-" + randomId(), snapshot, {.identity = true}, cancel);
     GB_CO_LET(m_spare, co_await withTrust(restored, cancel));
+    // Never in a saved start: its random generators would be the same in every clone. And with cookies, the browser
+    // would hold some back from a page that it is redirected to.
+    if (kind.hasBrowser && !shape.image->holdsCredentials)
+        GB_CO_TRY(
+            co_await m_spare->desktop()->helper().call("browser.prepare", {}, {.timeout = 5min, .cancel = cancel}));
     // An emulated CPU is slow at whatever it does for the first time, and this is what waking a spare takes.
     std::ignore = co_await m_spare->desktop()->helper().setClock(30s);
     co_return co_await m_spare->machine().pause();

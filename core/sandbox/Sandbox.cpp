@@ -263,6 +263,11 @@ Task<Result<>> Sandbox::bringUp()
     };
     GB_CO_TRY(co_await m_vm.start(showProgress, m_stopBoot));
     m_context->recorder->watchDesktop();
+    // A fork shows what its parent did.
+    if (options.startPage.isEmpty() || !m_vm.origin().parent.isEmpty())
+        co_return {};
+    showProgress({"Opening the page", 1});
+    GB_CO_TRY(co_await m_context->desktop->openPage(options.startPage.toString(QUrl::FullyEncoded), m_stopBoot));
     co_return {};
 }
 

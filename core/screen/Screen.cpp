@@ -90,14 +90,19 @@ Task<Result<QImage>> Screen::freshFrame()
     co_return m_frame;
 }
 
-Task<Result<SettledFrame>> Screen::settledFrame(Milliseconds notBefore, Milliseconds ceiling)
+Milliseconds Screen::stillFor(Milliseconds notBefore) const
+{
+    // Time since the answer says nothing of the screen: this process may have stood still.
+    return m_lastAnswerAt - std::max(m_lastRealChange, notBefore);
+}
+
+Task<Result<SettledFrame>> Screen::settledFrame(Milliseconds ceiling)
 {
     const auto self = shared_from_this();
     const Milliseconds deadline = uptime() + ceiling;
     while (true) {
         GB_CO_LET(const QImage image, co_await freshFrame());
-        // Time since the answer says nothing of the screen: this process may have stood still.
-        const bool settled = m_lastAnswerAt - std::max(m_lastRealChange, notBefore) >= quietPeriod;
+        const bool settled = stillFor() >= quietPeriod;
         if (settled || m_lastAnswerAt >= deadline)
             co_return SettledFrame{image, settled};
     }

@@ -31,9 +31,11 @@ public:
     /// A frame with everything that was drawn before this call.
     Task<Result<QImage>> freshFrame();
 
-    /// A fresh frame, once the screen has been quiet for `quietPeriod`, counted from `notBefore` (an uptime) at the
-    /// earliest; or the frame at the ceiling.
-    Task<Result<SettledFrame>> settledFrame(Milliseconds notBefore, Milliseconds ceiling);
+    /// For how long the screen had been quiet at the last fresh frame, counted from `notBefore` (an uptime) at most.
+    Milliseconds stillFor(Milliseconds notBefore = 0ms) const;
+
+    /// A fresh frame, once the screen has been quiet for `quietPeriod`; or the frame at the ceiling.
+    Task<Result<SettledFrame>> settledFrame(Milliseconds ceiling);
 
     /// Makes QEMU look for changes now. A live view calls it regularly.
     void poll();

@@ -7,6 +7,6 @@ add_executable(RecordBench EXCLUDE_FROM_ALL RecordBench.cpp)
 target_link_libraries(RecordBench PRIVATE glovebox_ocr glovebox_record glovebox_test_support)
 glovebox_target(RecordBench PCH test)
 
-add_executable(SpeedBench EXCLUDE_FROM_ALL LoopRows.cpp Rig.cpp ScaleRows.cpp SpeedBench.cpp StartRows.cpp)
-target_link_libraries(SpeedBench PRIVATE glovebox_gui glovebox_ocr glovebox_test_support)
+add_executable(SpeedBench EXCLUDE_FROM_ALL BrowserRows.cpp LoopRows.cpp Rig.cpp ScaleRows.cpp SpeedBench.cpp StartRows.cpp)
+target_link_libraries(SpeedBench PRIVATE glovebox_gui glovebox_ocr glovebox_test_support glovebox_vm)
 glovebox_target(SpeedBench PCH test)

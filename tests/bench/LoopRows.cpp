@@ -11,8 +11,6 @@
 #include <QPainter>
 #include <qtestsupport_widgets.h>
 
-#include <thread>
-
 namespace glovebox::bench {
 
 namespace {
@@ -86,6 +84,28 @@ QImage lookAt(Agent &agent)
     return Agent::pictureIn(agent.act({{"action", "screenshot"}}));
 }
 
+void timeClicks(Agent &agent, const QString &place)
+{
+    constexpr int clicks = 500;
+    const NativeDesktop native(lookAt(agent));
+    Timings measured;
+    Timings baseline;
+    int stale = 0;
+    for (int click = 1; click <= clicks; ++click) {
+        QByteArray reply;
+        measured.measure([&] { reply = agent.act(Rig::click()); });
+        stale += Rig::showsClick(Agent::pictureIn(reply), click) ? 0 : 1;
+        if (click % 50 == 0) {
+            baseline.measure([&] {
+                NativeDesktop::click();
+                native.screenshot();
+            });
+        }
+    }
+    printSpeedUp(formatted("A click %1, then a settled screenshot", place), measured, baseline, 2);
+    Row{"Stale screenshots after those", formatted("%1 in %2", stale, clicks), {}, {}, "none", stale == 0}.print();
+}
+
 } // namespace
 
 void measureScreenshots()
@@ -112,33 +132,14 @@ void measureScreenshots()
 
 void measureClicks()
 {
-    constexpr int clicks = 500;
     Rig rig;
-    const QString id = rig.newSandbox();
-    const auto agent = rig.agentOf(id);
-    rig.countClicks(id, *agent);
-    const NativeDesktop native(lookAt(*agent));
-    Timings measured;
-    Timings withSleep;
-    Timings withoutSleep;
-    int stale = 0;
-    for (int click = 1; click <= clicks; ++click) {
-        QByteArray reply;
-        measured.measure([&] { reply = agent->act(Rig::click()); });
-        stale += Rig::showsClick(Agent::pictureIn(reply), click) ? 0 : 1;
-        const auto usualLoop = [&native](Milliseconds sleep) {
-            NativeDesktop::click();
-            std::this_thread::sleep_for(sleep);
-            native.screenshot();
-        };
-        if (click % 100 == 0)
-            withSleep.measure([&] { usualLoop(2s); });
-        if (click % 50 == 0)
-            withoutSleep.measure([&] { usualLoop(0s); });
-    }
-    printSpeedUp("A click, then a settled picture", measured, withSleep, 8);
-    printSpeedUp("The same, against the baseline without its sleep", measured, withoutSleep, 0);
-    Row{"Stale pictures after those clicks", formatted("%1 in %2", stale, clicks), {}, {}, "none", stale == 0}.print();
+    const QString terminal = rig.newSandbox();
+    rig.countClicks(terminal, *rig.agentOf(terminal));
+    timeClicks(*rig.agentOf(terminal), "in a terminal");
+    rig.remove(terminal);
+
+    const auto pages = test::LoopbackServer::slowPages();
+    timeClicks(*rig.agentOf(rig.newSandbox(rig.opening(pages, "pages.test/"))), "in Firefox");
 }
 
 void measureReading()

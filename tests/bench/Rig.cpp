@@ -61,7 +61,7 @@ void printSpeedUp(const QString &work, const Timings &measured, const Timings &b
     Row{work,
         measured.describe(),
         baseline.describe(),
-        figure(speedUp) + " times as fast",
+        (speedUp < 10 ? QString::number(speedUp, 'f', 2) : figure(speedUp)) + " times as fast",
         factor > 0 ? formatted("%1 times", factor) : QString(),
         speedUp >= factor}
         .print();
@@ -83,6 +83,7 @@ Agent::Agent(const QJsonObject &endpoint)
 
 QByteArray Agent::act(const QJsonObject &input)
 {
+    QCoreApplication::processEvents();
     if (m_socket.state() != QTcpSocket::ConnectedState) {
         m_socket.connectToHost(m_url.host(), m_url.port());
         require(m_socket.waitForConnected(), m_socket.errorString());
@@ -95,15 +96,22 @@ QByteArray Agent::act(const QJsonObject &input)
                    body);
     QByteArray head;
     while (!head.endsWith("\r\n\r\n")) {
-        require(m_socket.canReadLine() || m_socket.waitForReadyRead(timeoutMs), m_socket.errorString());
         if (m_socket.canReadLine())
             head += m_socket.readLine().toLower();
+        else
+            awaitBytes();
     }
     const qint64 length = QString(head).section("content-length:", 1).section('\r', 0, 0).toLongLong();
     while (m_socket.bytesAvailable() < length)
-        require(m_socket.waitForReadyRead(timeoutMs), m_socket.errorString());
+        awaitBytes();
     require(head.contains("glovebox-status: done"), head);
     return m_socket.read(length);
+}
+
+void Agent::awaitBytes()
+{
+    require(m_socket.state() == QTcpSocket::ConnectedState, m_socket.errorString());
+    QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
 
 QImage Agent::pictureIn(const QByteArray &reply)
@@ -140,6 +148,20 @@ QStringList Rig::small() const
 {
     return {"--template", "minimal", "--policy",
             m_engine.writeFile("small.toml", "extends = 'standard'\nlimits.memory = '512MiB'\n")};
+}
+
+QStringList Rig::opening(const test::LoopbackServer &server, const QByteArray &page, const QByteArray &limits) const
+{
+    const QByteArray policy = server.policyFor(page.left(page.indexOf('/'))) + limits;
+    return {"--open", page, "--policy", m_engine.writeFile("site.toml", policy)};
+}
+
+void Rig::waitForSpare()
+{
+    for (int tries = 0; call("engine.status").value("spares").toInt() == 0; ++tries) {
+        require(tries < 3000, "No spare came.");
+        QTest::qWait(100);
+    }
 }
 
 std::unique_ptr<Agent> Rig::agentOf(const QString &id)

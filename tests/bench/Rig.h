@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rpc/RpcClient.h"
+#include "support/LoopbackServer.h"
 #include "support/TestEngine.h"
 
 #include <QImage>
@@ -68,6 +69,8 @@ public:
     static QImage pictureIn(const QByteArray &reply);
 
 private:
+    void awaitBytes();
+
     QUrl m_url;
     QByteArray m_token;
     QTcpSocket m_socket;
@@ -86,6 +89,10 @@ public:
     QString newSandbox(const QStringList &options = {});
     /// The options for a `minimal` sandbox with little memory.
     QStringList small() const;
+    /// The options that open a page of this server. `limits` are further lines of the policy.
+    QStringList opening(const test::LoopbackServer &server, const QByteArray &page,
+                        const QByteArray &limits = {}) const;
+    void waitForSpare();
     QJsonObject describe(const QString &id) { return call("sandbox.describe", {{"id", id}}); }
     void remove(const QString &id) { call("sandbox.remove", {{"id", id}}); }
     std::unique_ptr<Agent> agentOf(const QString &id);
@@ -106,7 +113,6 @@ private:
 
 // The groups of rows.
 void measureStarts();
-void measureCheckpoints();
 void measureScreenshots();
 void measureClicks();
 void measureReading();
@@ -114,5 +120,9 @@ void measureTyping();
 void measureWindow();
 void measureSixteen();
 void measureCrowd();
+void measureFirstPage();
+void measureSlowClicks();
+void measureTask();
+void measureHundred();
 
 } // namespace glovebox::bench

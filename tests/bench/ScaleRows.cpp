@@ -4,6 +4,7 @@
 #include "base/Files.h"
 #include "base/Units.h"
 #include "support/Processes.h"
+#include "vm/HostFigures.h"
 
 #include <QDir>
 #include <QElapsedTimer>
@@ -123,6 +124,39 @@ void measureSixteen()
         .print();
     printSlowDown("A screenshot with 16 sandboxes up", crowded.screenshot, alone.screenshot);
     printSlowDown("A click with 16 sandboxes up", crowded.click, alone.click);
+}
+
+void measureHundred()
+{
+    constexpr int wanted = 100;
+    const auto pages = test::LoopbackServer::slowPages();
+    Rig rig;
+    const QString parent = rig.newSandbox(rig.opening(pages, "pages.test/", "limits.memory = '1GiB'\n"));
+    rig.agentOf(parent)->act(Rig::click());
+    // Firefox has work of its own for a while after its start, which each fork would repeat.
+    QTest::qWait(45'000);
+    rig.call("checkpoint.take", {{"id", parent}});
+
+    QStringList emulators;
+    Timings click;
+    int answered = 0;
+    // With less room than this the next fork would wait, and the host is about to run out.
+    const auto hasRoom = [] { return availableMemory() > 3 * GiB; };
+    while (emulators.size() < wanted && hasRoom() && (click.count() == 0 || click.percentile(100) < 30'000)) {
+        const QString id = rig.call("sandbox.fork", {{"id", parent}, {"name", "1"}}).value("id").toString();
+        emulators += QString::number(rig.describe(id).value("vm_pid").toInt());
+        QByteArray reply;
+        click.measure([&] { reply = rig.agentOf(id)->act(Rig::click()); });
+        answered += Rig::showsClick(Agent::pictureIn(reply), 2) ? 1 : 0;
+    }
+    const Footprint all = footprintOf(emulators + engineProcesses(rig));
+    Row{"Forks with Firefox open, all up at once, that answered a click",
+        formatted("%1 of %2, in %3", answered, emulators.size(), click.describe()),
+        {},
+        formatted("%1 MiB each, proportional", qRound(all.mebibytes / static_cast<double>(emulators.size()))),
+        "100",
+        answered == wanted}
+        .print();
 }
 
 void measureCrowd()

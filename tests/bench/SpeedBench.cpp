@@ -12,11 +12,10 @@ int main(int argc, char *argv[])
 {
     const QApplication application(argc, argv);
     const QList<std::pair<QString, void (*)()>> groups{
-        {"start", measureStarts},          {"screenshot", measureScreenshots},
-        {"click", measureClicks},          {"read", measureReading},
-        {"type", measureTyping},           {"window", measureWindow},
-        {"sixteen", measureSixteen},       {"crowd", measureCrowd},
-        {"checkpoint", measureCheckpoints}};
+        {"start", measureStarts},    {"open", measureFirstPage},  {"screenshot", measureScreenshots},
+        {"click", measureClicks},    {"slow", measureSlowClicks}, {"task", measureTask},
+        {"read", measureReading},    {"type", measureTyping},     {"window", measureWindow},
+        {"sixteen", measureSixteen}, {"crowd", measureCrowd},     {"hundred", measureHundred}};
     QStringList names;
     for (const auto &[name, measure] : groups)
         names += name;

@@ -12,21 +12,13 @@ struct StartTimings {
     Timings firstClick;
 };
 
-void waitForSpare(Rig &rig)
-{
-    for (int tries = 0; rig.call("engine.status").value("spares").toInt() == 0; ++tries) {
-        require(tries < 1200, "No spare came.");
-        QTest::qWait(100);
-    }
-}
-
 /// In turns by the command line and over an open connection, as the window and `glovebox mcp` start sandboxes.
 StartTimings timeStarts(Rig &rig, const QString &source, int rounds)
 {
     StartTimings timings;
     for (int round = 0; round < 2 * rounds; ++round) {
         if (source == "spare")
-            waitForSpare(rig);
+            rig.waitForSpare();
         QString id;
         if (round % 2 == 0)
             timings.command.measure([&] { id = rig.newSandbox(); });
@@ -41,6 +33,29 @@ StartTimings timeStarts(Rig &rig, const QString &source, int rounds)
     return timings;
 }
 
+struct CheckpointTimings {
+    Timings checkpoint;
+    Timings fork;
+    Timings rewind;
+};
+
+CheckpointTimings timeCheckpoints(Rig &rig)
+{
+    CheckpointTimings timings;
+    const QString id = rig.newSandbox();
+    for (int round = 0; round < 7; ++round) {
+        timings.checkpoint.measure([&] { rig.call("checkpoint.take", {{"id", id}}); });
+        QString copy;
+        timings.fork.measure(
+            [&] { copy = rig.call("sandbox.fork", {{"id", id}, {"name", "1"}}).value("id").toString(); });
+        rig.remove(copy);
+    }
+    for (int round = 0; round < 7; ++round)
+        timings.rewind.measure([&] { rig.call("sandbox.rewind", {{"id", id}}); });
+    rig.remove(id);
+    return timings;
+}
+
 } // namespace
 
 void measureStarts()
@@ -48,37 +63,19 @@ void measureStarts()
     Rig rig;
     rig.remove(rig.newSandbox());
     const StartTimings memory = timeStarts(rig, "memory", 7);
+    const CheckpointTimings back = timeCheckpoints(rig);
     rig.engine().setEngineSettings("spares = 1");
     rig.remove(rig.newSandbox());
     const StartTimings spare = timeStarts(rig, "spare", 7);
     rig.engine().setEngineSettings("start_from_memory = false");
-    const StartTimings boot = timeStarts(rig, "boot", 3);
+    const StartTimings boot = timeStarts(rig, "boot", 2);
 
     printSpeedUp("`new` from a spare", spare.command, boot.command, 200);
-    printSpeedUp("The same over an open connection", spare.engine, boot.engine, 200);
-    printSpeedUp("`new` from the saved start", memory.command, boot.command, 15);
-    printSpeedUp("The same over an open connection", memory.engine, boot.engine, 15);
+    printSpeedUp("`new` from the saved start", memory.command, boot.command, 40);
     printSpeedUp("The first click in a spare", spare.firstClick, boot.firstClick, 0);
-}
-
-void measureCheckpoints()
-{
-    Rig rig;
-    const QString id = rig.newSandbox();
-    Timings checkpoint;
-    Timings rewind;
-    Timings fork;
-    for (int round = 0; round < 3; ++round) {
-        checkpoint.measure([&] { rig.call("checkpoint.take", {{"id", id}}); });
-        QString copy;
-        fork.measure([&] { copy = rig.call("sandbox.fork", {{"id", id}, {"name", "1"}}).value("id").toString(); });
-        rig.remove(copy);
-    }
-    for (int round = 0; round < 3; ++round)
-        rewind.measure([&] { rig.call("sandbox.rewind", {{"id", id}}); });
-    Row{"A checkpoint", checkpoint.describe()}.print();
-    Row{"A rewind", rewind.describe()}.print();
-    Row{"A fork of a checkpoint", fork.describe()}.print();
+    Row{"A checkpoint", back.checkpoint.describe()}.print();
+    printSpeedUp("A rewind, against a start from the saved start", back.rewind, memory.engine, 1);
+    printSpeedUp("A fork of a checkpoint, against the same", back.fork, memory.engine, 1);
 }
 
 } // namespace glovebox::bench

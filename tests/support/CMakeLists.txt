@@ -1,5 +1,5 @@
 glovebox_library(test_support PCH test
-    SOURCES Processes.cpp Property.cpp TestEngine.cpp
+    SOURCES LoopbackServer.cpp Processes.cpp Property.cpp TestEngine.cpp
     PUBLIC glovebox_base Qt6::Test rapidcheck)
 target_include_directories(glovebox_test_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_compile_definitions(glovebox_test_support PUBLIC GLOVEBOX_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

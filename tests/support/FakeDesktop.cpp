@@ -76,7 +76,7 @@ Task<Result<QJsonObject>> FakeDesktop::command(QString, QJsonObject arguments)
 
 Task<Result<Message>> FakeDesktop::answerAsHelper(RpcCall)
 {
-    co_return Message{{{"events", transitions}, {"x", m_pointer.x()}, {"y", m_pointer.y()}}};
+    co_return Message{{{"events", transitions}, {"x", m_pointer.x()}, {"y", m_pointer.y()}, {"state", restState}}};
 }
 
 } // namespace glovebox::test

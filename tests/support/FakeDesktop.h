@@ -18,6 +18,8 @@ public:
     std::shared_ptr<Desktop> desktop;
     /// The presses and releases of keys and buttons that have reached the VM.
     int transitions = 0;
+    /// What its helper says of the guest's work.
+    QString restState = "idle";
 
 private:
     void send(const QRect &area);

@@ -2,6 +2,7 @@
 #include "support/Check.h"
 
 #include "helper/BoundedOutput.h"
+#include "helper/ProcessTable.h"
 #include "helper/SpareKeys.h"
 #include "helper/TextEdit.h"
 #include "helper/Utf8.h"
@@ -29,6 +30,47 @@ class HelperPartsTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aProcessIsReadWhateverItsName()
+    {
+        const auto process =
+            helper::ProcessState::parse("7 (a) R 9 (b) S 3 7 5 0 -1 4 0 0 0 0 10 20 1 2 20 0 1 0 777 5\n");
+        QCOMPARE(process.state, 'S');
+        QCOMPARE(process.parent, 3);
+        QCOMPARE(process.session, 5);
+        QCOMPARE(process.ticks, 33);
+        QCOMPARE(process.startedAt, 777);
+        QCOMPARE(helper::ProcessState::parse("").state, '\0');
+    }
+
+    void workInTheBackgroundIsNotTheInputs()
+    {
+        enum : pid_t { Init = 1, Server, Browser, Tab, OldJob, NewJob, Launched };
+        const helper::ProcessTable table{{Init, {}},
+                                         {Server, {.parent = Init}},
+                                         {Browser, {.parent = Init}},
+                                         {Tab, {.parent = Browser}},
+                                         {OldJob, {.parent = Init}},
+                                         {NewJob, {.parent = Server, .startedAt = 200}},
+                                         {Launched, {.parent = Init, .startedAt = 200}}};
+        QList<pid_t> found;
+        for (const auto &[pid, process] : table) {
+            if (helper::Foreground{Browser, Server, 100}.contains(table, pid))
+                found += pid;
+        }
+        QCOMPARE(found, (QList<pid_t>{Browser, Tab, Launched}));
+    }
+
+    void onlyAProgramsTimerCounts()
+    {
+        const std::string list = "Timer List Version: v0.9\n"
+                                 " #0: <01>, tick_sched_timer, S:01\n # expires at 9-9 nsecs [in 5 to 5 nsecs]\n"
+                                 " #1: <02>, hrtimer_wakeup, S:01\n # expires at 9-9 nsecs [in 900 to 950 nsecs]\n"
+                                 " #0: <03>, hrtimer_wakeup, S:01\n # expires at 9-9 nsecs [in 200 to 250 nsecs]\n";
+        QVERIFY(!helper::hasTimerWithin(list, 100));
+        QVERIFY(helper::hasTimerWithin(list, 300));
+        QVERIFY(helper::hasTimerWithin("", 100));
+    }
+
     void outputKeepsItsHeadAndTail()
     {
         QVERIFY(holds([](const std::vector<std::string> &parts) {

@@ -105,7 +105,7 @@ private Q_SLOTS:
         connect(&refresh, &QTimer::timeout, this,
                 [&] { m_server->write(grey(blinking, ++level) + grey({0, 63, 16, 1}, 1)); });
         refresh.start(10ms);
-        QTEST(finish(m_screen->settledFrame(uptime(), 400ms)).value().settled, "settled");
+        QTEST(finish(m_screen->settledFrame(400ms)).value().settled, "settled");
     }
 
     void hostileDisplayEndsOnlyItself()

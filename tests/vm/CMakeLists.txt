@@ -1,6 +1,7 @@
 add_subdirectory(guest)
 
 glovebox_test(ApprovalTest LINKS glovebox_record)
+glovebox_test(BrowserTest LINKS Qt6::Gui)
 glovebox_test(CheckpointTest LINKS glovebox_test_network)
 glovebox_test(ControlTest LINKS glovebox_client glovebox_test_network)
 glovebox_test(InputTest LINKS glovebox_action Qt6::Gui)

@@ -1,7 +1,5 @@
 #include "Activity.h"
 
-#include <sstream>
-
 namespace glovebox::helper {
 
 namespace {
@@ -22,22 +20,15 @@ bool holdsRepeatedly(const Request &request, Milliseconds timeout, Condition con
 
 } // namespace
 
-ProcessState processState(pid_t pid)
+bool isIdle()
 {
-    const std::string line = fileContent("/proc/" + std::to_string(pid) + "/stat");
-    ProcessState process;
-    pid_t group = 0;
-    // The name before these fields is in brackets, and may hold anything.
-    std::istringstream(line.substr(line.rfind(')') + 1)) >> process.state >> process.parent >> group >> process.session;
-    return process;
+    const std::string counters = fileContent("/proc/stat");
+    return numberAfter(counters, "procs_running ") <= 1 && numberAfter(counters, "procs_blocked ") == 0;
 }
 
 bool waitUntilIdle(const Request &request, Milliseconds timeout)
 {
-    return holdsRepeatedly(request, timeout, [] {
-        const std::string counters = fileContent("/proc/stat");
-        return numberAfter(counters, "procs_running ") <= 1 && numberAfter(counters, "procs_blocked ") == 0;
-    });
+    return holdsRepeatedly(request, timeout, isIdle);
 }
 
 bool waitUntilAsleep(const Request &request, pid_t pid, Milliseconds timeout)

@@ -1,18 +1,14 @@
 #pragma once
 
+#include "ProcessTable.h"
 #include "Request.h"
 
 #include <sys/types.h>
 
 namespace glovebox::helper {
 
-struct ProcessState {
-    char state = '\0'; ///< As in ps; none if there is no such process.
-    pid_t parent = 0;
-    pid_t session = 0;
-};
-
-ProcessState processState(pid_t pid);
+/// Whether nothing else is running or waiting for the disk at this moment.
+bool isIdle();
 
 /// Whether, in time, a few samples in a row found nothing else running or waiting for the disk.
 bool waitUntilIdle(const Request &request, Milliseconds timeout);

@@ -1,6 +1,7 @@
 #include "Browser.h"
 
 #include "Activity.h"
+#include "StartPages.h"
 
 #include <unistd.h>
 
@@ -37,18 +38,72 @@ void activate(const XConnection &x, xcb_window_t window)
     x.roundTrip();
 }
 
-} // namespace
+/// The processor time that programs have had, in hundredths of a second.
+long long busyTicks()
+{
+    return numberAfter(fileContent("/proc/stat"), "cpu  ");
+}
 
-Reply focusBrowser(Desktop *desktop, const Environment &environment, const Request &request)
+void requireBrowser()
 {
     if (access(browserProgram, X_OK) != 0)
         throw badInput("This sandbox has no browser. Use the `desktop` template, or one that extends it.");
-    const auto x = desktop->connection();
-    const bool isStarting = browserWindow(*x) == 0;
-    if (isStarting) {
-        const char *startUnlessRunning = R"(pgrep -x firefox-esr || setsid --fork "$0")";
-        Child({{"sh", "-c", startUnlessRunning, browserProgram}, environment}).wait();
+}
+
+} // namespace
+
+Reply Browser::focus(const Request &request)
+{
+    requireBrowser();
+    const bool isStarting = browserWindow(*m_desktop->connection()) == 0;
+    if (isStarting && Child({{"pgrep", "-x", "firefox-esr"}, m_environment}).wait() != 0)
+        start({});
+    const xcb_window_t window = bringToFront(request);
+    // The window appears before its shortcuts work.
+    if (isStarting)
+        waitUntilIdle(request, 20s);
+    if (!m_desktop->waitUntilConsumed(request, window))
+        throw Problem("The browser is not responding.", "timed_out");
+    return {};
+}
+
+Reply Browser::prepare(const Request &request)
+{
+    requireBrowser();
+    const StartPages pages;
+    start(pages.addresses());
+    m_waitingTab = pages.serve(request);
+    // Firefox goes on with its start-up in bursts.
+    const auto deadline = Clock::now() + 100s;
+    for (int calmSeconds = 0; calmSeconds < 3 && Clock::now() < deadline;) {
+        const long long before = busyTicks();
+        request.pause(1s);
+        calmSeconds = busyTicks() - before < 25 ? calmSeconds + 1 : 0;
     }
+    return {};
+}
+
+Reply Browser::open(const Request &request)
+{
+    requireBrowser();
+    const auto url = request.required<std::string>("url");
+    const Fd tab = std::exchange(m_waitingTab, {});
+    // One that is readable has been given up.
+    if (!tab.isOpen() || waitReadable(tab.get(), 0ms) || !StartPages::redirect(tab, url))
+        start({url});
+    bringToFront(request);
+    return {};
+}
+
+void Browser::start(std::vector<std::string> addresses) const
+{
+    addresses.insert(addresses.begin(), {"setsid", "--fork", browserProgram});
+    Child({std::move(addresses), m_environment}).wait();
+}
+
+xcb_window_t Browser::bringToFront(const Request &request) const
+{
+    const auto x = m_desktop->connection();
     const auto deadline = Clock::now() + 180s;
     xcb_window_t window = browserWindow(*x);
     for (; !window || x->activeWindow() != window; window = browserWindow(*x)) {
@@ -58,12 +113,7 @@ Reply focusBrowser(Desktop *desktop, const Environment &environment, const Reque
             activate(*x, window);
         request.pause(window ? 50ms : 250ms);
     }
-    // The window appears before its shortcuts work.
-    if (isStarting)
-        waitUntilIdle(request, 20s);
-    if (!desktop->waitUntilConsumed(request, window))
-        throw Problem("The browser is not responding.", "timed_out");
-    return {};
+    return window;
 }
 
 } // namespace glovebox::helper

@@ -10,6 +10,7 @@
 #include "Journal.h"
 #include "Processes.h"
 #include "Renewal.h"
+#include "Rest.h"
 #include "RunCode.h"
 #include "Server.h"
 #include "Services.h"
@@ -28,47 +29,26 @@ using namespace glovebox::helper;
 
 namespace {
 
-void serve(int channel, const Environment &environment)
+/// What needs no more than the desktop user's rights.
+Methods commonMethods(Desktop *desktop, const Environment &environment)
 {
-    // Requests run on threads that are never joined, so these are never destroyed.
-    auto &desktop = *new Desktop;
-    auto &input = *new Input(desktop);
-    auto &processes = *new Processes(environment);
-    auto &shell = *new Shell(environment);
-    auto &editor = *new Editor;
-    auto &journal = *new Journal;
-    const auto idle = [](const Request &request) {
-        return Reply{{{"idle", waitUntilIdle(request, request.timeout(1s))}}};
-    };
-    const auto thaw = [&journal](const Request &request) {
-        // What happened before the VM was saved belongs to another time, or to a person who had taken over.
-        if (request.flag("restored"))
-            journal.report(request);
-        return thawSystem(request);
-    };
-    Methods methods{
-        {"ready", std::bind_front(&Desktop::ready, &desktop)},
-        {"report", std::bind_front(&Journal::report, &journal)},
-        {"idle", idle},
-        {"focus", std::bind_front(&Desktop::focus, &desktop)},
-        {"freeze", freezeSystem},
-        {"thaw", thaw},
-        {"clock", setClock},
-        {"input.sync", std::bind_front(&Desktop::sync, &desktop)},
-        {"input.type", std::bind_front(&Input::type, &input)},
-        {"input.key", std::bind_front(&Input::key, &input)},
-        {"input.button", std::bind_front(&Input::button, &input)},
-        {"input.repeat", std::bind_front(&Input::repeat, &input)},
-        {"browser.focus", std::bind_front(focusBrowser, &desktop, environment)},
-        {"process.start", std::bind_front(&Processes::start, &processes)},
-        {"process.read", std::bind_front(&Processes::read, &processes)},
-        {"process.write", std::bind_front(&Processes::write, &processes)},
-        {"process.kill", std::bind_front(&Processes::kill, &processes)},
-        {"shell.run", std::bind_front(&Shell::run, &shell)},
-        {"shell.restart", std::bind_front(&Shell::restart, &shell)},
-        {"editor", std::bind_front(&Editor::handle, &editor)},
-        {"code.run", std::bind_front(runCode, environment)},
-        {"trust", trustAuthority},
+    // Requests run on threads that are never joined, so what serves them is never destroyed.
+    auto *input = new Input(*desktop);
+    auto *processes = new Processes(environment);
+    auto *shell = new Shell(environment);
+    return {
+        {"idle", [](const Request &request) { return Reply{{{"idle", waitUntilIdle(request, request.timeout(1s))}}}; }},
+        {"input.type", std::bind_front(&Input::type, input)},
+        {"input.key", std::bind_front(&Input::key, input)},
+        {"input.button", std::bind_front(&Input::button, input)},
+        {"input.repeat", std::bind_front(&Input::repeat, input)},
+        {"process.start", std::bind_front(&Processes::start, processes)},
+        {"process.read", std::bind_front(&Processes::read, processes)},
+        {"process.write", std::bind_front(&Processes::write, processes)},
+        {"process.kill", std::bind_front(&Processes::kill, processes)},
+        {"shell.run", std::bind_front(&Shell::run, shell)},
+        {"shell.restart", std::bind_front(&Shell::restart, shell)},
+        {"editor", std::bind_front(&Editor::handle, new Editor)},
         {"forward", forwardPort},
         {"files.list", listFiles},
         {"files.read", readFilePart},
@@ -76,6 +56,35 @@ void serve(int channel, const Environment &environment)
         {"clipboard.read", std::bind_front(readClipboard, environment)},
         {"clipboard.write", std::bind_front(writeClipboard, environment)},
     };
+}
+
+void serve(int channel, const Environment &environment)
+{
+    auto *desktop = new Desktop;
+    auto *browser = new Browser(desktop, environment);
+    auto *journal = new Journal;
+    const auto thaw = [journal](const Request &request) {
+        // What happened before the VM was saved belongs to another time, or to a person who had taken over.
+        if (request.flag("restored"))
+            journal->report(request);
+        return thawSystem(request);
+    };
+    Methods methods{
+        {"ready", std::bind_front(&Desktop::ready, desktop)},
+        {"report", std::bind_front(&Journal::report, journal)},
+        {"rest", std::bind_front(awaitRest, desktop)},
+        {"focus", std::bind_front(&Desktop::focus, desktop)},
+        {"freeze", freezeSystem},
+        {"thaw", thaw},
+        {"clock", setClock},
+        {"input.sync", std::bind_front(&Desktop::sync, desktop)},
+        {"browser.focus", std::bind_front(&Browser::focus, browser)},
+        {"browser.prepare", std::bind_front(&Browser::prepare, browser)},
+        {"browser.open", std::bind_front(&Browser::open, browser)},
+        {"code.run", std::bind_front(runCode, environment)},
+        {"trust", trustAuthority},
+    };
+    methods.merge(commonMethods(desktop, environment));
     (new Server(channel, std::move(methods)))->run();
 }
 
@@ -141,36 +150,13 @@ struct Service {
             environment[text.substr(0, equals)] = text.substr(equals + 1);
     }
     const int channel = openHostChannel();
-    // As in serve(), these are never destroyed.
-    auto &input = *new Input(*new Desktop);
-    auto &processes = *new Processes(environment);
-    auto &shell = *new Shell(environment);
-    const auto flush = [](const Request &request) {
+    Methods methods = commonMethods(new Desktop, environment);
+    methods["freeze"] = [](const Request &request) {
         if (request.flag("disk"))
             sync();
         return Reply();
     };
-    Methods methods{
-        {"idle", [](const Request &request) { return Reply{{{"idle", waitUntilIdle(request, request.timeout(1s))}}}; }},
-        {"freeze", flush},
-        {"thaw", [](const Request &) { return Reply(); }},
-        {"input.type", std::bind_front(&Input::type, &input)},
-        {"input.key", std::bind_front(&Input::key, &input)},
-        {"input.button", std::bind_front(&Input::button, &input)},
-        {"process.start", std::bind_front(&Processes::start, &processes)},
-        {"process.read", std::bind_front(&Processes::read, &processes)},
-        {"process.write", std::bind_front(&Processes::write, &processes)},
-        {"process.kill", std::bind_front(&Processes::kill, &processes)},
-        {"shell.run", std::bind_front(&Shell::run, &shell)},
-        {"shell.restart", std::bind_front(&Shell::restart, &shell)},
-        {"editor", std::bind_front(&Editor::handle, new Editor)},
-        {"forward", forwardPort},
-        {"files.list", listFiles},
-        {"files.read", readFilePart},
-        {"files.write", writeFilePart},
-        {"clipboard.read", std::bind_front(readClipboard, environment)},
-        {"clipboard.write", std::bind_front(writeClipboard, environment)},
-    };
+    methods["thaw"] = [](const Request &) { return Reply(); };
     (new Server(channel, std::move(methods)))->run();
 }
 

@@ -171,6 +171,7 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
         passage->carrier->keepWhile(validityOf(*passage, Verdict::Ask));
         const CancelToken answered;
         detach(passage->carrier->watchGuest(answered));
+        passage->carrier->setHeld(true);
         std::optional<ApprovalResult> answer;
         if (host.verdict == Verdict::Ask) {
             answer = co_await gate.askAboutHost(passage->request.get(), host, cancel);
@@ -182,6 +183,7 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
                 passage->approvedRules += question.rule;
         }
         answered.cancel();
+        passage->carrier->setHeld(false);
         if (cancel.isCancelled())
             co_return abandonedWhileHeld(held);
         if (answer && !answer->isApproved)

@@ -18,6 +18,8 @@ public:
     virtual bool isMapped() const = 0;
     /// Until `done`, ends the request if the guest stops waiting for it.
     virtual Task<> watchGuest(CancelToken done) const = 0;
+    /// While it waits for a person.
+    virtual void setHeld(bool isHeld) = 0;
     virtual void cutIfAbandoned() const = 0;
     /// Ends the request if a later change of policy or grants makes this false.
     virtual void keepWhile(std::function<bool()> isAllowed) = 0;

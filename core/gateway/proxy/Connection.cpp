@@ -185,10 +185,12 @@ Task<> Connection::serveTls()
         co_return;
     }
 
+    auto handshake = m_gateway.services().loads->begin({});
     auto session = co_await m_gateway.services().tls->sessionFor(m_endpoint.host);
     if (!session)
         co_return co_await refuse("tls", {Verdict::Deny, DecidedBy::Inspection, session.error().message});
     const auto secured = co_await TlsStream::handshake(m_guest, std::move(*session));
+    handshake.reset();
     if (secured) {
         m_isSecure = true;
         co_await ((*secured)->carriesHttp2() ? serveHttp2(*secured) : serveHttp1(*secured));

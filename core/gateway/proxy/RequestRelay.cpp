@@ -2,6 +2,7 @@
 
 #include "base/Clock.h"
 #include "gateway/proxy/BotCheck.h"
+#include "gateway/proxy/Loads.h"
 #include "gateway/proxy/Refusal.h"
 
 #include <QScopeGuard>
@@ -84,6 +85,7 @@ Task<bool> RequestRelay::run()
     }
 
     const auto forwarded = co_await forward();
+    m_load.reset();
     m_outcome.number = attempt.number;
     m_outcome.error = forwarded ? QString() : forwarded.error().message;
     if (m_replyCopy)
@@ -116,6 +118,11 @@ void RequestRelay::cut() const
         m_server.exchange->abort(false);
 }
 
+void RequestRelay::setHeld(bool isHeld)
+{
+    m_gateway.services().loads->setHeld(m_load, isHeld);
+}
+
 // A stream's own session notices that the guest has left.
 Task<> RequestRelay::watchGuest(CancelToken done) const
 {
@@ -131,8 +138,10 @@ void RequestRelay::cutIfAbandoned() const
 Task<Result<Permit>> RequestRelay::admit()
 {
     auto request = co_await readRequest();
-    if (request)
+    if (request) {
+        m_load = m_gateway.services().loads->begin(loadOf(*request));
         co_return co_await m_gateway.pipeline().admit(std::move(*request), this, m_begun);
+    }
     const Error &problem = request.error();
     if (problem.kind != ErrorKind::BadInput && problem.kind != ErrorKind::Refused)
         co_return Failure(problem);
@@ -290,6 +299,8 @@ Task<Result<>> RequestRelay::relayReply()
     const GuestRequest &request = *m_permit.request;
     HttpExchange &server = *m_server.exchange;
     GB_CO_LET(HttpHead reply, co_await server.readHead());
+    if (isOpenEnded(reply))
+        m_load.reset();
     m_outcome.status = reply.status;
     m_outcome.metBotCheck = m_connection.isSecure() && isBotCheck(reply);
     if (m_permit.mustNotRepeat)

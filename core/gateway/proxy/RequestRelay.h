@@ -24,6 +24,7 @@ public:
     CancelToken cancelToken() const override { return m_cancel; }
     bool isMapped() const override { return m_connection.isMapped(); }
     Task<> watchGuest(CancelToken done) const override;
+    void setHeld(bool isHeld) override;
     void cutIfAbandoned() const override;
     void keepWhile(std::function<bool()> isAllowed) override { m_isStillAllowed = std::move(isAllowed); }
     Task<> locate(Decision *decision) override { return m_connection.locate(decision, m_cancel); }
@@ -47,6 +48,7 @@ private:
     CancelToken m_cancel;
     /// Set while bytes may flow on the strength of an earlier verdict.
     std::function<bool()> m_isStillAllowed;
+    LoadTracker::Ticket m_load;
     Permit m_permit;
     ServerPool::Loan m_server;
     std::optional<ReplyFilter> m_filter;

@@ -60,8 +60,8 @@ void moveCheckpoint(auto &move, Checkpoint &checkpoint, Snapshot &snapshot)
     InputDriver::State input = snapshot.input.value_or(InputDriver::State());
     moveFields(move, checkpoint.actions, checkpoint.forwardedPorts, checkpoint.memory.typedLine,
                checkpoint.memory.focusIsFlagged, image, snapshot.shape.memory, snapshot.shape.cpus,
-               snapshot.shape.screen, snapshot.names, input.pointer, input.heldKeys, input.buttonHeld,
-               input.hasUsLayout);
+               snapshot.shape.screen, snapshot.hasMemoryFile, snapshot.names, input.pointer, input.heldKeys,
+               input.buttonHeld, input.hasUsLayout);
     moveClues(move, checkpoint.memory.focus);
     snapshot.shape.image = std::make_shared<Image>(Image::fromJson(image));
     snapshot.input = input;

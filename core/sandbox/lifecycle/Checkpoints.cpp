@@ -3,6 +3,7 @@
 #include "base/DiskFiles.h"
 #include "base/Ids.h"
 #include "sandbox/network/SandboxNetwork.h"
+#include "vm/MigrationStream.h"
 
 namespace glovebox {
 
@@ -180,7 +181,7 @@ Task<Result<Checkpoint>> Checkpoints::capture()
     GB_CO_LET(const Lease scratch, co_await m_vm->engine().borrow("scratch.make"));
     const auto snapshot = std::make_shared<Snapshot>(
         Snapshot{.shape = m_vm->current()->shape(), .folder = scratch->value("folder").toString(), .lease = scratch});
-    const auto gap = co_await m_calls->takeGap();
+    auto gap = co_await m_calls->takeGap();
     Checkpoint checkpoint{.created = timestampNow(),
                           .actions = m_pipeline->actionCount(),
                           .snapshot = snapshot,
@@ -189,7 +190,14 @@ Task<Result<Checkpoint>> Checkpoints::capture()
     const Result<> saved = co_await m_vm->current()->saveTo(snapshot.get());
     const Result<> resumed = co_await m_vm->current()->carryOn();
     GB_CO_TRY(saved ? resumed : saved);
-    checkpoint.size = allocatedSize(snapshot->stateFile()) + allocatedSize(snapshot->overlayFile());
+    gap.reset();
+    const Result<> separated = co_await runBlocking(
+        [&] { return separateMemory(snapshot->stateFile(), snapshot->memoryFile(), snapshot->shape.memory); });
+    snapshot->hasMemoryFile = separated.has_value();
+    if (!separated)
+        qWarning("A checkpoint's forks will not share its memory. %s", qPrintable(separated.error().message));
+    for (const QString &file : {snapshot->stateFile(), snapshot->overlayFile(), snapshot->memoryFile()})
+        checkpoint.size += allocatedSize(file);
     co_return checkpoint;
 }
 

@@ -62,7 +62,7 @@ SandboxVm::SandboxVm(std::shared_ptr<SandboxContext> context, EngineClient *engi
 Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
 {
     GB_CO_LET(const NetworkConfig config, NetworkConfig::load(NetworkConfig::fileIn(m_engine->home())));
-    GB_CO_LET(const NetworkServices services, networkServices(config));
+    GB_CO_LET(NetworkServices services, networkServices(config));
     GB_CO_TRY(co_await m_engine->call("secrets.unlock", {}, {}, cancel));
     GB_CO_LET(const Launcher::Launched launched, co_await obtain(onProgress, cancel));
     m_vm = launched.vm;
@@ -76,6 +76,7 @@ Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
     m_context->desktop->setLargestPicture(m_context->options.largestPicture);
     connect(&m_context->desktop->screen(), &Screen::closed, this,
             [this](const QString &reason) { Q_EMIT lost("vm_stopped", reason); });
+    services.loads = m_context->desktop->loads();
     m_context->network = SandboxNetwork::open(m_context, services);
     GB_CO_TRY(co_await m_context->network->serve(m_vm->link(), m_origin.checkpoint.forwardedPorts, cancel));
     if (m_context->options.keepsDisk)

@@ -1,0 +1,2 @@
+glovebox_library(settle
+    PUBLIC glovebox_guest glovebox_screen)
