@@ -128,11 +128,12 @@ Task<Outcome> Desktop::perform(Action action, std::optional<ScreenshotFormat> fo
     co_return outcome;
 }
 
-Task<Result<>> Desktop::openPage(QString url, CancelToken cancel)
+Task<Result<>> Desktop::openPage(QUrl url, CancelToken cancel)
 {
     const auto self = shared_from_this();
     const auto underWay = m_settler.beginInput();
-    GB_CO_TRY(co_await m_helper.call("browser.open", {{"url", url}}, {.timeout = maxBootTime, .cancel = cancel}));
+    GB_CO_TRY(co_await m_helper.call("browser.open", {{"url", url.toString(QUrl::FullyEncoded)}},
+                                     {.timeout = maxBootTime, .cancel = cancel}));
     GB_CO_TRY(co_await m_settler.afterInput(cancel, slownessOfNewBrowser));
     co_return {};
 }

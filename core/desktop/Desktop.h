@@ -8,6 +8,8 @@
 #include "settle/Settler.h"
 #include "vm/Machine.h"
 
+#include <QUrl>
+
 namespace glovebox {
 
 /// A running VM that performs actions and gives pictures. It asks nobody and records nothing.
@@ -42,7 +44,7 @@ public:
     Task<Outcome> perform(Action action, std::optional<ScreenshotFormat> format, CancelToken cancel);
 
     /// Shows the page in the browser, and waits for the screen to settle.
-    Task<Result<>> openPage(QString url, CancelToken cancel);
+    Task<Result<>> openPage(QUrl url, CancelToken cancel);
 
     /// Adds the picture that an agent gets, if the screen still answers.
     Task<Outcome> withAgentPicture(Outcome outcome, ScreenshotFormat format);

@@ -267,7 +267,7 @@ Task<Result<>> Sandbox::bringUp()
     if (options.startPage.isEmpty() || !m_vm.origin().parent.isEmpty())
         co_return {};
     showProgress({"Opening the page", 1});
-    GB_CO_TRY(co_await m_context->desktop->openPage(options.startPage.toString(QUrl::FullyEncoded), m_stopBoot));
+    GB_CO_TRY(co_await m_context->desktop->openPage(options.startPage, m_stopBoot));
     co_return {};
 }
 

@@ -68,6 +68,7 @@ NewSandboxDialog::NewSandboxDialog(const Surroundings &surroundings, QWidget *pa
           named(new QCheckBox(tr("&Unattended: refuse at once whatever would need my approval")), "unattended")),
       m_keep(named(new QCheckBox(tr("&Keep its disk when it ends")), "keepDisk")),
       m_limits(new LimitsForm),
+      m_page(formLine("startPage", tr("Page to open"), tr("None"))),
       m_sites(formLine("allowedSites", tr("Sites to allow"), tr("None besides the policy's"))),
       m_secrets(formLine("givenSecrets", tr("Secrets to give it"), tr("None"))),
       m_ports(formLine("forwardedPorts", tr("Ports to forward"), tr("None"))),
@@ -139,7 +140,8 @@ QWidget *NewSandboxDialog::makeAdvancedPage()
     return panel(
         {},
         column(
-            {explained(m_sites, tr("Such as example.com, example.org. Each includes the hosts below it.")),
+            {explained(m_page, tr("Such as example.com/login. The browser shows it, and its site is allowed.")),
+             explained(m_sites, tr("Such as example.com, example.org. Each includes the hosts below it.")),
              explained(m_secrets, tr("Names from \"glovebox secret list\". It can use no others.")),
              explained(m_ports, tr("Such as 3000, 8080. These ports of the guest's localhost lead to the host's.")),
              explained(m_picture, tr("Such as 1024x640. The agent's screenshots and coordinates are scaled to fit.")),
@@ -195,6 +197,8 @@ QJsonObject NewSandboxDialog::options() const
                        {"start", "background"}};
     if (const QString picture = plainDimensions(m_picture->text()); !picture.isEmpty())
         chosen["picture"] = picture;
+    if (const QString page = m_page->text().trimmed(); !page.isEmpty())
+        chosen["open"] = page;
     if (const QString judge = m_judge->text().trimmed(); !judge.isEmpty())
         chosen["judge"] = judge;
     return chosen;

@@ -53,6 +53,7 @@ private:
     QCheckBox *m_unattended;
     QCheckBox *m_keep;
     LimitsForm *m_limits;
+    QLineEdit *m_page;
     QLineEdit *m_sites;
     QLineEdit *m_secrets;
     QLineEdit *m_ports;

@@ -83,8 +83,12 @@ Task<Result<>> Checkpoints::reset(Principal by)
     GB_CO_LET(const Launcher::Launched fresh,
               co_await m_vm->launcher().launch(
                   m_vm->current()->shape(), nextMachineName(), [](const BuildProgress &) {}, m_closed));
-    co_return co_await goBack(fresh.vm, {}, operatorEvent(EventKind::Reset, by, "Reset to a fresh desktop"),
-                              "The operator replaced the desktop with a fresh one.");
+    GB_CO_TRY(co_await goBack(fresh.vm, {}, operatorEvent(EventKind::Reset, by, "Reset to a fresh desktop"),
+                              "The operator replaced the desktop with a fresh one."));
+    if (m_context->options.startPage.isEmpty())
+        co_return {};
+    const auto gap = co_await m_calls->takeGap();
+    co_return co_await m_context->desktop->openPage(m_context->options.startPage, m_closed);
 }
 
 Task<Result<QString>> Checkpoints::fork(QString name, Principal by)
