@@ -28,6 +28,11 @@ QString chainLink(const QString &previous, const QByteArrayList &columns)
     return hexDigest(parts);
 }
 
+QByteArray samePixelsMessage(const QString &pictureHash, const QString &frameLink)
+{
+    return formatted("glovebox picture %1 %2", pictureHash, frameLink).toUtf8();
+}
+
 QByteArray Head::signedMessage() const
 {
     return formatted("glovebox session 2 %1 %2 %3 %4 %5", count, hash, frameCount, frameHash, state).toUtf8();

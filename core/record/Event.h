@@ -7,7 +7,7 @@
 
 namespace glovebox {
 
-inline constexpr int sessionFormatVersion = 2;
+inline constexpr int sessionFormatVersion = 3;
 inline constexpr int sessionApplicationId = 0x47424f58;
 
 /// Milliseconds since 1970, in UTC.

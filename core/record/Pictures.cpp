@@ -1,6 +1,10 @@
 #include "record/Pictures.h"
 
+#include "screen/Picture.h"
+
 #include <QtEndian>
+
+#include <cstring>
 
 namespace glovebox {
 
@@ -46,6 +50,27 @@ Result<QSize> pictureSize(const QByteArray &untrustedPng)
     const auto height = qFromBigEndian<quint32>(untrustedPng.constData() + widthOffset + 4);
     GB_TRY(checkPictureSize(width, height));
     return QSize(static_cast<int>(width), static_cast<int>(height));
+}
+
+bool areSameScreens(const QImage &one, const QImage &other)
+{
+    if (one.size() != other.size())
+        return false;
+    for (int y = 0; y < one.height() && one.constBits() != other.constBits(); ++y) {
+        if (std::memcmp(one.constScanLine(y), other.constScanLine(y), one.width() * sizeof(QRgb)) != 0)
+            return false;
+    }
+    return true;
+}
+
+QByteArray pngOfScreen(const QImage &screen)
+{
+    return encodePng(screen, screen.rect(), screen.size());
+}
+
+bool isPngOfScreen(const QByteArray &png, const QImage &screen)
+{
+    return !png.isEmpty() && pictureSize(png) == screen.size() && pngOfScreen(screen) == png;
 }
 
 Result<QImage> decodePicture(const QByteArray &untrustedPng)

@@ -3,12 +3,12 @@
 #include "base/Clock.h"
 #include "record/EventRedactor.h"
 #include "record/KeyFrames.h"
+#include "record/Pictures.h"
 #include "record/SecretSpotter.h"
 #include "record/SessionWriter.h"
 #include "record/StateFiles.h"
 #include "record/Verification.h"
 
-#include <QBuffer>
 #include <QFileInfo>
 #include <QJsonArray>
 #include <QTransform>
@@ -157,9 +157,8 @@ private:
         }
         ++m_redacted.pictures;
         event.facts["redacted"] = true;
-        QBuffer png(&event.png);
-        if (!isDropped && !withPlacesCovered(image, places).save(&png, "PNG"))
-            return failure("Cannot encode the picture of event %1.", event.seq);
+        if (!isDropped)
+            event.png = pngOfScreen(withPlacesCovered(image, places));
         return {};
     }
 
@@ -188,7 +187,10 @@ private:
             const QList<QRect> places =
                 placesAt(shown) + (m_spotter ? m_spotter->recognise(shot.image) : QList<QRect>());
             m_redacted.frames += moment == change && (isRemoved(moment) || !places.isEmpty()) ? 1 : 0;
-            GB_TRY(m_writer.appendScreen(moment, withPlacesCovered(shot.image, places)));
+            const QImage covered = withPlacesCovered(shot.image, places);
+            GB_TRY(m_writer.appendScreen(moment, covered));
+            if (!covered.isNull())
+                GB_TRY(m_writer.replaceWithLastFrame(pngOfScreen(covered)));
         }
     }
 

@@ -42,6 +42,10 @@ QMap<QString, QString> definitionsOf(int version)
     signer TEXT NOT NULL,
     signature TEXT NOT NULL
 ))sql";
+    if (version >= 3) {
+        definitions["pictures"] =
+            "CREATE TABLE pictures (hash TEXT PRIMARY KEY, png BLOB, frame INTEGER REFERENCES frames, signature TEXT)";
+    }
     return definitions;
 }
 

@@ -3,6 +3,7 @@
 #include "base/Clock.h"
 #include "base/Files.h"
 #include "base/Units.h"
+#include "record/Pictures.h"
 
 #include <QDateTime>
 #include <QFileInfo>
@@ -68,7 +69,9 @@ Task<Result<qint64>> SessionLog::append(Event event, std::vector<Event> follower
     const QString time = timestampOf(now());
     for (Event &one : events)
         one.time = time;
-    if (events.front().kind == EventKind::Action || !events.front().png.isEmpty())
+    if (!events.front().png.isEmpty())
+        offerPicture(events.front().png);
+    else if (events.front().kind == EventKind::Action)
         pinScreen();
     std::vector<Event> stored = events;
     GB_CO_TRY(co_await write(needsRoom, [&](SessionWriter &writer) -> Result<> {
@@ -143,6 +146,7 @@ void SessionLog::showScreen(QImage screen)
     if (!m_screens.empty() && (!m_screens.back().isPinned || m_screens.size() >= maxWaiting))
         m_screens.pop_back();
     const bool hides = screen.isNull();
+    m_lastShown = screen;
     m_screens.push_back({now(), std::move(screen)});
     if (hides)
         pinScreen();
@@ -203,11 +207,25 @@ Task<> SessionLog::writeScreens()
             });
             m_lostAScreen = !written;
         }
+        if (!screen.png.isEmpty() && !m_lostAScreen)
+            co_await replaceWithFrame(screen);
         co_await m_screensChanged.waitUntil([this] { return !m_screens.empty() && m_screens.front().isPinned; },
                                             m_lostAScreen ? 3s : rest, m_closing);
     }
     m_writesScreens = false;
     m_screensChanged.notify();
+}
+
+/// The picture is written whole with its event, so that no action waits for a frame, and gives way afterwards.
+Task<> SessionLog::replaceWithFrame(ScreenState screen)
+{
+    if (!co_await m_background.run([&screen] { return isPngOfScreen(screen.png, screen.image); }))
+        co_return;
+    co_await m_writing.run([&] {
+        // If this fails, the picture stays.
+        if (m_writer)
+            std::ignore = m_writer->replaceWithLastFrame(screen.png);
+    });
 }
 
 /// Against a loss of power. No action waits for the disk itself.
@@ -237,6 +255,19 @@ void SessionLog::pinScreen()
         return;
     m_screens.back().isPinned = true;
     m_screensChanged.notify();
+}
+
+void SessionLog::offerPicture(const QByteArray &png)
+{
+    // Showing the same screen again adds no frame.
+    if (m_screens.empty() && !m_lastShown.isNull() && !m_lostAScreen && !m_closing.isCancelled())
+        m_screens.push_back({now(), m_lastShown});
+    if (m_screens.empty())
+        return;
+    m_screens.back().png = png;
+    pinScreen();
+    if (!m_writesScreens)
+        detach(writeScreens());
 }
 
 } // namespace glovebox

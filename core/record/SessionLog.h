@@ -52,6 +52,8 @@ private:
         QImage image;
         /// An event followed it, so it is neither replaced nor delayed.
         bool isPinned = false;
+        /// That event's picture, which usually shows just this.
+        QByteArray png;
     };
 
     /// Runs `job` on the writer's thread.
@@ -62,6 +64,8 @@ private:
     Task<> syncSoon();
     Moment now();
     void pinScreen();
+    void offerPicture(const QByteArray &png);
+    Task<> replaceWithFrame(ScreenState screen);
 
     QString m_path;
     SessionClock m_clock;
@@ -79,6 +83,7 @@ private:
     std::function<void(const Error &)> m_onTrouble;
     std::function<void(const Event &)> m_onAppended;
     std::deque<ScreenState> m_screens;
+    QImage m_lastShown;
     bool m_writesScreens = false;
     bool m_lostAScreen = false;
     Notifier m_screensChanged;

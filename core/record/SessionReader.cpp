@@ -158,17 +158,37 @@ Result<Event> SessionReader::event(qint64 seq)
 
 Result<QByteArray> SessionReader::picture(const QString &hash)
 {
-    GB_LET(const QVariant png, orDamaged(m_database.value("SELECT png FROM pictures WHERE hash = ?", {hash})));
-    if (png.isNull())
-        return damaged({.message = "A picture is missing."});
-    GB_TRY(orDamaged(pictureSize(png.toByteArray())));
-    return png.toByteArray();
+    GB_LET(const StoredPicture stored, storedPicture(hash));
+    return stored.frame == 0 ? stored.png : imageOfFrame(stored.frame).map(pngOfScreen);
 }
 
 Result<QImage> SessionReader::image(const QString &hash)
 {
-    GB_LET(const QByteArray png, picture(hash));
-    return orDamaged(decodePicture(png));
+    GB_LET(const StoredPicture stored, storedPicture(hash));
+    return stored.frame == 0 ? orDamaged(decodePicture(stored.png)) : imageOfFrame(stored.frame);
+}
+
+Result<> SessionReader::checkPicture(const QString &hash)
+{
+    GB_TRY(storedPicture(hash));
+    return {};
+}
+
+Result<SessionReader::StoredPicture> SessionReader::storedPicture(const QString &hash)
+{
+    enum Column { Png, Frame, Width, Height };
+    const char *sql = m_version < 3 ? "SELECT png FROM pictures WHERE hash = ?"
+                                    : "SELECT png, number, width, height FROM pictures"
+                                      " LEFT JOIN frames ON number = frame AND number > 0 WHERE hash = ?";
+    GB_LET(const QVariantList row, orDamaged(m_database.row(sql, {hash})));
+    if (!row.value(Png).isNull()) {
+        GB_TRY(orDamaged(pictureSize(row[Png].toByteArray())));
+        return StoredPicture{.png = row[Png].toByteArray()};
+    }
+    if (row.value(Frame).isNull())
+        return damaged({.message = "A picture is missing."});
+    GB_TRY(orDamaged(checkPictureSize(row[Width].toLongLong(), row[Height].toLongLong())));
+    return StoredPicture{.frame = row[Frame].toLongLong()};
 }
 
 Result<Event> SessionReader::eventFrom(const QVariantList &row, qsizetype maxTextLength, qint64 &bytesLeft)

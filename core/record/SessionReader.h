@@ -2,8 +2,9 @@
 
 #include "record/Database.h"
 #include "record/Event.h"
-#include "record/Tiles.h"
+#include "record/Frames.h"
 
+#include <array>
 #include <limits>
 
 namespace glovebox {
@@ -61,9 +62,12 @@ public:
     /// The last event at or before `moment`, or 0.
     Result<qint64> seqAt(Moment moment) { return rowAt(Table::Events, moment); }
 
-    /// The PNG of an Event::pictureHash, whose claimed size is within the limits.
+    /// The PNG of an Event::pictureHash, whose claimed size is within the limits. Where a frame stands in for it, the
+    /// pixels are the same, but the bytes need not be.
     Result<QByteArray> picture(const QString &hash);
     Result<QImage> image(const QString &hash);
+    /// Whether it is there and claims a size within the limits, without unpacking it.
+    Result<> checkPicture(const QString &hash);
 
     /// Going forward unpacks only the frames between; to step, ask for the last shot's `until`, or for its `since`
     /// less one. A session without frames shows the pictures of its events.
@@ -73,6 +77,18 @@ public:
 
 private:
     enum class Table { Events, Frames };
+
+    struct StoredPicture {
+        QByteArray png;
+        /// The frame that stands in for it, or 0.
+        qint64 frame = 0;
+    };
+
+    struct Playhead {
+        FrameUnpacker unpacker;
+        /// The frame that it shows, or 0.
+        qint64 frame = 0;
+    };
 
     SessionReader(Database database, QString path, int version)
         : m_database(std::move(database)), m_path(std::move(path)), m_version(version)
@@ -85,7 +101,9 @@ private:
     Result<qint64> rowAt(Table table, Moment moment);
     Result<Shot> shotAt(Moment moment, bool withImage);
     Result<Shot> pictureShotAt(Moment moment, bool withImage);
-    Result<> unpackUpTo(qint64 frame);
+    Result<StoredPicture> storedPicture(const QString &hash);
+    Result<QImage> imageOfFrame(qint64 frame);
+    Result<> unpackUpTo(Playhead &playhead, qint64 frame);
     Failure damaged(const Error &cause) const;
 
     template <typename T>
@@ -97,9 +115,8 @@ private:
     Database m_database;
     QString m_path;
     int m_version;
-    FrameUnpacker m_unpacker;
-    /// The frame that `m_unpacker` shows, or 0.
-    qint64 m_unpacked = 0;
+    /// Two, so that a look back at an earlier picture does not lose the place of a reader that goes forward.
+    std::array<Playhead, 2> m_playheads;
     /// The last picture that stood in for the screen, with its hash.
     std::pair<QString, QImage> m_shownPicture;
 };

@@ -57,8 +57,7 @@ Result<Shot> SessionReader::shotAt(Moment moment, bool withImage)
             shot.since = since.value_or(0);
         }
         if (frame > 0 && withImage) {
-            GB_TRY(orDamaged(unpackUpTo(frame)));
-            shot.image = m_unpacker.screen();
+            GB_LET(shot.image, imageOfFrame(frame));
         }
     }
     // Events that were written in the meantime, or a file with times out of order, must not lead a caller in circles.
@@ -94,12 +93,22 @@ Result<Shot> SessionReader::pictureShotAt(Moment moment, bool withImage)
     return shot;
 }
 
-Result<> SessionReader::unpackUpTo(qint64 frame)
+Result<QImage> SessionReader::imageOfFrame(qint64 frame)
 {
-    if (frame == m_unpacked)
+    auto &[behind, ahead] = m_playheads;
+    if (behind.frame > ahead.frame)
+        std::swap(behind, ahead);
+    Playhead &playhead = ahead.frame <= frame ? ahead : behind;
+    GB_TRY(orDamaged(unpackUpTo(playhead, frame)));
+    return playhead.unpacker.screen();
+}
+
+Result<> SessionReader::unpackUpTo(Playhead &playhead, qint64 frame)
+{
+    if (frame == playhead.frame)
         return {};
     const qint64 earliest = frame - FrameUnpacker::maxFramesSinceKey;
-    const qint64 unpacked = std::exchange(m_unpacked, 0);
+    const qint64 unpacked = std::exchange(playhead.frame, 0);
     const bool canGoOn = unpacked > std::max<qint64>(0, earliest) && unpacked < frame;
     GB_LET(
         const QVariant key,
@@ -114,7 +123,7 @@ Result<> SessionReader::unpackUpTo(qint64 frame)
             if (row[0].toLongLong() != next)
                 return badInput("Frame %1 is missing.", next);
             const auto applied =
-                m_unpacker.apply({row[1].toBool(), {row[2].toInt(), row[3].toInt()}, row[4].toByteArray()});
+                playhead.unpacker.apply({row[1].toBool(), {row[2].toInt(), row[3].toInt()}, row[4].toByteArray()});
             if (!applied)
                 return within(formatted("Frame %1", next), applied.error());
             ++next;
@@ -122,7 +131,7 @@ Result<> SessionReader::unpackUpTo(qint64 frame)
         }));
     if (next <= frame)
         return badInput("Frame %1 is missing.", next);
-    m_unpacked = frame;
+    playhead.frame = frame;
     return {};
 }
 

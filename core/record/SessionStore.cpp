@@ -56,7 +56,7 @@ Result<> checkLimits(const QString &path)
     QSet<QString> pictures;
     GB_TRY(reader.readEvents({.maxTextLength = 1}, [&](const Event &event) -> Result<> {
         if (!event.pictureHash.isEmpty() && !pictures.contains(event.pictureHash))
-            GB_TRY(reader.picture(event.pictureHash));
+            GB_TRY(reader.checkPicture(event.pictureHash));
         pictures += event.pictureHash;
         return {};
     }));

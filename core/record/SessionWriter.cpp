@@ -32,8 +32,9 @@ Result<SessionWriter> SessionWriter::create(const QString &path, SigningKey key)
     GB_TRY(makeStateFile(path));
     GB_LET(Database database, Database::open(path, Database::Mode::Create));
     // A commit reaches the kernel before it returns, which is all that outliving this process takes.
-    GB_TRY(database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
-                            "PRAGMA cache_size = -512; PRAGMA journal_size_limit = 4194304"));
+    GB_TRY(
+        database.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                         "PRAGMA secure_delete = ON; PRAGMA cache_size = -512; PRAGMA journal_size_limit = 4194304"));
     SessionWriter writer(database, std::move(key));
     GB_TRY(writer.extend([&database](Head &) { return createSessionTables(database); }));
     return writer;
@@ -139,12 +140,25 @@ Result<> SessionWriter::appendFrame(Moment moment, const PackedFrame &frame)
     });
 }
 
+Result<> SessionWriter::replaceWithLastFrame(const QByteArray &png)
+{
+    const QString hash = hexDigest({png});
+    GB_LET(const QVariant isKept, m_database.value("SELECT frame IS NULL FROM pictures WHERE hash = ?", {hash}));
+    if (!isKept.toBool() || m_head.frameCount == 0)
+        return {};
+    GB_LET(const QString signature, m_key.sign(samePixelsMessage(hash, m_head.frameHash)));
+    return m_database.query("UPDATE pictures SET png = NULL, frame = ?, signature = ? WHERE hash = ?",
+                            {m_head.frameCount, signature, hash});
+}
+
 Result<> SessionWriter::close()
 {
     GB_TRY(extend([](Head &head) {
         head.state = "closed";
         return Result<>();
     }));
+    // Gives back the pages of replaced pictures.
+    std::ignore = m_database.execute("PRAGMA incremental_vacuum");
     std::ignore = m_database.leaveWriteAheadLog(1500ms);
     return {};
 }
@@ -180,8 +194,10 @@ Result<> SessionWriter::insertEvent(Event &event, Head &head)
     event.seq = ++head.count;
     GB_LET(const QByteArray texts, insertTexts(event));
     event.pictureHash = event.png.isEmpty() ? QString() : hexDigest({event.png});
-    if (!event.png.isEmpty())
-        GB_TRY(m_database.query("INSERT OR IGNORE INTO pictures VALUES (?, ?)", {event.pictureHash, event.png}));
+    if (!event.png.isEmpty()) {
+        GB_TRY(m_database.query("INSERT OR IGNORE INTO pictures (hash, png) VALUES (?, ?)",
+                                {event.pictureHash, event.png}));
+    }
 
     const QByteArray facts = toJson(event.facts);
     head.hash = linkOfEvent(head.hash, event, facts, texts);

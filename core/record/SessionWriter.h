@@ -3,8 +3,8 @@
 #include "record/Chain.h"
 #include "record/Database.h"
 #include "record/Event.h"
+#include "record/Frames.h"
 #include "record/SigningKey.h"
-#include "record/Tiles.h"
 
 #include <vector>
 
@@ -32,6 +32,9 @@ public:
     Result<> appendScreen(Moment moment, const QImage &screen);
     /// For a caller that packs on another thread.
     Result<> appendFrame(Moment moment, const PackedFrame &frame);
+    /// Lets the last frame stand in for a picture, which must be a PNG of the same pixels. One that no event has, or
+    /// that a frame already stands in for, changes nothing.
+    Result<> replaceWithLastFrame(const QByteArray &png);
 
     /// Signs that nothing follows, and leaves a single file. A writer that is only destroyed leaves it unfinished.
     Result<> close();

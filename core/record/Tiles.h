@@ -4,52 +4,17 @@
 
 #include <QImage>
 
-#include <optional>
-
 namespace glovebox {
 
-/// One state of the screen, as the table `frames` holds it. docs/reference/session-format.md describes the bytes.
-struct PackedFrame {
-    /// A key frame needs no earlier one.
-    bool isKey = true;
-    /// 0 by 0 while the screen is hidden from the record.
-    QSize size{0, 0};
-    QByteArray tiles;
-};
+// A screen as tiles under zstd, which takes about as long whatever they show. Images are Format_RGB32.
 
-/// Packs a screen's successive states into the tiles that changed.
-class FramePacker {
-public:
-    /// Empty if nothing changed. A null image hides the screen.
-    std::optional<PackedFrame> pack(const QImage &screen);
+/// As a key frame.
+QByteArray packTiles(const QImage &screen);
 
-    /// For when a packed frame was lost: the next is a key frame.
-    void forget() { m_previous.reset(); }
+/// Whether the bytes claim to unpack to the size of their tiles. `size` has been checked.
+Result<> checkTiles(const QByteArray &untrusted, bool isKey, QSize size);
 
-private:
-    std::optional<QImage> m_previous;
-    qint64 m_framesSinceKey = 0;
-    qint64 m_tilesSinceKey = 0;
-};
-
-/// Follows packed frames, which may be anyone's.
-class FrameUnpacker {
-public:
-    /// No reader need go further back for a key frame.
-    static constexpr qint64 maxFramesSinceKey = 1000;
-
-    /// After an error, only a key frame can follow.
-    Result<> apply(const PackedFrame &frame);
-
-    /// Null while the screen is hidden.
-    const QImage &screen() const { return m_screen; }
-
-private:
-    QImage m_screen;
-    qint64 m_tilesSinceKey = 0;
-};
-
-/// Whether a frame's claims about its size are within the limits and agree, without unpacking it.
-Result<> checkFrame(const PackedFrame &frame);
+/// Draws them on `screen`, which unless they are a key frame is the previous one. Returns how many pixels they had.
+Result<qint64> unpackTiles(const QByteArray &untrusted, bool isKey, QImage &screen);
 
 } // namespace glovebox

@@ -173,8 +173,31 @@ private:
         }
         if (columns[Picture].isEmpty())
             return {};
-        return checkContent("SELECT png FROM pictures WHERE hash = ? AND typeof(png) = 'blob'", columns[Picture],
-                            m_pictures, seq, "picture");
+        return checkPicture(columns[Picture], seq);
+    }
+
+    Result<> checkPicture(const QString &hash, qint64 seq)
+    {
+        if (m_version < 3) {
+            return checkContent("SELECT png FROM pictures WHERE hash = ? AND typeof(png) = 'blob'", hash, m_pictures,
+                                seq, "picture");
+        }
+        if (m_pictures.contains(hash.toUtf8()))
+            return {};
+        GB_LET(const QVariantList frame,
+               m_database.row("SELECT chain, signature FROM pictures JOIN frames ON number = frame"
+                              " WHERE hash = ? AND png IS NULL AND typeof(frame) || typeof(signature) = 'integertext'",
+                              {hash}));
+        // Without a sound head there is no signer to ask, and that has been reported.
+        const QString &signer = m_found.head.signer;
+        if (!frame.isEmpty() && (signer.isEmpty() || isSignedBy(signer, samePixelsMessage(hash, frame[0].toString()),
+                                                                frame[1].toString()))) {
+            m_pictures += hash.toUtf8();
+            return {};
+        }
+        return checkContent("SELECT png FROM pictures WHERE hash = ? AND typeof(png) = 'blob'"
+                            " AND frame IS NULL AND signature IS NULL",
+                            hash, m_pictures, seq, "picture");
     }
 
     Result<> checkContent(const char *sql, const QString &hash, QSet<QByteArray> &seen, qint64 seq, const QString &what)

@@ -1,8 +1,10 @@
 // The size of a recorded session, and how opening, seeking and searching grow with length and number.
 
+#include "Race.h"
 #include "base/Units.h"
 #include "ocr/TextReader.h"
 #include "record/KeyFrames.h"
+#include "record/Pictures.h"
 #include "record/SearchIndex.h"
 #include "record/SessionWriter.h"
 
@@ -12,45 +14,12 @@
 
 #include <cstdio>
 
-#include <sys/resource.h>
-
 using namespace glovebox;
+using namespace glovebox::bench;
 
 namespace {
 
 constexpr int sessionsSearched = 200;
-
-/// In milliseconds, of this process and of the programs that it has run. Other work on the host does not count.
-double processorTime()
-{
-    double time = 0;
-    for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-        rusage usage{};
-        getrusage(who, &usage);
-        for (const timeval &part : {usage.ru_utime, usage.ru_stime})
-            time += 1e3 * static_cast<double>(part.tv_sec) + static_cast<double>(part.tv_usec) / 1e3;
-    }
-    return time;
-}
-
-/// The mean processor time of each job. They take turns, so that a busy moment costs both alike.
-std::array<double, 2> race(int rounds, const std::function<void(int side, int round)> &job)
-{
-    std::array<double, 2> times{};
-    for (int round = 0; round < rounds; ++round) {
-        for (const int side : {0, 1}) {
-            const double start = processorTime();
-            job(side, round);
-            times.at(side) += (processorTime() - start) / rounds;
-        }
-    }
-    return times;
-}
-
-void printRatio(const char *what, std::array<double, 2> values, const char *unit)
-{
-    std::printf("%-46s %10.2f %10.2f %-4s ratio %.3f\n", what, values[0], values[1], unit, values[1] / values[0]);
-}
 
 Result<> forEachShot(SessionReader &reader, const std::function<Result<>(const Shot &)> &visit)
 {
@@ -65,24 +34,53 @@ Result<> forEachShot(SessionReader &reader, const std::function<Result<>(const S
 Result<> measureSize(SessionReader &reader)
 {
     double asPngs = 0;
-    GB_TRY(forEachShot(reader, [&asPngs](const Shot &shot) {
+    std::array<double, 2> times{};
+    FramePacker packer;
+    GB_TRY(forEachShot(reader, [&](const Shot &shot) {
         QBuffer png;
-        shot.image.save(&png, "PNG");
+        times[0] += processorTimeOf([&] { shot.image.save(&png, "PNG"); });
+        times[1] += processorTimeOf([&] { packer.pack(shot.image); });
         asPngs += png.size();
         return Result<>();
     }));
     GB_LET(Database database, Database::open(reader.path(), Database::Mode::ReadOnly));
     GB_LET(const QVariant tiles,
            database.value("SELECT sum(length(tiles) + length(chain) + length(time)) FROM frames"));
-    GB_LET(const QVariantList pictures, database.row("SELECT count(*), sum(length(png)) FROM pictures"));
+    GB_LET(const QVariantList pictures, database.row("SELECT count(*), count(png), sum(length(png)) FROM pictures"));
     GB_LET(const Span span, reader.span());
-    std::printf("%lld s, %lld events, %lld frames, %lld pictures of the agent's in %lld KiB\n",
-                (span.end - span.start) / 1000, span.events, span.frames, pictures[0].toLongLong(),
-                pictures[1].toLongLong() / KiB);
+    std::printf(
+        "%lld s, %lld events, %lld frames, %lld pictures of the agent's, of which %lld are kept apart in %lld KiB\n",
+        (span.end - span.start) / 1000, span.events, span.frames, pictures[0].toLongLong(), pictures[1].toLongLong(),
+        pictures[2].toLongLong() / KiB);
     printRatio("A PNG for each frame; the frames", {asPngs / KiB, tiles.toDouble() / KiB}, "KiB");
     printRatio("A PNG for each frame; the whole file", {asPngs / KiB, double(QFileInfo(reader.path()).size()) / KiB},
                "KiB");
+    printRatio("Making those PNGs; packing the frames", times, "ms");
     return {};
+}
+
+/// In the order in which a sandbox writes: an event's picture meets the screen of that moment.
+Result<> writeShifted(SessionReader &reader, SessionWriter &writer, Moment shift)
+{
+    const qint64 eventsBefore = writer.count();
+    Shot shot{.until = reader.timesOfScreenAt(0).value().until};
+    const auto showScreensUntil = [&](Moment moment) -> Result<> {
+        while (shot.until && *shot.until <= moment) {
+            GB_LET(shot, reader.screenAt(*shot.until));
+            GB_TRY(writer.appendScreen(shot.since + shift, shot.image));
+        }
+        return {};
+    };
+    GB_TRY(reader.readEvents({}, [&](Event event) -> Result<> {
+        GB_TRY(showScreensUntil(event.moment()));
+        event.time = timestampOf(event.moment() + shift);
+        event.action += event.action == 0 ? 0 : eventsBefore;
+        if (!event.pictureHash.isEmpty())
+            event.png = reader.picture(event.pictureHash).value();
+        GB_TRY(writer.append(event));
+        return isPngOfScreen(event.png, shot.image) ? writer.replaceWithLastFrame(event.png) : Result<>();
+    }));
+    return showScreensUntil(std::numeric_limits<Moment>::max());
 }
 
 Result<> writeRepeated(SessionReader &reader, const QString &path, int times)
@@ -90,20 +88,8 @@ Result<> writeRepeated(SessionReader &reader, const QString &path, int times)
     GB_LET(const SigningKey key, SigningKey::generate());
     GB_LET(SessionWriter writer, SessionWriter::create(path, key));
     GB_LET(const Span span, reader.span());
-    for (qint64 round = 0; round < times; ++round) {
-        const Moment shift = round * (span.end - span.start + 1);
-        GB_TRY(reader.readEvents({}, [&](Event event) -> Result<> {
-            event.time = timestampOf(event.moment() + shift);
-            event.action += event.action == 0 ? 0 : round * span.events;
-            // Bytes after a PNG's end make it another picture.
-            if (!event.pictureHash.isEmpty())
-                event.png = reader.picture(event.pictureHash).value() + QByteArray::number(round);
-            GB_TRY(writer.append(event));
-            return {};
-        }));
-        GB_TRY(
-            forEachShot(reader, [&](const Shot &shot) { return writer.appendScreen(shot.since + shift, shot.image); }));
-    }
+    for (qint64 round = 0; round < times; ++round)
+        GB_TRY(writeShifted(reader, writer, round * (span.end - span.start + 1)));
     return writer.close();
 }
 
@@ -125,15 +111,6 @@ Result<> playWhole(const QString &path)
     if (status.open(QIODevice::ReadOnly))
         std::puts(qPrintable(QString(status.readAll()).section("VmHWM:", 1).section("kB", 0, 0)));
     return {};
-}
-
-QByteArray outputOf(const QString &program, const QStringList &arguments)
-{
-    QProcess process;
-    process.start(program, arguments);
-    if (!process.waitForFinished(-1) || process.exitCode() != 0)
-        qFatal("%s failed: %s", qPrintable(program), process.readAllStandardError().constData());
-    return process.readAllStandardOutput();
 }
 
 Result<> measureLength(SessionReader &reader, const QTemporaryDir &folder)

@@ -4,6 +4,7 @@
 #include "exchange/Import.h"
 #include "exchange/PyAutoGui.h"
 #include "fuzz/Harness.h"
+#include "record/Tiles.h"
 #include "record/Verification.h"
 
 #include <QDir>
@@ -94,7 +95,7 @@ QByteArray framesSeed()
 {
     FramePacker packer;
     QImage screen = plainPicture({100, 40});
-    QByteArray seed;
+    QByteArray seed = QByteArray("framek") + char(screen.width()) + char(screen.height()) + packTiles(screen);
     for (int x = 0; x < screen.width(); x += 40) {
         screen.setPixel(x, 35, 0xff102030);
         const PackedFrame frame = packer.pack(screen).value();

@@ -21,7 +21,7 @@ export const notRun = [
   ["templates", /template import |--template mine/, "It needs a disk from elsewhere, as the tests in tests/disks make."],
   ["remote", /--host me@server/, "It needs a second machine. RemoteTest makes one of an sshd on loopback."],
   ["threat-model", /^sudo /, "It needs a second account, and the reader's own agent."],
-  ["session-format", /^glovebox session 2 /, "It is the text that is signed."],
+  ["session-format", /^glovebox (session 2|picture) /, "It is the text that is signed."],
   ["testing", /^(ninja |tests\/bench\/run)/, "It is a benchmark."],
   ["testing", /^(\w+_TRIALS=|node tests\/bench)/, "It is a long run."],
   ["real-applications", /^tests\/apps\/run/, "It is a long run. The test live-application runs a part of it."],

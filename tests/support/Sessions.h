@@ -7,7 +7,7 @@
 
 namespace glovebox::test {
 
-/// A real session, as the release that introduced the format wrote it.
+/// A real session, as the release that introduced the format wrote it. The third is the second, written anew.
 inline QString sampleSession(int version)
 {
     return formatted(GLOVEBOX_SOURCE_DIR "/tests/unit/expected/session-v%1.sqlite", version);

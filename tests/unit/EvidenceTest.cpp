@@ -327,7 +327,7 @@ private Q_SLOTS:
 
     void regionAndStretchAreRemoved()
     {
-        for (const int version : {1, 2}) {
+        for (const int version : {1, 2, 3}) {
             SessionReader original = SessionReader::open(sampleSession(version)).value();
             const auto actions = original.events({.kind = EventKind::Action}).value();
             const QString stretch = actions[2].time + ".." + timestampOf(actions[5].moment() - 1);
@@ -341,7 +341,7 @@ private Q_SLOTS:
                 QCOMPARE(reader.event(actions[index].seq)->texts.values(), QStringList{"[removed]"});
                 QCOMPARE(reader.events({.action = actions[index].seq, .kind = EventKind::Result})->at(0).pictureHash,
                          "");
-                QCOMPARE(reader.screenAt(actions[index].moment())->image.isNull(), version == 2);
+                QCOMPARE(reader.screenAt(actions[index].moment())->image.isNull(), version > 1);
             }
             QCOMPARE(reader.event(actions[5].seq)->texts["text"], actions[5].texts["text"]);
             const Event last = reader.events({.action = actions[6].seq, .kind = EventKind::Result})->at(0);

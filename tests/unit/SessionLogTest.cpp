@@ -1,5 +1,6 @@
 #include "record/SessionLog.h"
 #include "base/Units.h"
+#include "record/Pictures.h"
 #include "record/Verification.h"
 #include "support/Check.h"
 #include "support/Property.h"
@@ -94,6 +95,50 @@ private Q_SLOTS:
         QCOMPARE(openForWriting().value("SELECT count(*) FROM pictures")->toInt(), 1);
     }
 
+    void aPictureOfTheScreenGivesWayToItsFrame()
+    {
+        const QImage first = withNoise(plainScreen({200, 100}), {0, 0, 200, 100}, 1);
+        const QImage second = withNoise(first, {5, 5, 1, 1}, 2);
+        const QImage neverShown = withNoise(first, {6, 6, 1, 1}, 3);
+        const QList<std::pair<QImage, QImage>> shownAndGiven{
+            {first, first}, {second, neverShown}, {second, second}, {first, first}};
+        for (const auto &[shown, given] : shownAndGiven) {
+            m_log->showScreen(shown);
+            VERIFY_OK(finish(m_log->append({.kind = EventKind::Result, .png = pngOfScreen(given)})));
+        }
+        finish(m_log->close());
+        QCOMPARE(openForWriting().row("SELECT count(png), count(frame) FROM pictures").value(), (QVariantList{1, 2}));
+        QCOMPARE(openForWriting().value("PRAGMA freelist_count")->toInt(), 0);
+        QCOMPARE(verifySession(path())->stateName(), "intact");
+        SessionReader reader = SessionReader::open(path()).value();
+        QCOMPARE(reader.span()->frames, 3);
+        for (qsizetype index = 0; index < shownAndGiven.size(); ++index) {
+            const QImage given = shownAndGiven[index].second;
+            const QString hash = reader.event(index + 1)->pictureHash;
+            QCOMPARE(hash, hexDigest({pngOfScreen(given)}));
+            QCOMPARE(reader.image(hash).value(), given);
+            QCOMPARE(decodePicture(reader.picture(hash).value()).value(), given);
+        }
+    }
+
+    void noOtherFrameCanStandInForAPicture_data()
+    {
+        QTest::addColumn<QString>("change");
+        QTest::newRow("another frame") << "frame = frame + 1";
+        QTest::newRow("no frame") << "frame = 9999";
+        QTest::newRow("unsigned") << "signature = NULL";
+        QTest::newRow("another's frame") << "(frame, signature) = (SELECT max(frame), signature FROM pictures)";
+        QTest::newRow("a picture beside it") << "png = x'00'";
+    }
+
+    void noOtherFrameCanStandInForAPicture()
+    {
+        QFETCH(QString, change);
+        QVERIFY(QFile::copy(sampleSession(3), otherPath()));
+        VERIFY_OK(editDatabase(otherPath(), formatted("UPDATE pictures SET %1 WHERE rowid = 1", change)));
+        QCOMPARE(verifySession(otherPath())->problems, QStringList{"The picture of event 5 was changed or removed."});
+    }
+
     void actionWithoutResultHasAnUnknownOutcome()
     {
         const qint64 seq = finish(m_log->append({.kind = EventKind::Action}, {{.kind = EventKind::Verdict}})).value();
@@ -115,8 +160,8 @@ private Q_SLOTS:
         finish(m_log->close());
         VERIFY_OK(openForWriting().execute("DROP TABLE events; CREATE VIEW events AS SELECT 1 AS seq"));
         VERIFY_FAILS(eventsIn(path()), "is damaged");
-        VERIFY_OK(openForWriting().execute("PRAGMA user_version = 3"));
-        VERIFY_FAILS(eventsIn(path()), "format version 3");
+        VERIFY_OK(openForWriting().execute("PRAGMA user_version = 4"));
+        VERIFY_FAILS(eventsIn(path()), "format version 4");
         VERIFY_OK(openForWriting().execute("PRAGMA application_id = 1"));
         VERIFY_FAILS(eventsIn(path()), "not a Glovebox session");
     }
@@ -139,6 +184,17 @@ private Q_SLOTS:
         }
     }
 
+    /// The newer sample holds the older one's screens, and then a scrolled one and a shaded one.
+    void storedStripsShowWhatStoredTilesDo()
+    {
+        const QList<QImage> tiles = screensOf(sampleSession(2));
+        const QList<QImage> strips = screensOf(sampleSession(3));
+        QCOMPARE(strips.size(), tiles.size() + 2);
+        QVERIFY(std::ranges::equal(tiles, strips.first(tiles.size()), areSameScreens));
+        QCOMPARE(strips[tiles.size()], tiles.last().copy(tiles.last().rect().translated(0, 37)));
+        QCOMPARE(strips.last().pixel(50, 20), qRgb(50, 70, 40));
+    }
+
     void aThousandEqualFramesAreStoredOnce()
     {
         SessionWriter writer = SessionWriter::create(otherPath(), SigningKey::generate().value()).value();
@@ -157,6 +213,8 @@ private Q_SLOTS:
             for (int step = 0; step < 20; ++step) {
                 if (screen.isNull() || upTo(10) == 0)
                     screen = upTo(4) == 0 ? QImage() : plainScreen({1 + upTo(99), 1 + upTo(99)});
+                if (!screen.isNull() && upTo(3) == 0)
+                    screen = screen.copy(screen.rect().translated(0, upTo(20) - 10));
                 screen = withNoise(screen, {upTo(100), upTo(100), upTo(50), upTo(50)}, step);
                 if (const auto frame = packer.pack(screen))
                     RC_ASSERT(unpacker.apply(*frame).has_value());
@@ -171,6 +229,70 @@ private Q_SLOTS:
         FramePacker packer;
         const qsizetype whole = packer.pack(page.copy(0, 0, 640, 480))->tiles.size();
         QCOMPARE_LT(packer.pack(page.copy(0, 21, 640, 480))->tiles.size(), whole / 15);
+    }
+
+    void whatWasSeenBeforeCostsLittleAnywhere()
+    {
+        const auto withIconAt = [](QPoint corner) {
+            return withNoise(plainScreen({200, 200}), {corner, QSize(60, 60)}, 1);
+        };
+        FramePacker packer;
+        const qsizetype whole = packer.pack(withIconAt({10, 10}))->tiles.size();
+        QCOMPARE_LT(packer.pack(withIconAt({113, 77}))->tiles.size(), whole / 10);
+    }
+
+    void aPhotographIsTiledAndWhatFollowsIsNot()
+    {
+        const QImage photograph = withNoise(plainScreen({640, 520}), {0, 0, 640, 520}, 1);
+        FramePacker packer;
+        FrameUnpacker unpacker;
+        QList<bool> areStrips;
+        for (const QImage &screen : {photograph, withNoise(photograph, {9, 9, 5, 5}, 2), plainScreen({64, 64})}) {
+            const PackedFrame frame = packer.pack(screen).value();
+            areStrips += frame.tiles.startsWith('S');
+            VERIFY_OK(unpacker.apply(frame));
+            QCOMPARE(unpacker.screen(), screen);
+        }
+        QCOMPARE(areStrips, (QList{false, true, true}));
+    }
+
+    void aFilmIsTiledUntilItStops()
+    {
+        FramePacker packer;
+        FrameUnpacker unpacker;
+        QByteArray kinds;
+        QImage screen = plainScreen({500, 400});
+        for (quint32 step = 0; step < 5; ++step) {
+            screen = withNoise(screen, step < 4 ? screen.rect() : QRect(0, 0, 9, 9), step);
+            const PackedFrame frame = packer.pack(screen).value();
+            kinds += frame.tiles.startsWith('S') ? 'S' : 'T';
+            VERIFY_OK(unpacker.apply(frame));
+            QCOMPARE(unpacker.screen(), screen);
+        }
+        QCOMPARE(kinds, "SSTTS");
+    }
+
+    void theUnusedByteOfAPixelDoesNotCount()
+    {
+        const QImage screen = withNoise(plainScreen({50, 50}), {0, 0, 30, 30}, 1);
+        QImage unset = screen;
+        for (int y = 0; y < unset.height(); y += 2)
+            reinterpret_cast<QRgb *>(unset.scanLine(y))[y] &= 0xffffff;
+        QCOMPARE(FramePacker().pack(unset)->tiles, FramePacker().pack(screen)->tiles);
+    }
+
+    void stripsMustEndWithTheirScreenAndWithinTheirWork()
+    {
+        const QImage screen = withNoise(plainScreen({50, 50}), {0, 0, 30, 30}, 1);
+        const QByteArray whole = FramePacker().pack(screen)->tiles;
+        for (const QByteArray &bytes : {whole.first(1), whole.first(3), whole.chopped(1), whole + 'x'})
+            VERIFY_FAILS(FrameUnpacker().apply({true, screen.size(), bytes}), "do not unpack to their size");
+        VERIFY_FAILS(FrameUnpacker().apply({false, screen.size(), whole}), "no key frame");
+        VERIFY_FAILS(FrameUnpacker().apply({true, {60000, 60000}, whole}), "claims 60000x60000 pixels");
+
+        const QImage busy = withNoise(plainScreen({1000, 900}), {0, 0, 1000, 900}, 1);
+        const QByteArray endless = StripCoder().encode({}, busy, std::numeric_limits<qint64>::max()).value();
+        VERIFY_FAILS(FrameUnpacker().apply({true, busy.size(), 'S' + endless}), "too much work");
     }
 
     void everyMomentCanBeSoughtInAnyOrder()

@@ -7,6 +7,7 @@
 #include "base/Json.h"
 #include "record/RecordSettings.h"
 #include "record/SearchIndex.h"
+#include "record/Tiles.h"
 #include "record/Verification.h"
 #include "support/Sessions.h"
 #include "support/TestEngine.h"
@@ -284,7 +285,7 @@ private Q_SLOTS:
         };
         QImage blank(4096, 4096, QImage::Format_RGB32);
         blank.fill(0);
-        const QByteArray bomb = FramePacker().pack(blank)->tiles;
+        const QByteArray bomb = packTiles(blank);
         const QByteArray hugePng = QByteArray::fromHex("89504e470d0a1a0a0000000d494844520000ea600000ea600802000000");
         const QList<std::pair<QString, QString>> files{
             {newFile(sample.first(sample.size() / 2)), "malformed"},
@@ -317,11 +318,11 @@ private Q_SLOTS:
 
     void damagedBytesNeverCrashAReader()
     {
-        const QByteArray sample = bytesAt(sampleSession(2));
+        const std::array samples{bytesAt(sampleSession(2)), bytesAt(sampleSession(3))};
         QRandomGenerator random(1);
         int refused = 0;
         for (int round = 0; round < 100; ++round) {
-            QByteArray bytes = sample;
+            QByteArray bytes = samples.at(round % 2);
             for (int count = 0; count < 200; ++count)
                 bytes[random.bounded(100, static_cast<int>(bytes.size()))] = static_cast<char>(random.generate());
             const QString file = m_engine->writeFile("damaged", bytes);

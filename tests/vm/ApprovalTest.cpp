@@ -2,8 +2,9 @@
 
 #include "base/Ids.h"
 #include "base/Json.h"
-#include "record/Database.h"
+#include "record/Chain.h"
 #include "record/Event.h"
+#include "record/SessionReader.h"
 #include "support/TestEngine.h"
 
 #include <QRegularExpression>
@@ -158,9 +159,10 @@ private Q_SLOTS:
         const Ran reply = m_engine.act(m_id, json("{'action': 'screenshot'}"));
         const QByteArray png =
             QByteArray::fromBase64(reply.json().value("content")[0][u"source"][u"data"].toString().toLatin1());
-        auto database = Database::open(sessionPath(m_engine.home().sessions(), m_id), Database::Mode::ReadOnly).value();
+        auto reader = SessionReader::open(sessionPath(m_engine.home().sessions(), m_id)).value();
         const QString hash = m_engine.events(m_id, "result").last().value("picture").toString();
-        QCOMPARE(database.value("SELECT png FROM pictures WHERE hash = ?", {hash}).value().toByteArray(), png);
+        QCOMPARE(hash, hexDigest({png}));
+        QCOMPARE(reader.image(hash).value(), QImage::fromData(png));
         QCOMPARE(m_engine.run({"sessions", "--json"}).json().value("labels"), json("['a,[b]']"));
     }
 
