@@ -1,7 +1,7 @@
-#include "base/Ids.h"
 #include "base/Units.h"
 #include "exchange/ReportParts.h"
-#include "screen/Picture.h"
+#include "record/Chain.h"
+#include "record/Pictures.h"
 
 #include <QBuffer>
 
@@ -30,12 +30,10 @@ public:
         if (picture.isNull())
             return 0;
         ++m_shown;
-        const QByteArray pixels =
-            QByteArray::fromRawData(reinterpret_cast<const char *>(picture.constBits()), picture.sizeInBytes());
-        int &number = m_numbers[sha256(pixels)];
+        int &number = m_numbers[hashOf(picture)];
         if (number == 0) {
             number = static_cast<int>(m_numbers.size());
-            const QByteArray address = dataAddress(picture);
+            const QByteArray address = dataAddress(picture, m_last.png);
             m_bytes += address.size();
             m_file.write(html("<svg class='store'><symbol id='p%1' viewBox='0 0 1 1' preserveAspectRatio='none'>"
                               "<image width='1' height='1' preserveAspectRatio='none' href='",
@@ -46,11 +44,21 @@ public:
         return number;
     }
 
+    /// Of its PNG, which takes no longer to make than the pixels would to hash.
+    QString hashOf(const QImage &picture)
+    {
+        // One step's "after" is mostly the next one's "before".
+        if (!areSameScreens(picture, m_last.picture)) {
+            const QByteArray png = pngOfScreen(picture);
+            m_last = {picture, png, hexDigest({png})};
+        }
+        return m_last.hash;
+    }
+
 private:
-    static QByteArray dataAddress(const QImage &picture)
+    static QByteArray dataAddress(const QImage &picture, const QByteArray &png)
     {
         constexpr qint64 largestPng = 200 * KiB;
-        const QByteArray png = encodePng(picture, picture.rect(), picture.size());
         QBuffer jpeg;
         if (png.size() > largestPng && picture.save(&jpeg, "JPEG", 80) && jpeg.size() < png.size())
             return "data:image/jpeg;base64," + jpeg.data().toBase64();
@@ -58,7 +66,12 @@ private:
     }
 
     OutputFile &m_file;
-    QHash<QByteArray, int> m_numbers;
+    QHash<QString, int> m_numbers;
+    struct {
+        QImage picture;
+        QByteArray png;
+        QString hash;
+    } m_last;
     qint64 m_bytes = 0;
     int m_shown = 0;
 };
@@ -224,6 +237,19 @@ private:
                     entry.summary(), elided(details.join(" · "), 600), standing.badge());
     }
 
+    Result<QImage> pictureAfter(const TimelineEntry &entry, bool onlyLooks)
+    {
+        // Decoding a PNG is the slowest part of a step, and is needless if the screen encodes to the same.
+        const Viewport &viewport = m_timeline.viewport();
+        if (m_timeline.span().frames > 0 && !entry.result.pictureHash.isEmpty() &&
+            viewport.picture == viewport.screen) {
+            GB_LET(const Shot shot, m_timeline.reader().screenAt(entry.result.moment()));
+            if (m_pictures.hashOf(shot.image) == entry.result.pictureHash)
+                return shot.image;
+        }
+        return onlyLooks ? m_timeline.pictureOf(entry) : m_timeline.screenAfter(entry);
+    }
+
     Result<Html> figuresOf(const TimelineEntry &entry, const Standing &standing)
     {
         static const QStringList offScreen{"bash",  "restart_shell", "editor",         "run_code",
@@ -236,15 +262,13 @@ private:
             return html("<p class='remarks'>The pictures are left out, to keep this page small.</p>");
 
         const bool onlyLooks = !isOnScreen || entry.fact("type") == "screenshot" || entry.fact("type") == "zoom";
-        GB_LET(const QImage after, onlyLooks              ? m_timeline.pictureOf(entry)
-                                   : entry.wasPerformed() ? m_timeline.screenAfter(entry)
-                                                          : QImage());
         // Without frames, the picture on a card is the nearest to the moment.
         const bool showsCard = m_timeline.span().frames == 0 && !entry.approval.pictureHash.isEmpty();
         GB_LET(const QImage before, onlyLooks   ? QImage()
                                     : showsCard ? m_timeline.reader().image(entry.approval.pictureHash)
                                                 : m_timeline.screenBefore(entry));
         const int first = m_pictures.embed(before);
+        GB_LET(const QImage after, onlyLooks || entry.wasPerformed() ? pictureAfter(entry, onlyLooks) : QImage());
         const int second = m_pictures.embed(after);
         const QSize screen =
             m_timeline.knowsScreen() ? m_timeline.viewport().screen : (before.isNull() ? after : before).size();

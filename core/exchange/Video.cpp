@@ -2,6 +2,7 @@
 #include "base/Unfinished.h"
 #include "base/Units.h"
 #include "exchange/Export.h"
+#include "exchange/VideoStream.h"
 
 #include <QDir>
 #include <QPainter>
@@ -31,14 +32,14 @@ Result<QStringList> videoEncoderFor(const QString &path)
     if (ending == "webm")
         return QStringList{"-c:v", "libvpx-vp9", "-crf", "32", "-b:v", "0", "-deadline", "realtime", "-cpu-used", "8"};
     if (ending == "mp4" || ending == "mkv")
-        return QStringList{"-c:v", "libx264", "-preset", "veryfast", "-crf", "22"};
+        return QStringList{"-c:v", "libx264", "-preset", "veryfast", "-crf", "22", "-bf", "0"};
     return badInput("A video's name ends in .mp4, .mkv or .webm.");
 }
 
 /// ffmpeg, which gets nothing but our own raw pixels.
 class VideoPipe {
 public:
-    VideoPipe(const QString &program, const QStringList &arguments)
+    VideoPipe(const QString &program, const QStringList &arguments, QSize size) : m_stream(size, framesPerSecond)
     {
         const auto wake = [this] { m_changed.notify(); };
         QObject::connect(&m_process, &QProcess::bytesWritten, &m_process, wake);
@@ -46,23 +47,24 @@ public:
         m_process.setStandardOutputFile(QProcess::nullDevice());
         m_process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
         m_process.start(program, arguments);
+        m_process.write(m_stream.header());
     }
 
     Task<Result<>> show(QImage frame, qint64 count)
     {
-        if (m_frames += count; m_frames > maxVideoFrames)
+        const qint64 tick = std::exchange(m_frames, m_frames + count);
+        if (m_frames > maxVideoFrames)
             co_return badInput("The video would be longer than 4 hours.");
-        for (; count > 0; --count) {
-            co_await m_changed.waitUntil([this] { return hasEnded() || m_process.bytesToWrite() < 8 * MiB; });
-            if (hasEnded())
-                co_return problem();
-            m_process.write(reinterpret_cast<const char *>(frame.constBits()), frame.sizeInBytes());
-        }
+        if (m_stream.draw(frame) || tick - m_lastSent >= maxStillLength)
+            GB_CO_TRY(co_await send(tick));
         co_return {};
     }
 
     Task<Result<>> finish()
     {
+        // A frame lasts until the next, so the last needs another to end it.
+        if (m_frames - 1 > m_lastSent)
+            GB_CO_TRY(co_await send(m_frames - 1));
         m_process.closeWriteChannel();
         co_await m_changed.waitUntil([this] { return hasEnded(); });
         if (m_process.exitStatus() != QProcess::NormalExit || m_process.exitCode() != 0)
@@ -71,6 +73,17 @@ public:
     }
 
 private:
+    Task<Result<>> send(qint64 tick)
+    {
+        co_await m_changed.waitUntil([this] { return hasEnded() || m_process.bytesToWrite() < 4 * MiB; });
+        if (hasEnded())
+            co_return problem();
+        const QByteArray &frame = m_stream.frameAt(tick);
+        m_process.write(frame.constData(), frame.size());
+        m_lastSent = tick;
+        co_return {};
+    }
+
     bool hasEnded() const { return m_process.state() == QProcess::NotRunning; }
 
     Failure problem()
@@ -81,17 +94,24 @@ private:
 
     Notifier m_changed;
     QProcess m_process;
+    VideoStream m_stream;
     qint64 m_frames = 0;
+    qint64 m_lastSent = 0;
 };
 
 /// Black where the screen is hidden. An action gets a ring at its point, and a refusal a red frame.
 QImage videoFrame(const QImage &screen, QSize size, const TimelineEntry *marked)
 {
-    QImage frame(size, QImage::Format_RGB32);
-    frame.fill(Qt::black);
+    const bool fits = screen.size() == size;
+    if (fits && !marked)
+        return screen;
+    QImage frame = fits ? screen : QImage(size, QImage::Format_RGB32);
+    if (!fits)
+        frame.fill(Qt::black);
     QPainter painter(&frame);
     painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
-    painter.drawImage(frame.rect(), screen);
+    if (!fits)
+        painter.drawImage(frame.rect(), screen);
     if (!marked)
         return frame;
     const int radius = size.width() / 55;
@@ -160,23 +180,11 @@ Task<Result<>> exportVideo(SessionTimeline *timeline, QString path)
     const QString unfinished = folder.filePath("video." + target.suffix().toLower());
     files.adopt(folder.path());
     files.expect(unfinished);
-    const QString pixels = QSysInfo::ByteOrder == QSysInfo::LittleEndian ? "bgr0" : "0rgb";
-    QStringList arguments{"-nostdin",
-                          "-loglevel",
-                          "error",
-                          "-f",
-                          "rawvideo",
-                          "-pixel_format",
-                          pixels,
-                          "-video_size",
-                          describeDimensions(size),
-                          "-framerate",
-                          QString::number(framesPerSecond),
-                          "-i",
-                          "pipe:0"};
-    // Players want this layout of colours, and it wants even sides.
-    arguments << "-vf" << "pad=ceil(iw/2)*2:ceil(ih/2)*2" << "-pix_fmt" << "yuv420p" << encoder << "file:" + unfinished;
-    VideoPipe pipe(ffmpeg, arguments);
+    QStringList arguments{"-nostdin", "-loglevel", "error", "-f", "ivf", "-i", "pipe:0"};
+    // Each frame keeps its time, and none is repeated. Frames are far apart, so a player needs key frames among few.
+    arguments << "-vsync" << "passthrough" << "-enc_time_base" << formatted("1:%1", framesPerSecond) << "-g" << "100";
+    arguments << "-colorspace" << "smpte170m" << encoder << "file:" + unfinished;
+    VideoPipe pipe(ffmpeg, arguments, size);
     const Result<> shown = co_await showStory(timeline, size, &pipe);
     const Result<> finished = co_await pipe.finish();
     GB_CO_TRY(shown ? finished : shown);

@@ -98,6 +98,51 @@ private Q_SLOTS:
                         "ends in .mp4");
     }
 
+    void theVideoKeepsTimesAndColoursWithFewFrames()
+    {
+        const QSize size(65, 49);
+        WrittenSession session({}, {{"screen", "65x49"}});
+        const QList<QColor> colors{0xc83214, 0x1e78dc, 0x28b45a};
+        for (const QColor &color : colors) {
+            session.show(filledScreen(color, size));
+            session.add({EventKind::Warning});
+        }
+        const QString video = scratchPath("times.mp4");
+        VERIFY_EXITS(m_engine.run({"export", session.end(), video, "--format", "video"}), 0);
+        QCOMPARE(runTool("ffprobe", {"-v", "error", "-show_entries", "packet=pts_time", "-of", "csv=p=0", video}).out,
+                 "0.000000\n1.000000\n2.000000\n3.400000\n");
+        const QByteArray frames = runTool("ffmpeg", {"-v", "error", "-i", video, "-vsync", "passthrough", "-f",
+                                                     "rawvideo", "-pix_fmt", "rgb24", "-"})
+                                      .out;
+        constexpr qsizetype frameBytes = qsizetype(66) * 50 * 3;
+        QCOMPARE(frames.size(), 4 * frameBytes);
+        for (qsizetype index = 0; index < colors.size(); ++index) {
+            // The last pixel is in the corner that was added to make the sides even.
+            const QByteArray corner = frames.mid((index + 1) * frameBytes - 3, 3);
+            const QColor color = colors[index];
+            QCOMPARE_LT(std::abs(uchar(corner[0]) - color.red()) + std::abs(uchar(corner[1]) - color.green()) +
+                            std::abs(uchar(corner[2]) - color.blue()),
+                        15);
+        }
+    }
+
+    void aReportHoldsEachPictureOnce()
+    {
+        WrittenSession session;
+        session.show(filledScreen(Qt::red));
+        for (const Qt::GlobalColor color : {Qt::red, Qt::blue, Qt::red, Qt::green}) {
+            const qint64 seq = session.add({EventKind::Action, {{"type", "click"}}});
+            session.show(filledScreen(color));
+            session.add({EventKind::Result, {{"status", "done"}}, {}, pngOf(filledScreen(color)), seq});
+        }
+        const QString report = m_engine.run({"export", session.end(), "-", "--format", "html"}).out;
+        QCOMPARE(report.count("<symbol "), 3);
+        QString shown;
+        for (const QString &rest : report.split("<use href='#p").sliced(1))
+            shown += rest[0];
+        QCOMPARE(shown, "1122113");
+    }
+
     void aReportFullOfMarkupRunsNoScriptAndFetchesNothing()
     {
         QTcpServer server;
