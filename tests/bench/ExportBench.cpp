@@ -105,7 +105,7 @@ void compareExports(const std::array<Contender, 2> &contenders, const QTemporary
         const auto times = race(rounds, [&](int side, int) {
             QElapsedTimer timer;
             timer.start();
-            outputOf(contenders.at(side).program, {"export", contenders.at(side).session, file, "--format", format});
+            runToEnd(contenders.at(side).program, {"export", contenders.at(side).session, file, "--format", format});
             elapsed.at(side) += double(timer.elapsed()) / rounds;
             sizes.at(side) = double(QFileInfo(file).size()) / MiB;
         });

@@ -47,7 +47,7 @@ inline void printRatio(const char *what, std::array<double, 2> values, const cha
     std::fflush(stdout);
 }
 
-inline QByteArray outputOf(const QString &program, const QStringList &arguments)
+inline QByteArray runToEnd(const QString &program, const QStringList &arguments)
 {
     QProcess process;
     process.start(program, arguments);

@@ -130,7 +130,7 @@ Result<> measureLength(SessionReader &reader, const QTemporaryDir &folder)
     };
     printRatio("Open and seek: once; ten times as long", race(rounds, seek), "ms");
     const auto memory = [](const QString &path) {
-        return outputOf(QCoreApplication::applicationFilePath(), {"--play", path}).trimmed().toDouble() / KiB;
+        return runToEnd(QCoreApplication::applicationFilePath(), {"--play", path}).trimmed().toDouble() / KiB;
     };
     printRatio("Memory to play it all: once; ten times", {memory(paths[0]), memory(paths[1])}, "MiB");
     return {};
@@ -198,7 +198,7 @@ Result<> measureSearch(SessionReader &reader, const QTemporaryDir &folder, const
                    race(rounds,
                         [&](int side, int) {
                             qputenv("GLOVEBOX_HOME", QFile::encodeName(homes.at(side).data));
-                            outputOf(GLOVEBOX_BIN_DIR "/glovebox", {"search", "--json", text});
+                            runToEnd(GLOVEBOX_BIN_DIR "/glovebox", {"search", "--json", text});
                         }),
                    "ms");
         printRatio("  the same without starting a program", inLibrary, "ms");
