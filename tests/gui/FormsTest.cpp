@@ -139,6 +139,7 @@ private Q_SLOTS:
         QTRY_COMPARE(m_ui->ready("limit_cpus")->property("placeholderText"), "3");
         m_ui->type("limit_memory", "4");
         showTab(2);
+        m_ui->type("startPage", " a.test/login ");
         m_ui->type("allowedSites", "a.test, b.test c.test");
         m_ui->type("forwardedPorts", "3000");
         m_ui->type("givenSecrets", "login, pin");
