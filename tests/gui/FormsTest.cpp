@@ -163,6 +163,7 @@ private Q_SLOTS:
         QCOMPARE(policy->limits().cpus, 3);
         QVERIFY(policy->limits().lifetime == 90min && policy->limits().idle == 5min);
         QCOMPARE(sent["allow"], json("['a.test', 'b.test', 'c.test']"));
+        QCOMPARE(sent["open"], "a.test/login");
         QCOMPARE(sent["secrets"], json("['login', 'pin']"));
         QCOMPARE(sent["forward"], json("['3000']"));
         QVERIFY(!sent.contains("judge") && !sent.contains("picture"));
