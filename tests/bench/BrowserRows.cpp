@@ -84,8 +84,7 @@ void measureFirstPage()
         QString id;
         timings->measure([&] { id = rig.newSandbox(rig.opening(wiki, "wiki.test/")); });
         const QImage screen = screenOf(rig, id);
-        screen.save(GLOVEBOX_BIN_DIR "/../first-page.png");
-        require(readTarget(**reader, screen, {170, 285}).label == "Welcome", "The page was not drawn.");
+        require(readTarget(**reader, screen, {240, 324}).label == "Welcome", "The page was not drawn.");
         require(rig.describe(id).value("started_from") == source, "A sandbox did not start from: " + source);
         rig.remove(id);
     };
