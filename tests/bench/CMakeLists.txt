@@ -1,12 +1,17 @@
 # Benchmarks are built and run on request.
-add_executable(NetworkBench EXCLUDE_FROM_ALL NetworkBench.cpp)
-target_link_libraries(NetworkBench PRIVATE glovebox_guest glovebox_image glovebox_test_network glovebox_vm)
+glovebox_library(bench_rig PCH test
+    SOURCES Rig.cpp
+    PUBLIC glovebox_client glovebox_test_support Qt6::Gui)
+set_target_properties(glovebox_bench_rig PROPERTIES EXCLUDE_FROM_ALL ON)
+
+add_executable(NetworkBench EXCLUDE_FROM_ALL NetworkBench.cpp TwoNetworks.cpp)
+target_link_libraries(NetworkBench PRIVATE glovebox_bench_rig glovebox_sandbox glovebox_test_network)
 glovebox_target(NetworkBench PCH test)
 
 add_executable(RecordBench EXCLUDE_FROM_ALL RecordBench.cpp)
 target_link_libraries(RecordBench PRIVATE glovebox_ocr glovebox_record glovebox_test_support)
 glovebox_target(RecordBench PCH test)
 
-add_executable(SpeedBench EXCLUDE_FROM_ALL LoopRows.cpp Rig.cpp ScaleRows.cpp SpeedBench.cpp StartRows.cpp)
-target_link_libraries(SpeedBench PRIVATE glovebox_gui glovebox_ocr glovebox_test_support)
+add_executable(SpeedBench EXCLUDE_FROM_ALL LoopRows.cpp ScaleRows.cpp SpeedBench.cpp StartRows.cpp)
+target_link_libraries(SpeedBench PRIVATE glovebox_bench_rig glovebox_gui glovebox_ocr glovebox_test_support)
 glovebox_target(SpeedBench PCH test)

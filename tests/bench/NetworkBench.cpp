@@ -1,124 +1,152 @@
-// Downloads through the gateway and through QEMU's own user network in turn, in one guest that has a card for each.
+// The gateway against QEMU's own user network, in turns. It prints rows for SpeedBench's table.
 
-#include "gateway/packets/PacketLink.h"
+#include "Rig.h"
+#include "TwoNetworks.h"
 #include "gateway/packets/PacketStack.h"
-#include "gateway/packets/Packets.h"
-#include "guest/GuestHelper.h"
-#include "image/ImageStore.h"
-#include "rpc/UnixSocket.h"
-#include "support/GatewayRig.h"
-#include "vm/Acceleration.h"
 
 #include <QCoreApplication>
-#include <QJsonArray>
-#include <QProcess>
-#include <QScopeGuard>
-#include <QTimer>
-
-#include <algorithm>
-#include <cstdio>
-
-#include <unistd.h>
 
 using namespace glovebox;
+using namespace glovebox::bench;
 using namespace glovebox::test;
 
 namespace {
 
-constexpr qint64 downloadSize = 16 * MiB;
-constexpr int downloadRounds = 7;
+constexpr int resourcesOfPage = 100;
 
-/// Gives eth1 the address that QEMU's user network expects, and brings it up.
-constexpr auto setUpSecondCard =
-    "perl -MSocket -e 'socket S, AF_INET, SOCK_DGRAM, 0;"
-    "ioctl S, 0x8916, $r = pack(q(a16 a24), q(eth1), pack_sockaddr_in(0, inet_aton(q(192.168.76.15))));"
-    "ioctl S, 0x8914, $r = pack(q(a16 s x22), q(eth1), 1)'";
+/// The gateway's times and the baseline's.
+struct Turns {
+    Timings gateway;
+    Timings qemu;
 
-Task<Result<QByteArray>> outputOf(GuestHelper *helper, QString command)
+    double ratio() const { return gateway.median() / qemu.median(); }
+    QString describeRatio() const { return QString::number(ratio(), 'f', 2) + " times as long"; }
+};
+
+/// `work` gets curl's option for the network. Which goes first alternates, and the first round only warms up.
+Turns takeTurns(const TwoNetworks &networks, int rounds, const std::function<void(const QString &, Timings &)> &work)
 {
-    GB_CO_LET(const Message started,
-              co_await helper->call("process.start", {{"argv", QJsonArray{"sh", "-c", command}}, {"root", true}}, {}));
-    QByteArray output;
-    while (true) {
-        GB_CO_LET(const Message next,
-                  co_await helper->call("process.read", {{"process", started.json["process"]}}, {}));
-        if (next.json.contains("exit"))
-            co_return next.json["exit"] == 0 ? Result<QByteArray>(output) : failure("%1 failed: %2", command, output);
-        output += next.blob;
+    Turns turns;
+    for (int round = 0; round <= rounds; ++round) {
+        if (round == 1)
+            turns = {};
+        if (round % 2 == 0)
+            work(networks.viaQemu(), turns.qemu);
+        work({}, turns.gateway);
+        if (round % 2 == 1)
+            work(networks.viaQemu(), turns.qemu);
     }
+    return turns;
 }
 
-QStringList qemuArguments(const Image &image, const QString &folder)
+/// Runs curl, and returns each transfer's time in milliseconds. All must have come whole, with status 200.
+QList<double> fetch(TwoNetworks &networks, const QString &arguments, qsizetype expected)
 {
-    const QString options = formatted(
-        "-nodefaults -display none -machine q35 -accel %1 -smp 2 -m 1024 -device virtio-vga -device virtio-keyboard "
-        "-device virtio-tablet -device virtio-rng -device virtio-serial -serial null "
-        "-device virtserialport,chardev=helper,name=org.glovebox.helper "
-        "-device virtio-net-pci,netdev=gateway,romfile=,host_mtu=%2 "
-        "-netdev user,id=user,net=192.168.76.0/24 -device virtio-net-pci,netdev=user,romfile=",
-        Acceleration::detect().kvm ? "kvm" : "tcg", guestMtu);
-    return options.split(' ') +
-           QStringList{"-kernel",  image.kernel,
-                       "-initrd",  image.initrd,
-                       "-append",  image.kernelArguments,
-                       "-drive",   "if=virtio,format=raw,snapshot=on,file=" + image.disk,
-                       "-chardev", "socket,id=helper,server=on,wait=off,path=" + folder + "/helper.sock",
-                       "-netdev",  "stream,id=gateway,server=off,addr.type=unix,addr.path=" + folder + "/network.sock"};
+    const QByteArray output =
+        networks.run("curl -ksS --http1.1 -m 60 -w '%{http_code} %{exitcode} %{time_total}\\n' " + arguments);
+    QList<double> times;
+    for (const QByteArray &line : output.trimmed().split('\n')) {
+        require(line.startsWith("200 0 "), "A transfer failed: " + line);
+        times += line.split(' ').last().toDouble() * 1000;
+    }
+    require(times.size() == expected, "Transfers are missing.");
+    return times;
 }
 
-Task<Result<>> compareDownloads()
+QByteArray replyOf(const QByteArray &type, const QByteArray &pattern, qsizetype size)
 {
-    if (geteuid() == 0)
-        co_return failure("This starts QEMU itself, so run it as an ordinary user.");
-    ImageStore images(Home::fromEnvironment());
-    GB_CO_LET(const auto image, co_await images.ensure("minimal", [](const BuildProgress &) {}, {}));
-    GatewayRig rig("extends = 'standard'\nnetwork.allow = ['*.test']\nnetwork.tunnel = "
-                   "['tunnel.test']\nnetwork.map.'*.test' = 'SERVER'");
-    rig.server->handler = [pieces = QByteArrayList{httpReply(QByteArray(downloadSize, 'x'))}](const ReceivedRequest &) {
-        return pieces;
-    };
-    GB_CO_LET(const auto link, PacketLink::listen(rig.folder.filePath("network.sock")));
-    link->attach(rig.gateway);
+    return httpReply(pattern.repeated(size / pattern.size()), "Content-Type: " + type + "\r\n");
+}
 
-    QProcess qemu;
-    qemu.setProcessChannelMode(QProcess::ForwardedChannels);
-    qemu.start("qemu-system-x86_64", qemuArguments(*image, rig.folder.path()));
-    const auto stopQemu = qScopeGuard([&qemu] {
-        qemu.kill();
-        qemu.waitForFinished();
-    });
-    co_await sleepFor(3s);
-    GB_CO_LET(auto channel, connectToSocket(rig.folder.filePath("helper.sock")));
-    GuestHelper helper(std::move(channel));
-    GB_CO_TRY(co_await helper.waitUntilReady(5min, {}));
-    GB_CO_TRY(co_await outputOf(&helper, setUpSecondCard));
-
-    const QString viaQemu = formatted("--connect-to ::192.168.76.2:%1 ", rig.server.port());
-    const QList<std::pair<QString, QString>> ways{
-        {"HTTP, QEMU's user network", viaQemu + "http://a.test/"},   {"HTTP, gateway", "http://a.test/"},
-        {"HTTPS, QEMU's user network", viaQemu + "https://a.test/"}, {"HTTPS, gateway, inspected", "https://a.test/"},
-        {"HTTPS, gateway, tunnelled", "https://tunnel.test/"},
-    };
-    QMap<QString, QList<double>> speeds;
-    for (int round = 0; round < downloadRounds; ++round) {
-        for (const auto &[name, arguments] : ways) {
-            GB_CO_LET(const QByteArray speed,
-                      co_await outputOf(&helper, "curl -fksS -m 60 -o /dev/null -w %{speed_download} " + arguments));
-            speeds[name] += speed.toDouble() / 1e6;
-            qInfo("%s: %.1f MB/s", qPrintable(name), speeds[name].last());
+/// The document is /0. With its scripts, style sheets and pictures it has 2.3 MB.
+QByteArrayList repliesOfPage()
+{
+    QByteArray document = "<!doctype html><title>A page</title>";
+    QByteArrayList replies;
+    for (int number = 1; number <= resourcesOfPage; ++number) {
+        const QByteArray path = '/' + QByteArray::number(number);
+        if (number % 4 == 0) {
+            document += "<script src='" + path + "'></script>";
+            replies += replyOf("text/javascript", "document.title += '.';\n", 30 * KiB);
+        } else if (number % 10 == 1) {
+            document += "<link rel=stylesheet href='" + path + "'>";
+            replies += replyOf("text/css", "p { margin: 0 }\n", 10 * KiB);
+        } else {
+            document += "<img src='" + path + "'>";
+            replies += replyOf("image/jpeg", "\xff", number % 10 == 5 ? 100 * KiB : 7 * KiB);
         }
     }
+    replies.prepend(httpReply(document, "Content-Type: text/html\r\n"));
+    return replies;
+}
 
-    double baseline = 0;
-    for (const auto &[name, arguments] : ways) {
-        QList<double> &runs = speeds[name];
-        std::ranges::sort(runs);
-        const double median = runs[downloadRounds / 2];
-        baseline = name.contains("QEMU") ? median : baseline;
-        std::printf("%-28s %6.1f MB/s (%.1f to %.1f)  %.2fx\n", qPrintable(name), median, runs.first(), runs.last(),
-                    median / baseline);
+void measurePage(TwoNetworks &networks)
+{
+    constexpr int rounds = 15;
+    networks.server()->handler = [replies = repliesOfPage()](const ReceivedRequest &request) {
+        return QByteArrayList{replies.value(request.head.target.mid(1).toInt())};
+    };
+    const qint64 recordedBefore = networks.recordedRequests();
+    const Turns page = takeTurns(networks, rounds, [&](const QString &via, Timings &timings) {
+        // Six fresh connections, as a browser has.
+        const QString arguments =
+            formatted("%1 --no-progress-meter --parallel --parallel-immediate --parallel-max 6 -o /dev/null "
+                      "'https://a.test/[0-%2]'",
+                      via, resourcesOfPage);
+        Timings whole;
+        Timings empty;
+        whole.measure([&] { fetch(networks, arguments, resourcesOfPage + 1); });
+        // Starting a program in the guest is no part of a page, and would bring the ratio nearer to 1.
+        empty.measure([&] { networks.run("curl --version"); });
+        timings.add(whole.median() - empty.median());
+    });
+    require(networks.recordedRequests() - recordedBefore == qint64(rounds + 1) * (resourcesOfPage + 1),
+            "The log lacks requests.");
+    Row{"A page of 100 resources over inspected TLS",
+        page.gateway.describe(),
+        page.qemu.describe(),
+        page.describeRatio(),
+        "within 1.1 times",
+        page.ratio() <= 1.1}
+        .print();
+}
+
+void measureRequest(TwoNetworks &networks)
+{
+    constexpr int requests = 51;
+    networks.server()->handler = [](const ReceivedRequest &) { return QByteArrayList{replyOf("image/png", "x", KiB)}; };
+    const Turns request = takeTurns(networks, 10, [&](const QString &via, Timings &timings) {
+        const QString arguments = formatted("%1 -o /dev/null 'https://a.test/[1-%2]'", via, requests);
+        // The first has the handshake.
+        for (const double time : fetch(networks, arguments, requests).sliced(1))
+            timings.add(time);
+    });
+    const double added = request.gateway.median() - request.qemu.median();
+    Row{"One request on an open connection, inspected",
+        request.gateway.describe(),
+        request.qemu.describe(),
+        QString::number(added, 'f', 2) + " ms added",
+        "under 1 ms",
+        added < 1}
+        .print();
+}
+
+void measureDownloads(TwoNetworks &networks)
+{
+    networks.server()->handler =
+        [pieces = QByteArrayList{httpReply(QByteArray(16 * MiB, 'x'))}](const ReceivedRequest &) { return pieces; };
+    const QList<std::pair<QString, QString>> ways{
+        {"HTTP", "http://a.test/"},
+        {"inspected TLS", "https://a.test/"},
+        {"tunnelled TLS", formatted("https://%1/", TwoNetworks::tunnelledHost)}};
+    for (const auto &[name, url] : ways) {
+        const Turns download = takeTurns(networks, 7, [&](const QString &via, Timings &timings) {
+            timings.add(fetch(networks, via + " -o /dev/null " + url, 1).first());
+        });
+        Row{"Downloading 16 MiB over " + name, download.gateway.describe(), download.qemu.describe(),
+            download.describeRatio()}
+            .print();
     }
-    co_return {};
 }
 
 } // namespace
@@ -127,13 +155,22 @@ int main(int argc, char *argv[])
 {
     if (argc == 2 && qstrcmp(argv[1], packetStackCommand) == 0)
         runPacketStack();
-    QCoreApplication application(argc, argv);
-    QTimer::singleShot(0, &application, [&application] {
-        whenDone(compareDownloads(), &application, [](const Result<> &result) {
-            if (!result)
-                qCritical("%s", qPrintable(result.error().message));
-            QCoreApplication::exit(result ? 0 : 1);
-        });
-    });
-    return QCoreApplication::exec();
+    const QCoreApplication application(argc, argv);
+    const QMap<QString, void (*)(TwoNetworks &)> groups{
+        {"page", measurePage}, {"request", measureRequest}, {"download", measureDownloads}};
+    const QStringList chosen =
+        argc > 1 ? QCoreApplication::arguments().mid(1) : QStringList{"page", "request", "download"};
+    if (!std::ranges::all_of(chosen, [&groups](const QString &name) { return groups.contains(name); })) {
+        qCritical("The rows are: %s.", qPrintable(groups.keys().join(", ")));
+        return 2;
+    }
+    try {
+        TwoNetworks networks;
+        for (const QString &name : chosen)
+            groups[name](networks);
+    } catch (const std::exception &problem) {
+        qCritical("The network could not be measured. %s", problem.what());
+        return 1;
+    }
+    return 0;
 }
