@@ -14,14 +14,14 @@ add_custom_command(OUTPUT ${man_pages} "${printed}/glovebox.bash" "${printed}/gl
     COMMAND glovebox completion bash > "${printed}/glovebox.bash"
     COMMAND glovebox completion fish > "${printed}/glovebox.fish"
     COMMAND glovebox completion zsh > "${printed}/glovebox.zsh"
-    DEPENDS glovebox installer/glovebox-gui.1
+    DEPENDS glovebox glovebox-tools installer/glovebox-gui.1
     COMMENT "Printing the manual page and the completion scripts"
     VERBATIM)
 add_custom_target(glovebox_shell_files ALL DEPENDS ${man_pages})
 
 configure_file(cmake/InstallAtPrefix.cmake.in "${printed}/InstallAtPrefix.cmake" @ONLY)
 
-install(TARGETS glovebox glovebox-engine glovebox-gui glovebox-ocr glovebox-sandbox)
+install(TARGETS glovebox glovebox-engine glovebox-gui glovebox-ocr glovebox-sandbox glovebox-tools)
 install(SCRIPT "${printed}/InstallAtPrefix.cmake")
 install(FILES ${man_pages} DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES "${printed}/glovebox.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"

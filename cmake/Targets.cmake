@@ -2,6 +2,7 @@
 
 option(GLOVEBOX_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage" OFF)
 option(GLOVEBOX_UNITY "Compile sources in batches: a whole build is twice as fast, and a small change slower" ON)
+option(GLOVEBOX_OPTIMISE_ALL "Also optimise the window's forms and the command line, which takes longer" OFF)
 
 macro(glovebox_set_up_targets)
     if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -15,7 +16,8 @@ macro(glovebox_set_up_targets)
     set(CMAKE_CXX_EXTENSIONS OFF)
     set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-    set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+    # Every batch instantiates and optimises the same templates again, so most libraries are a single one.
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 40)
     set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
     set(CMAKE_AUTOMOC_COMPILER_PREDEFINES OFF) # With them, the moc of Qt 6.4 fails in <concepts>.
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
@@ -37,7 +39,9 @@ macro(glovebox_set_up_targets)
     add_library(glovebox_settings INTERFACE)
     target_include_directories(glovebox_settings INTERFACE "${PROJECT_SOURCE_DIR}/core")
     target_compile_definitions(glovebox_settings INTERFACE QT_NO_FOREACH QT_NO_KEYWORDS)
-    target_compile_options(glovebox_settings INTERFACE -fPIC -pthread)
+    target_compile_options(glovebox_settings INTERFACE -fPIC -pthread -ffunction-sections -fdata-sections)
+    # A program takes a whole batch for one function. This drops the rest, and the shared libraries that only it needs.
+    target_link_options(glovebox_settings INTERFACE LINKER:--gc-sections)
     target_link_libraries(glovebox_settings INTERFACE Qt6::Core tl::expected)
     if(GLOVEBOX_SANITIZE)
         target_compile_options(glovebox_settings INTERFACE -fsanitize=address,undefined
@@ -45,19 +49,26 @@ macro(glovebox_set_up_targets)
         target_link_options(glovebox_settings INTERFACE -fsanitize=address,undefined)
     endif()
 
-    glovebox_add_precompiled_header(core
+    set(core_headers
         <QByteArray> <QDateTime> <QDir> <QElapsedTimer> <QFile> <QHash> <QJsonArray> <QJsonDocument> <QJsonObject>
         <QMap> <QObject> <QPointer> <QProcess> <QRect> <QSet> <QString> <QStringList> <QTimer>
         <algorithm> <chrono> <coroutine> <deque> <functional> <map> <memory> <optional> <set> <tl/expected.hpp>
         <variant> <vector>)
+    glovebox_add_precompiled_header(core ${core_headers})
+    glovebox_add_precompiled_header(unoptimised ${core_headers} UNOPTIMISED)
 endmacro()
 
+# glovebox_add_precompiled_header(NAME HEADER... [UNOPTIMISED] [LINKS ...]). UNOPTIMISED passes to the targets that use
+# it. It is for code that mostly waits for a person or the engine, which then compiles in half the time.
 function(glovebox_add_precompiled_header name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINKS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "UNOPTIMISED" "" "LINKS")
     file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/pch/${name}.cpp" CONTENT "")
     add_library(glovebox_pch_${name} OBJECT "${CMAKE_BINARY_DIR}/pch/${name}.cpp")
     target_link_libraries(glovebox_pch_${name} PRIVATE glovebox_settings ${arg_LINKS})
     target_precompile_headers(glovebox_pch_${name} PRIVATE ${arg_UNPARSED_ARGUMENTS})
+    if(arg_UNOPTIMISED AND NOT GLOVEBOX_OPTIMISE_ALL)
+        target_compile_options(glovebox_pch_${name} PUBLIC -O0 -U_FORTIFY_SOURCE)
+    endif()
 endfunction()
 
 # glovebox_target(TARGET [MOC] [PCH name]): the shared settings, a precompiled header, and a place in the lint run.
@@ -68,6 +79,7 @@ function(glovebox_target target)
     endif()
     target_link_libraries(${target} PUBLIC glovebox_settings)
     target_precompile_headers(${target} REUSE_FROM glovebox_pch_${arg_PCH})
+    target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:glovebox_pch_${arg_PCH},INTERFACE_COMPILE_OPTIONS>)
     set_target_properties(${target} PROPERTIES AUTOMOC ${arg_MOC})
     glovebox_lint(${target})
 endfunction()
@@ -91,12 +103,14 @@ function(glovebox_library name)
     set_target_properties(glovebox_${name} PROPERTIES UNITY_BUILD ${GLOVEBOX_UNITY})
 endfunction()
 
-# glovebox_program(NAME LIBRARY...) declares a program of the sources in its folder, without those of subfolders.
+# glovebox_program(NAME LIBRARY... [PCH name]) declares a program of the sources in its folder, without those of
+# subfolders.
 function(glovebox_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "PCH" "")
     file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
     add_executable(${name} ${sources})
-    target_link_libraries(${name} PRIVATE ${ARGN})
-    glovebox_target(${name})
+    target_link_libraries(${name} PRIVATE ${arg_UNPARSED_ARGUMENTS})
+    glovebox_target(${name} PCH ${arg_PCH})
     set_target_properties(${name} PROPERTIES UNITY_BUILD ${GLOVEBOX_UNITY})
 endfunction()
 

@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <span>
+
 namespace glovebox {
 
 namespace {
@@ -54,7 +56,7 @@ const QList<HelpGroup> &helpGroups()
 }
 
 /// The commands in the order of the help, each with its heading there.
-std::vector<std::pair<const Command *, QString>> inHelpOrder(const Commands &commands, bool isTopLevel)
+std::vector<std::pair<const Command *, QString>> inHelpOrder(std::span<const Command> commands, bool isTopLevel)
 {
     std::vector<std::pair<const Command *, QString>> ordered;
     for (const HelpGroup &group : isTopLevel ? helpGroups() : QList<HelpGroup>()) {
@@ -70,7 +72,7 @@ std::vector<std::pair<const Command *, QString>> inHelpOrder(const Commands &com
     return ordered;
 }
 
-void declareCommands(CLI::App &parser, const Commands &commands, const Command *owner)
+void declareCommands(CLI::App &parser, std::span<const Command> commands, const Command *owner)
 {
     if (!hasOwnHostOption(owner))
         declareOption(parser, {Option::Kind::Values, "--host", "Act on another machine, over ssh", "USER@SERVER"});
@@ -85,7 +87,7 @@ void declareCommands(CLI::App &parser, const Commands &commands, const Command *
     }
 }
 
-void collectChoice(const CLI::App &parser, const Commands &commands, Chosen &chosen)
+void collectChoice(const CLI::App &parser, std::span<const Command> commands, Chosen &chosen)
 {
     chosen.invocation.json = chosen.invocation.json || parser.count("--json") > 0;
     if (!hasOwnHostOption(chosen.command)) {
@@ -115,15 +117,6 @@ QStringList namesOfCommands(const Commands &commands)
     return names;
 }
 
-QString commandNameIn(const std::vector<std::string> &arguments)
-{
-    for (size_t index = 0; index < arguments.size(); index += arguments[index] == "--host" ? 2 : 1) {
-        if (!arguments[index].starts_with('-'))
-            return QString::fromStdString(arguments[index]);
-    }
-    return {};
-}
-
 Result<> settleHost(Chosen &chosen)
 {
     chosen.hosts.removeDuplicates();
@@ -136,6 +129,15 @@ Result<> settleHost(Chosen &chosen)
 }
 
 } // namespace
+
+QString commandNameIn(const std::vector<std::string> &arguments)
+{
+    for (size_t index = 0; index < arguments.size(); index += arguments[index] == "--host" ? 2 : 1) {
+        if (!arguments[index].starts_with('-'))
+            return QString::fromStdString(arguments[index]);
+    }
+    return {};
+}
 
 std::variant<Chosen, int> parseArguments(const Commands &commands, std::vector<std::string> arguments)
 {
@@ -159,7 +161,13 @@ std::variant<Chosen, int> parseArguments(const Commands &commands, std::vector<s
                     "Without a command, it opens the window.",
                     "glovebox");
     parser.set_version_flag("--version", "glovebox " + productVersion().toStdString());
-    declareCommands(parser, commands, nullptr);
+    // Declaring them all would take as long as a short command does.
+    std::span<const Command> declared(commands);
+    if (named != commands.end())
+        declared = {&*named, 1};
+    else if (arguments == std::vector<std::string>{"--version"})
+        declared = {};
+    declareCommands(parser, declared, nullptr);
     parser.footer("Exit status: 0 done, 1 failed, 2 bad usage or input, 3 refused by policy or a person.");
     try {
         std::ranges::reverse(arguments);
@@ -172,7 +180,7 @@ std::variant<Chosen, int> parseArguments(const Commands &commands, std::vector<s
                              ("glovebox " + name).trimmed()));
         return ExitBadInput;
     }
-    collectChoice(parser, commands, chosen);
+    collectChoice(parser, declared, chosen);
     if (chosen.command && !chosen.command->run && !chosen.command->runAlone) {
         printError(formatted("`glovebox %1` needs one of: %2.", name,
                              namesOfCommands(chosen.command->subcommands).join(", ")));

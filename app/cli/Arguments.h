@@ -16,6 +16,9 @@ struct Chosen {
     QStringList hosts;
 };
 
+/// The first word that is no option; empty if there is none.
+QString commandNameIn(const std::vector<std::string> &arguments);
+
 /// The command to run, or the exit status after help, the version or a usage error has been printed.
 std::variant<Chosen, int> parseArguments(const Commands &commands, std::vector<std::string> arguments);
 

@@ -1,11 +1,18 @@
 find_package(CLI11 REQUIRED)
 
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(REMOVE_ITEM sources main.cpp)
+glovebox_library(cli PCH unoptimised
+    SOURCES ${sources}
+    PUBLIC glovebox_client
+    PRIVATE glovebox_http glovebox_ipc glovebox_vm glovebox_writes CLI11::CLI11)
+target_include_directories(glovebox_cli PUBLIC .)
+
 add_subdirectory(confine)
 add_subdirectory(doctor)
+add_subdirectory(tools)
 
-glovebox_program(glovebox glovebox_client glovebox_confine glovebox_doctor glovebox_exchange glovebox_http
-                 glovebox_image glovebox_ipc glovebox_screen glovebox_vm CLI11::CLI11)
-add_dependencies(glovebox glovebox-engine glovebox-ocr glovebox-sandbox)
-qt_add_resources(glovebox demo PREFIX /demo BASE "${PROJECT_SOURCE_DIR}/resources/demo"
-    FILES "${PROJECT_SOURCE_DIR}/resources/demo/policy.toml" "${PROJECT_SOURCE_DIR}/resources/demo/shop.html"
-          "${PROJECT_SOURCE_DIR}/resources/demo/terminal.json")
+add_executable(glovebox main.cpp)
+target_link_libraries(glovebox PRIVATE glovebox_cli)
+glovebox_target(glovebox PCH unoptimised)
+add_dependencies(glovebox glovebox-engine glovebox-ocr glovebox-sandbox glovebox-tools)

@@ -71,6 +71,15 @@ ExitStatus Invocation::conclude(const QJsonObject &result, const QString &line) 
     return ExitDone;
 }
 
+Commands clientCommands()
+{
+    Commands commands;
+    for (const auto group : {sandboxCommands, checkpointCommands, agentCommands, approvalCommands, controlCommands,
+                             transferCommands, networkCommands, templateCommands, statusCommands})
+        std::ranges::move(group(), std::back_inserter(commands));
+    return commands;
+}
+
 Result<int> runEventLoop(const std::function<Task<Result<int>>()> &start)
 {
     int argumentCount = 1;

@@ -87,34 +87,20 @@ struct Command {
 
 using Commands = std::vector<Command>;
 
+// The commands that mostly talk to the engine. The others are in tools/Tools.h.
 Commands agentCommands();
 Commands approvalCommands();
 Commands checkpointCommands();
-Commands completionCommands();
 Commands controlCommands();
-Commands demoCommands();
-Commands doctorCommands();
-Commands engineCommands();
-Commands evidenceCommands();
-Commands exchangeCommands();
-Commands manPageCommands();
 Commands networkCommands();
-Commands policyCommands();
-Commands relayCommands();
-Commands rerunCommands();
-Commands runCommands();
 Commands sandboxCommands();
-Commands searchCommands();
-Commands sessionCommands();
+Commands statusCommands();
 Commands templateCommands();
 Commands transferCommands();
-Command policyReplayCommand();
-Command redactCommand();
-Command searchIndexCommand();
 Command secretCommand();
 
-/// In the order of the help.
-Commands allCommands();
+/// All of those.
+Commands clientCommands();
 
 /// Starts Qt, and runs its event loop until the task that `start` returns has ended.
 Result<int> runEventLoop(const std::function<Task<Result<int>>()> &start);

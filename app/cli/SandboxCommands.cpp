@@ -1,8 +1,6 @@
 #include "InputReader.h"
 #include "NewSandbox.h"
 #include "Output.h"
-#include "TerminalQuestion.h"
-#include "WritesCommand.h"
 #include "base/Files.h"
 #include "base/Json.h"
 
@@ -37,35 +35,6 @@ Task<Result<int>> listCommand(Invocation invocation)
           "No sandboxes. `glovebox new` makes one."}
         .print(sandboxes, invocation.json);
     co_return ExitDone;
-}
-
-Task<Result<int>> removeCommand(Invocation invocation)
-{
-    GB_CO_LET(const auto engine, co_await invocation.connectAbout("sandbox", invocation.value("ID")));
-    int status = ExitDone;
-    for (const QString &id : invocation.given.value("ID")) {
-        bool collects = false;
-        TerminalQuestion question(engine);
-        const auto onUpdate = [&](const Message &update) {
-            collects = true;
-            if (!question.askAboutDownloadsOf(id))
-                printNote(update.json["message"].toString());
-        };
-        if (const auto removed = co_await engine->call("sandbox.remove", {{"id", id}}, {.onUpdate = onUpdate});
-            !removed) {
-            printError(removed.error().message);
-            status = exitStatusFor(removed.error().kind);
-        } else if (invocation.json) {
-            printJson(QJsonObject{{"id", id}, {"state", "ended"}, {"message", removed->json["message"]}});
-        } else {
-            if (collects)
-                printNote(removed->json["message"].toString());
-            if (invocation.given.value("ID").size() > 1)
-                printNote(formatted("Sandbox %1:", id));
-            co_await noteWritesOf(invocation, id);
-        }
-    }
-    co_return status;
 }
 
 Task<Result<int>> screenshotCommand(Invocation invocation)
@@ -126,10 +95,6 @@ Commands sandboxCommands()
     return {
         {"new", "Start a sandbox, and print its id once the desktop takes input", newSandboxOptions(), newCommand},
         {"list", "List the sandboxes", {}, listCommand},
-        {"rm",
-         "Destroy sandboxes, and list what they changed; their logs stay",
-         {{Option::Kind::Arguments, "ID", "The sandboxes"}},
-         removeCommand},
         {"screenshot",
          "Save the screen as a PNG",
          {id, Option::argument("FILE", "Where to; - is standard output")},

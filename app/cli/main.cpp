@@ -1,57 +1,37 @@
+// glovebox: the commands that scripts call again and again. Loading libraries is most of such a command's time, so
+// those that need pictures, SQLite or TLS are left to glovebox-tools.
+
 #include "Arguments.h"
-#include "OnHost.h"
+#include "CommandLine.h"
 #include "Output.h"
-#include "confine/Keeper.h"
+#include "base/Process.h"
+
+#include <QFile>
+
+#include <unistd.h>
 
 using namespace glovebox;
 
 namespace {
 
-Task<Result<int>> openWindow(QStringList hosts)
+/// The general help, and the hint after a misspelt command, need the whole list.
+bool needsTools(const Commands &commands, const std::vector<std::string> &arguments)
 {
-    if (!hasDisplay())
-        co_return failure("There is no display for the window. Try `glovebox demo --headless`, or `glovebox --help`.");
-    for (QString &host : hosts)
-        host.prepend("--host=");
-    co_return becomeWindow(hosts);
-}
-
-Result<int> runChosen(const Chosen &chosen)
-{
-    if (!chosen.command)
-        return runEventLoop([&chosen] { return openWindow(chosen.hosts); });
-    if (!chosen.invocation.host.isEmpty())
-        return runEventLoop([&chosen] { return runWithHost(chosen); });
-    if (chosen.command->runAlone)
-        return chosen.command->runAlone(chosen.invocation);
-    return runEventLoop([&chosen] { return chosen.command->run(chosen.invocation); });
+    if (arguments.empty() || arguments.front() == "--version")
+        return false;
+    return std::ranges::find(commands, commandNameIn(arguments), &Command::name) == commands.end();
 }
 
 } // namespace
 
-Commands glovebox::allCommands()
-{
-    Commands commands;
-    for (const auto group :
-         {demoCommands,    sandboxCommands,    checkpointCommands, runCommands,      agentCommands,    approvalCommands,
-          controlCommands, transferCommands,   sessionCommands,    searchCommands,   evidenceCommands, exchangeCommands,
-          rerunCommands,   policyCommands,     networkCommands,    templateCommands, engineCommands,   doctorCommands,
-          relayCommands,   completionCommands, manPageCommands})
-        std::ranges::move(group(), std::back_inserter(commands));
-    return commands;
-}
-
 int main(int argc, char *argv[]) // NOLINT(bugprone-exception-escape): an exception here is a fault, and aborts.
 {
-    if (argc > 2 && qstrcmp(argv[1], keeperCommand) == 0)
-        runKeeper(argc - 2, argv + 2);
-    const Commands commands = allCommands();
-    const auto parsed = parseArguments(commands, {argv + 1, argv + argc});
-    if (const int *status = std::get_if<int>(&parsed))
-        return *status;
-    const Result<int> status = runChosen(std::get<Chosen>(parsed));
-    if (status)
-        return *status;
-    printError(status.error().message);
-    return exitStatusFor(status.error().kind);
+    const Commands commands = clientCommands();
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    if (!needsTools(commands, arguments))
+        return runCommandLine(commands, arguments);
+    // With the same argv, by which `stop` knows the processes that run in the background.
+    execv(QFile::encodeName(installedProgram("glovebox-tools")).constData(), argv);
+    printError(systemFailure("Cannot start glovebox-tools, which belongs beside glovebox").value().message);
+    return ExitFailed;
 }

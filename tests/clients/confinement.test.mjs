@@ -43,6 +43,7 @@ for (const account of process.geteuid() === 0 ? [own, "glovebox"] : [own]) {
       }
       fs.mkdirSync(at("programs"));
       fs.copyFileSync(program, at("programs/glovebox"));
+      fs.copyFileSync(`${program}-tools`, at("programs/glovebox-tools"));
       for (const address of [at("bus"), `\0${home}`, at("database")]) {
         servers.push(net.createServer((socket) => ((reached += address === at("database") ? 0 : 1), socket.destroy())));
         await once(servers.at(-1).listen(address), "listening");

@@ -31,6 +31,7 @@ test("under Ubuntu's restriction, a profile for this very program is offered", a
   const restrict = "mount -t tmpfs none /proc/sys/kernel && echo 1 >/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
   const copy = path.join(folder, `it's "a" *{b}`, "glovebox");
   fs.cpSync(program, copy);
+  fs.cpSync(`${program}-tools`, `${copy}-tools`);
   const { status, remedy } = findingIn(await staged(restrict, copy, "doctor", "--json"), "confining");
   assert.equal(status, "note");
   const refused = await staged(restrict, copy, "run", "--", "true");
@@ -40,7 +41,7 @@ test("under Ubuntu's restriction, a profile for this very program is offered", a
   const [, printing, name] = remedy.match(/`(.*) \| sudo sh -c 'tee \/etc\/apparmor\.d\/(glovebox-\w+) \| apparmor_parser -r'`/);
   const { stdout: profile } = await execute("sh", ["-c", printing]);
   const [, quoted] = profile.match(`^abi <abi/4.0>, profile ${name} "([\\w/.~\\\\-]+)" flags=\\(unconfined\\) { userns, }\n$`);
-  assert.equal(decodeURIComponent(quoted.replaceAll("\\x", "%")), fs.realpathSync(copy));
+  assert.equal(decodeURIComponent(quoted.replaceAll("\\x", "%")), fs.realpathSync(`${copy}-tools`));
 });
 
 test("missing subordinate ids get a range that nobody has", async () => {

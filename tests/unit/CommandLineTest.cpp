@@ -31,7 +31,7 @@ private Q_SLOTS:
         const QTemporaryDir folder("/tmp/glovebox-alone-XXXXXX");
         QVERIFY(folder.isValid());
         // Under root, doctor looks as the engine's account.
-        const QString script = formatted("cd %1 || exit 9; cp \"$(type -P glovebox)\" .; touch libvirt.so.0 "
+        const QString script = formatted("cd %1 || exit 9; cp \"$(type -P glovebox)\"{,-tools} .; touch libvirt.so.0 "
                                          "libtesseract.so.5; chmod -R a+rX .; LD_LIBRARY_PATH=$PWD ./glovebox ",
                                          folder.path());
         const Ran verified = inBash(script + "verify '" GLOVEBOX_SOURCE_DIR "/tests/unit/expected/session-v2.sqlite'");
@@ -40,6 +40,19 @@ private Q_SLOTS:
         const Ran doctor = inBash(script + "doctor");
         VERIFY_EXITS(doctor, 1);
         VERIFY_CONTAINS(doctor.out, "glovebox-ocr, which belongs beside glovebox");
+    }
+
+    void everydayCommandsLoadNoPicturesSqliteOrTls()
+    {
+        const QTemporaryDir folder;
+        QVERIFY(folder.isValid());
+        const QString script = formatted("cd %1 || exit 9; cp \"$(type -P glovebox)\" .; touch libQt6Gui.so.6 "
+                                         "libsqlite3.so.0 libssl.so.3; LD_LIBRARY_PATH=$PWD ./glovebox ",
+                                         folder.path());
+        VERIFY_EXITS(inBash(script + "list"), 0);
+        const Ran other = inBash(script + "sessions");
+        VERIFY_EXITS(other, 1);
+        VERIFY_CONTAINS(other.err, "glovebox-tools, which belongs beside glovebox");
     }
 
     void bashCompletesFromTheCommandTable()

@@ -32,7 +32,7 @@ QString appArmorCommand(const QString &program)
 
 Task<Result<>> tryConfinement(View view)
 {
-    const auto tried = co_await runProgram(installedProgram("glovebox"), {keeperCommand, view.toText()}, 60s);
+    const auto tried = co_await runProgram(installedProgram("glovebox-tools"), {keeperCommand, view.toText()}, 60s);
     if (!tried)
         co_return failure(lastGloveboxError(tried.error().message));
     co_return {};

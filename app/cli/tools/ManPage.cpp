@@ -1,5 +1,5 @@
-#include "Command.h"
 #include "Output.h"
+#include "Tools.h"
 #include "base/Version.h"
 
 namespace glovebox {

@@ -1,6 +1,6 @@
-#include "Command.h"
 #include "Output.h"
 #include "ServiceAccount.h"
+#include "Tools.h"
 #include "doctor/Checks.h"
 #include "doctor/Finding.h"
 #include "doctor/SelfTest.h"

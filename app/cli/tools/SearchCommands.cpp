@@ -1,5 +1,5 @@
-#include "Command.h"
 #include "Output.h"
+#include "Tools.h"
 #include "base/Clock.h"
 #include "base/Process.h"
 #include "record/ScreenIndexer.h"

@@ -4,6 +4,7 @@
 #include "NewSandbox.h"
 #include "Output.h"
 #include "TerminalQuestion.h"
+#include "Tools.h"
 #include "WritesCommand.h"
 #include "base/InertJson.h"
 #include "base/Units.h"

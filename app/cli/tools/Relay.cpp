@@ -1,8 +1,8 @@
 // The far end of --host. Each form prints a greeting first, and then gives its standard input and output to one thing.
 
-#include "Command.h"
 #include "Output.h"
 #include "StreamTunnel.h"
+#include "Tools.h"
 #include "client/SshLink.h"
 #include "record/SessionReader.h"
 #include "record/SessionStore.h"

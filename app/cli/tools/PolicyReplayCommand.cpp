@@ -1,5 +1,6 @@
 #include "Output.h"
 #include "SessionCommands.h"
+#include "Tools.h"
 #include "exchange/PolicyReplay.h"
 
 namespace glovebox {

@@ -1,5 +1,5 @@
-#include "Command.h"
 #include "Output.h"
+#include "Tools.h"
 #include "base/Files.h"
 #include "base/Ids.h"
 #include "record/RecordSettings.h"

@@ -1,6 +1,7 @@
 #include "SessionCommands.h"
 
 #include "Output.h"
+#include "Tools.h"
 #include "WritesCommand.h"
 #include "base/Json.h"
 #include "base/Process.h"

@@ -2,6 +2,7 @@
 #include "Output.h"
 #include "Rerun.h"
 #include "SessionCommands.h"
+#include "Tools.h"
 #include "base/Ids.h"
 #include "base/Json.h"
 #include "image/Template.h"

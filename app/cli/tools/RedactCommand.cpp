@@ -1,6 +1,6 @@
-#include "Command.h"
 #include "Output.h"
 #include "SessionCommands.h"
+#include "Tools.h"
 #include "base/Files.h"
 #include "base/Units.h"
 #include "record/Redaction.h"

@@ -1,5 +1,5 @@
-#include "Command.h"
 #include "Output.h"
+#include "Tools.h"
 #include "action/Fields.h"
 #include "image/Template.h"
 #include "policy/PolicySource.h"

@@ -3,6 +3,7 @@
 #include "InputReader.h"
 #include "NewSandbox.h"
 #include "Output.h"
+#include "Tools.h"
 #include "base/Files.h"
 #include "base/Process.h"
 #include "base/Units.h"

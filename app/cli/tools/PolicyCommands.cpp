@@ -1,7 +1,7 @@
-#include "Command.h"
 #include "InputReader.h"
 #include "Output.h"
 #include "SessionCommands.h"
+#include "Tools.h"
 #include "action/Fields.h"
 #include "base/Json.h"
 #include "http/AgentExchange.h"

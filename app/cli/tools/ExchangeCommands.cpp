@@ -1,5 +1,6 @@
 #include "Output.h"
 #include "SessionCommands.h"
+#include "Tools.h"
 #include "action/Fields.h"
 #include "exchange/Export.h"
 #include "exchange/Import.h"

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "Command.h"
+
+namespace glovebox {
+
+// The commands of glovebox-tools, which need pictures, SQLite or TLS.
+Commands completionCommands();
+Commands demoCommands();
+Commands doctorCommands();
+Commands engineCommands();
+Commands evidenceCommands();
+Commands exchangeCommands();
+Commands manPageCommands();
+Commands policyCommands();
+Commands relayCommands();
+Commands removeCommands();
+Commands rerunCommands();
+Commands runCommands();
+Commands searchCommands();
+Commands sessionCommands();
+Command policyReplayCommand();
+Command redactCommand();
+Command searchIndexCommand();
+
+/// These and the client's, in the order of the manual page.
+Commands allCommands();
+
+} // namespace glovebox

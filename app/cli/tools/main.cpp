@@ -1,0 +1,24 @@
+// glovebox-tools: every command. `glovebox` becomes this program for those that it lacks.
+
+#include "CommandLine.h"
+#include "Tools.h"
+#include "confine/Keeper.h"
+
+using namespace glovebox;
+
+Commands glovebox::allCommands()
+{
+    Commands commands;
+    for (const auto group : {demoCommands, clientCommands, removeCommands, runCommands, sessionCommands, searchCommands,
+                             evidenceCommands, exchangeCommands, rerunCommands, policyCommands, engineCommands,
+                             doctorCommands, relayCommands, completionCommands, manPageCommands})
+        std::ranges::move(group(), std::back_inserter(commands));
+    return commands;
+}
+
+int main(int argc, char *argv[]) // NOLINT(bugprone-exception-escape): an exception here is a fault, and aborts.
+{
+    if (argc > 2 && qstrcmp(argv[1], keeperCommand) == 0)
+        runKeeper(argc - 2, argv + 2);
+    return runCommandLine(allCommands(), {argv + 1, argv + argc});
+}
