@@ -101,10 +101,14 @@ build_glovebox() {
     cmake --build build --parallel "$(nproc)"
 }
 
-build_images() {
-    say "Building the guest images: $*"
+check_machine() {
     local report
     report=$(build/bin/glovebox doctor) || die "$report"
+}
+
+build_images() {
+    say "Building the guest images: $*"
+    check_machine
     build/bin/glovebox template build "$@"
 }
 

@@ -5,7 +5,7 @@ set(GLOVEBOX_WIDGET_HEADERS
     <QPainter> <QPointer> <QPushButton> <QScrollArea> <QSplitter> <QTimer> <QToolButton> <QTreeView>
     <chrono> <coroutine> <tl/expected.hpp>)
 set(GLOVEBOX_WIDGET_HEADERS ${GLOVEBOX_WIDGET_HEADERS} PARENT_SCOPE)
-glovebox_add_precompiled_header(widgets ${GLOVEBOX_WIDGET_HEADERS} LINKS Qt6::Widgets)
+glovebox_add_precompiled_header(widgets ${GLOVEBOX_WIDGET_HEADERS} UNOPTIMISED LINKS Qt6::Widgets)
 
 glovebox_library(gui MOC PCH widgets
     SOURCES Commands.cpp DemoRun.cpp MainWindow.cpp Settings.cpp Sidebar.cpp WelcomePage.cpp
@@ -43,6 +43,9 @@ glovebox_library(gui MOC PCH widgets
     PUBLIC glovebox_client glovebox_record glovebox_writes Qt6::Widgets
     PRIVATE glovebox_policy Qt6::DBus Qt6::Svg)
 target_include_directories(glovebox_gui PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+# These handle every frame of the live view.
+set_source_files_properties(screen/LiveFrame.cpp screen/ScreenView.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
 
 # The style sheet takes PNGs, drawn from the SVGs of the same name: for SVG it would need an image plug-in.
 file(GLOB icons CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/icons/*.svg"

@@ -2,6 +2,7 @@
 
 #include <QJsonValue>
 #include <QPolygon>
+#include <QRgb>
 #include <QTransform>
 
 class QPainter;
