@@ -14,7 +14,7 @@ constexpr auto maxLoadTime = 60s;
 
 std::chrono::milliseconds patienceFor(LoadTracker::Kind kind)
 {
-    return kind == LoadTracker::Kind::Page ? maxLoadTime : kind == LoadTracker::Kind::Handshake ? 2s : 5s;
+    return kind == LoadTracker::Kind::Page ? 30s : kind == LoadTracker::Kind::Handshake ? 2s : 5s;
 }
 
 bool isNamedAsPoll(const LoadTracker::Load &load)

@@ -28,6 +28,7 @@ Task<Result<Settler::Rest>> Settler::afterInput(CancelToken cancel, int slowness
     const Milliseconds start = uptime();
     Milliseconds lastSign = start;
     Milliseconds lastStillness = start;
+    Guest guest = Guest::Idle;
     const auto isOver = [&] { return cancel.isCancelled() || uptime() - start >= slowness * maxSettleTime; };
     while (true) {
         while (m_loads->state() == LoadTracker::State::Loading && !isOver()) {
@@ -35,7 +36,8 @@ Task<Result<Settler::Rest>> Settler::afterInput(CancelToken cancel, int slowness
             lastSign = uptime();
         }
         const qint64 loadsBefore = m_loads->version();
-        const Guest guest = co_await askGuest(cancel);
+        if (const Guest said = co_await askGuest(cancel); !cancel.isCancelled())
+            guest = said;
         GB_CO_LET(const QImage frame, co_await m_screen->freshFrame());
         const Milliseconds now = uptime();
         const Milliseconds stillFor = m_screen->stillFor(start);

@@ -64,6 +64,8 @@ private Q_SLOTS:
         m_loads->beginInput();
         m_now += 20s;
         QCOMPARE(m_loads->state(), State::Loading);
+        m_now += 10s;
+        QCOMPARE(m_loads->state(), State::Overdue);
         page.reset();
         QCOMPARE(m_loads->state(), State::Quiet);
     }
