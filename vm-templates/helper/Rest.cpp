@@ -17,14 +17,24 @@ using Ticks = std::chrono::duration<long long, std::centi>;
 const char *awaitIdleGuest(const XConnection &x, const Request &request, Milliseconds timeout, Milliseconds interval)
 {
     const std::chrono::nanoseconds horizon = Milliseconds(request.required<int>("horizonMs"));
-    for (const auto deadline = Clock::now() + timeout; Clock::now() < deadline; request.pause(interval)) {
-        if (!isIdle())
+    // A browser sleeps between the frames in which it draws, so with a timer due, one quiet moment proves nothing.
+    constexpr auto longestGapInDrawing = 40ms;
+    auto lastBusy = Clock::now();
+    bool wasIdle = false;
+    for (const auto deadline = lastBusy + timeout; Clock::now() < deadline; request.pause(wasIdle ? 3ms : interval)) {
+        const bool isFirstQuiet = !std::exchange(wasIdle, isIdle());
+        if (!wasIdle || isFirstQuiet)
+            lastBusy = Clock::now();
+        if (!wasIdle)
+            continue;
+        if (Clock::now() - lastBusy >= longestGapInDrawing)
+            return "idle";
+        if (!isFirstQuiet)
             continue;
         // X may be asleep, with drawing still to do, until the graphics card answers.
         x.roundTrip();
-        const bool hasTimer = hasTimerWithin(fileContent("/proc/timer_list"), horizon.count());
-        if (isIdle())
-            return hasTimer ? "idle" : "asleep";
+        if (!hasTimerWithin(fileContent("/proc/timer_list"), horizon.count()) && isIdle())
+            return "asleep";
     }
     return nullptr;
 }
