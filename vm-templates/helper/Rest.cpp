@@ -19,22 +19,20 @@ const char *awaitIdleGuest(const XConnection &x, const Request &request, Millise
     const std::chrono::nanoseconds horizon = Milliseconds(request.required<int>("horizonMs"));
     // A browser sleeps between the frames in which it draws, so with a timer due, one quiet moment proves nothing.
     constexpr auto longestGapInDrawing = 40ms;
-    auto lastBusy = Clock::now();
-    bool wasIdle = false;
-    for (const auto deadline = lastBusy + timeout; Clock::now() < deadline; request.pause(wasIdle ? 3ms : interval)) {
-        const bool isFirstQuiet = !std::exchange(wasIdle, isIdle());
-        if (!wasIdle || isFirstQuiet)
-            lastBusy = Clock::now();
-        if (!wasIdle)
-            continue;
-        if (Clock::now() - lastBusy >= longestGapInDrawing)
-            return "idle";
-        if (!isFirstQuiet)
-            continue;
-        // X may be asleep, with drawing still to do, until the graphics card answers.
-        x.roundTrip();
-        if (!hasTimerWithin(fileContent("/proc/timer_list"), horizon.count()) && isIdle())
+    auto quietSince = Clock::now();
+    int quietLooks = 0;
+    for (const auto deadline = quietSince + timeout; Clock::now() < deadline;
+         request.pause(quietLooks > 0 ? 3ms : interval)) {
+        quietLooks = isIdle() ? quietLooks + 1 : 0;
+        if (quietLooks == 1) {
+            quietSince = Clock::now();
+            // X may be asleep, with drawing still to do, until the graphics card answers.
+            x.roundTrip();
+        } else if (quietLooks == 2 && !hasTimerWithin(fileContent("/proc/timer_list"), horizon.count()) && isIdle()) {
             return "asleep";
+        } else if (quietLooks > 2 && Clock::now() - quietSince >= longestGapInDrawing) {
+            return "idle";
+        }
     }
     return nullptr;
 }
