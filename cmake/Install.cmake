@@ -21,7 +21,7 @@ add_custom_target(glovebox_shell_files ALL DEPENDS ${man_pages})
 
 configure_file(cmake/InstallAtPrefix.cmake.in "${printed}/InstallAtPrefix.cmake" @ONLY)
 
-install(TARGETS glovebox glovebox-engine glovebox-gui glovebox-ocr glovebox-sandbox glovebox-tools)
+install(TARGETS glovebox glovebox-engine glovebox-gui glovebox-ocr glovebox-runner glovebox-sandbox glovebox-tools)
 install(SCRIPT "${printed}/InstallAtPrefix.cmake")
 install(FILES ${man_pages} DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES "${printed}/glovebox.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"

@@ -3,11 +3,11 @@
 #include "InputReader.h"
 #include "Output.h"
 #include "TerminalCard.h"
+#include "TypedDecision.h"
 #include "base/Json.h"
 #include "base/Units.h"
 #include "client/SshLink.h"
 
-#include <QHash>
 #include <QProcess>
 
 #include <unistd.h>
@@ -87,31 +87,6 @@ void printEnding(const QJsonObject &closed, bool json)
                             by.isEmpty() ? QString() : " by " + by));
 }
 
-/// The fingerprint of each card that was printed and still waits, by its id.
-using ShownCards = QHash<QString, QString>;
-
-Result<QJsonObject> typedDecision(const QString &line, const ShownCards &shown)
-{
-    const QString verb = line.section(' ', 0, 0);
-    const QString id = line.section(' ', 1, 1);
-    const QString rest = line.section(' ', 2);
-    if ((verb != "approve" && verb != "deny") || id.isEmpty())
-        return badInput("Type `approve REQUEST`, or `deny REQUEST` and a note if you like.");
-    if (!shown.contains(id))
-        return badInput("There is no request %1 among those shown here.", inQuotes(id));
-    QJsonObject decision{{"id", id}, {"approve", verb == "approve"}, {"fingerprint", shown[id]}};
-    if (verb == "deny")
-        decision["note"] = rest;
-    else if (rest == "--read-only" || rest == "--trust")
-        decision["access"] = rest == "--trust" ? "trust" : "read_only";
-    else if (rest == "--like")
-        decision["like"] = true;
-    else if (!rest.isEmpty()) // A mistyped --read-only must not allow more than was meant.
-        return badInput("Nothing was approved. After the request comes --read-only, --trust, --like or nothing.");
-    return decision;
-}
-
-/// A decision names its request, so keys that were already on their way cannot make one.
 Task<> takeDecisions(std::shared_ptr<RpcClient> engine, std::shared_ptr<const ShownCards> shown, CancelToken done)
 {
     InputReader input;

@@ -10,9 +10,10 @@ target_include_directories(glovebox_cli PUBLIC .)
 
 add_subdirectory(confine)
 add_subdirectory(doctor)
+add_subdirectory(task)
 add_subdirectory(tools)
 
 add_executable(glovebox main.cpp)
 target_link_libraries(glovebox PRIVATE glovebox_cli)
 glovebox_target(glovebox PCH unoptimised)
-add_dependencies(glovebox glovebox-engine glovebox-ocr glovebox-sandbox glovebox-tools)
+add_dependencies(glovebox glovebox-engine glovebox-ocr glovebox-runner glovebox-sandbox glovebox-tools)

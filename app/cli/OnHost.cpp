@@ -25,7 +25,7 @@ Reach reachOf(const QStringList &words)
     static const QList<std::pair<Reach, QString>> table{
         {Reach::Engine, "act,approvals,approve,checkpoint,checkpoints,clipboard,cp,deny,downloads,exec,fork,grants,"
                         "halt,keep,list,mcp,network,new,pause,policy reload,reset,resume,rewind,rm,run,screenshot,"
-                        "secret,status,takeover,template build,template import,template kit,template list,"
+                        "secret,status,takeover,task,template build,template import,template kit,template list,"
                         "template rm,template save,usage"},
         {Reach::There, "disk,doctor,key,log,policy draft,search,sessions,stop,verify,writes"},
         {Reach::SessionCopy, "export,policy replay,redact,replay,rerun"}};

@@ -33,6 +33,7 @@ glovebox_library(gui MOC PCH widgets
             sandboxes/SandboxActions.cpp sandboxes/SandboxCaption.cpp
             screen/LiveFrame.cpp screen/Mark.cpp screen/ScreenView.cpp
             sessions/SessionDrop.cpp sessions/SessionFilters.cpp sessions/SessionRows.cpp sessions/SessionsPage.cpp
+            task/ConversationPanel.cpp task/MessageEdit.cpp task/TaskBox.cpp task/TaskRun.cpp
             templates/BuildBar.cpp templates/TemplateCatalog.cpp templates/TemplateEntry.cpp
             templates/TemplatesDialog.cpp
             transfers/DownloadsPanel.cpp transfers/Transfers.cpp
@@ -40,7 +41,7 @@ glovebox_library(gui MOC PCH widgets
             widgets/Banner.cpp widgets/DetailPane.cpp widgets/Label.cpp widgets/Parts.cpp widgets/MessageBox.cpp
             widgets/CloseGuard.cpp widgets/Table.cpp widgets/TextView.cpp
             writes/BackgroundWrites.cpp writes/FieldList.cpp writes/LiveWrites.cpp writes/WritesPanel.cpp
-    PUBLIC glovebox_client glovebox_record glovebox_writes Qt6::Widgets
+    PUBLIC glovebox_client glovebox_models glovebox_record glovebox_writes Qt6::Widgets
     PRIVATE glovebox_policy Qt6::DBus Qt6::Svg)
 target_include_directories(glovebox_gui PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # These handle every frame of the live view.

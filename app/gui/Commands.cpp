@@ -55,6 +55,7 @@ Commands::Commands(QMainWindow &window, Theme &theme, QSettings &settings)
 {
     QMenu *file = window.menuBar()->addMenu(tr("&File"));
     newSandbox = addCommand(file, "newSandbox", tr("&New sandbox…"), QKeySequence::New, "add");
+    newTask = addCommand(file, "showTaskBox", tr("New t&ask"), tr("Ctrl+Shift+N"), "claim");
     runDemo = addCommand(file, "runDemo", tr("Run the &demo"), {}, "play");
     file->addSeparator();
     sessions = addCommand(file, "showSessions", tr("&Search sessions"), QKeySequence::Find, "history");
@@ -105,7 +106,7 @@ Commands::Commands(QMainWindow &window, Theme &theme, QSettings &settings)
 
 void Commands::offerFor(const SandboxInfo &sandbox) const
 {
-    for (QAction *action : {copyId, replay, fit, actualSize})
+    for (QAction *action : {copyId, replay, conversation, fit, actualSize})
         action->setEnabled(!sandbox.id().isEmpty());
     destroy->setEnabled(sandbox.isStarting() || sandbox.isRunning());
     for (QAction *action : {sendClipboard, fetchClipboard, sendFiles, takeOver})
@@ -149,6 +150,7 @@ void Commands::addViewMenu(QMainWindow &window, Theme &theme, QSettings &setting
     fullScreen = addCommand(view, "fullScreen", {}, Qt::Key_F11);
     leaveFullScreen = keyAction(&window, "leaveFullScreen", tr("Leave full screen"), Qt::Key_Escape);
     view->addSeparator();
+    conversation = addCommand(view, "showConversation", tr("Task and &conversation"), tr("Ctrl+J"), "claim");
     sidebar = addCommand(view, "showSidebar", tr("&Sidebar"), tr("Ctrl+B"));
     rememberChecked(sidebar, settings, "layout/sidebar", true);
     addThemes(view->addMenu(tr("&Theme")), theme, settings);

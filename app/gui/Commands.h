@@ -24,6 +24,8 @@ public:
     void showFullScreen(bool isFullScreen) const;
 
     QAction *newSandbox;
+    QAction *newTask;
+    QAction *conversation;
     QAction *runDemo;
     QAction *sessions;
     QAction *openSession;

@@ -24,6 +24,7 @@
 #include "sandboxes/SandboxPage.h"
 #include "sessions/SessionDrop.h"
 #include "sessions/SessionsPage.h"
+#include "task/TaskBox.h"
 #include "templates/TemplateCatalog.h"
 #include "templates/TemplatesDialog.h"
 #include "wall/Wall.h"
@@ -49,6 +50,8 @@ MainWindow::MainWindow(const Surroundings &surroundings, Theme &theme)
       m_commands(*this, theme, surroundings.settings),
       m_actions(surroundings, m_commands, this),
       m_attention(*this, m_commands.halt),
+      m_tasks(surroundings.program),
+      m_taskBox(new TaskBox(surroundings)),
       m_list(new SandboxList(m_sandboxes)),
       m_sidebar(new Sidebar(m_commands, m_list)),
       m_pages(new QStackedWidget),
@@ -103,7 +106,7 @@ MainWindow::~MainWindow()
 
 void MainWindow::layOut()
 {
-    m_pages->addWidget(new WelcomePage(m_surroundings, m_commands));
+    m_pages->addWidget(new WelcomePage(m_surroundings, m_commands, m_taskBox));
     m_pages->addWidget(m_wallPage);
     m_pages->addWidget(m_sessions);
     m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
@@ -128,6 +131,11 @@ void MainWindow::layOut()
 void MainWindow::connectCommands()
 {
     connect(m_commands.newSandbox, &QAction::triggered, this, [this] { openNewDialog(); });
+    connect(m_commands.newTask, &QAction::triggered, this, [this] {
+        showPage(m_pages->widget(0));
+        m_taskBox->setFocus();
+    });
+    connect(m_taskBox, &TaskBox::ordered, this, &MainWindow::startTask);
     connect(m_commands.templates, &QAction::triggered, this, &MainWindow::openTemplates);
     connect(m_commands.editPolicy, &QAction::triggered, this, [this] { (new PolicyWindow(m_surroundings))->show(); });
     connect(m_commands.runDemo, &QAction::triggered, this, &MainWindow::startDemo);
@@ -231,7 +239,7 @@ void MainWindow::dress()
 
 QStringList MainWindow::lossesOnClosing() const
 {
-    QStringList losses = TemplateCatalog::of(m_engine).lossesOnClosing();
+    QStringList losses = TemplateCatalog::of(m_engine).lossesOnClosing() + m_tasks.lossesOnClosing();
     for (int row = 0; row < m_sandboxes.rowCount(); ++row) {
         if (m_sandboxes.at(row).isTakenOver()) {
             losses += tr("You have the controls of sandbox %1. Its agent waits until you hand them back.")
@@ -329,7 +337,7 @@ void MainWindow::showSelected()
 void MainWindow::openPage(const SandboxInfo &sandbox)
 {
     const QString id = sandbox.id();
-    m_page = new SandboxPage(m_surroundings, sandbox, m_commands, m_actions.checkpoints());
+    m_page = new SandboxPage(m_surroundings, sandbox, m_commands, m_actions.checkpoints(), m_tasks);
     connect(&m_page->control(), &ControlBar::failed, this, &MainWindow::complain);
     connect(m_page, &SandboxPage::dismissed, this, [this, id] { dismiss(id); });
     connect(m_page, &SandboxPage::filesDropped, this,
@@ -345,6 +353,7 @@ void MainWindow::dismiss(const QString &id)
     if (wasShown)
         m_list->selectionModel()->clear();
     m_sandboxes.remove(id);
+    m_tasks.forget(id);
     if (wasShown && m_sandboxes.rowCount() == 1)
         select(m_sandboxes.at(0).id());
 }
@@ -374,6 +383,19 @@ void MainWindow::showCreated(const QJsonObject &sandbox)
     select(sandbox["id"].toString());
     if (const QStringList warnings = toStringList(sandbox["warnings"]); !warnings.isEmpty())
         m_notice->say(warnings.join('\n'), Tone::Warning);
+}
+
+void MainWindow::startTask(const TaskOrder &order)
+{
+    m_engine.start();
+    const QJsonObject params{{"task", order.text}, {"start", "background"}};
+    m_engine.call("sandbox.create", params, this, [this, order](const Result<Message> &sandbox) {
+        m_taskBox->conclude(sandbox.map([](const Message &) {}));
+        if (!sandbox)
+            return;
+        m_tasks.start(sandbox->json["id"].toString(), order);
+        showCreated(sandbox->json);
+    });
 }
 
 void MainWindow::startDemo()

@@ -6,6 +6,7 @@
 #include "engine/EngineLink.h"
 #include "sandboxes/SandboxActions.h"
 #include "sandboxes/SandboxModel.h"
+#include "task/TaskRun.h"
 
 #include <QMainWindow>
 
@@ -22,6 +23,7 @@ class SandboxList;
 class SandboxPage;
 class SessionsPage;
 class Sidebar;
+class TaskBox;
 class Wall;
 
 /// The sandboxes at the left, the selected one or another page in the middle, and any request for approval at the
@@ -62,6 +64,7 @@ private:
     void openTemplates();
     void openNewDialog(const QString &templateName = {});
     void startDemo();
+    void startTask(const TaskOrder &order);
 
     Surroundings m_surroundings;
     EngineLink &m_engine;
@@ -69,6 +72,8 @@ private:
     Commands m_commands;
     SandboxActions m_actions;
     Attention m_attention;
+    TaskRuns m_tasks;
+    TaskBox *m_taskBox;
     SandboxList *m_list;
     Sidebar *m_sidebar;
     QStackedWidget *m_pages;

@@ -12,7 +12,7 @@
 
 namespace glovebox {
 
-WelcomePage::WelcomePage(const Surroundings &surroundings, const Commands &commands)
+WelcomePage::WelcomePage(const Surroundings &surroundings, const Commands &commands, QWidget *taskBox)
 {
     setObjectName("welcomePage");
     setAttribute(Qt::WA_StyledBackground);
@@ -22,7 +22,7 @@ WelcomePage::WelcomePage(const Surroundings &surroundings, const Commands &comma
                             TextStyle::Body, Tone::Muted);
     QBoxLayout *heading = row({new Glyph(applicationIcon(), 56), {column({title, pitch}, 4), 1}}, 16);
     QBoxLayout *byHand = row({Part::spring(), pushButton(commands.newSandbox, tr("New sandbox…")), Part::spring()});
-    QWidget *content = panel({}, column({heading, makeSteps(surroundings, commands), byHand}, 18));
+    QWidget *content = panel({}, column({heading, taskBox, makeSteps(surroundings, commands), byHand}, 18));
     content->setMaximumWidth(88 * fontMetrics().averageCharWidth());
     QBoxLayout *centred = row({Part::spring(), {content, 100}, Part::spring()}, 0);
     setLayout(column({scrolling(column({Part::spring(), centred, Part::spring()}, 0, {20, 16, 20, 20}))}));

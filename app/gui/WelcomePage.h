@@ -12,7 +12,7 @@ class WelcomePage : public QWidget {
     Q_OBJECT
 
 public:
-    WelcomePage(const Surroundings &surroundings, const Commands &commands);
+    WelcomePage(const Surroundings &surroundings, const Commands &commands, QWidget *taskBox);
 
 private:
     static QWidget *makeSteps(const Surroundings &surroundings, const Commands &commands);

@@ -96,6 +96,9 @@ struct Carry {
 struct Claim {
     QString subject;
     UntrustedText text;
+    UntrustedText model;
+    /// Numbers, as the log's `claim` has them.
+    QJsonObject usage;
 };
 
 } // namespace gesture

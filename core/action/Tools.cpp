@@ -152,7 +152,18 @@ Result<Action> parseClaim(const Fields &input)
     GB_LET(const QString subject, input.choice("kind", {"task", "message", "outcome"}));
     GB_LET(const QString text, input.text("text"));
     GB_TRY(checkToolInputSize(text));
-    return actionOf(gesture::Claim{subject, UntrustedText(text)});
+    GB_LET(const QJsonObject usage, input.object("usage"));
+    GB_LET(const QString model, Fields(usage).text("model", ""));
+    gesture::Claim claim{subject, UntrustedText(text), UntrustedText(elided(model, 200))};
+    for (const QString name : {"input_tokens", "cached_tokens", "output_tokens", "cost_usd"}) {
+        if (!Fields(usage).isFilled(name))
+            continue;
+        GB_LET(const double number, Fields(usage).number(name));
+        if (number < 0 || number > 1e12)
+            return badInput("\"%1\" must be from 0 to a trillion.", name);
+        claim.usage[name] = name == "cost_usd" ? QJsonValue(number) : qRound64(number);
+    }
+    return actionOf(claim);
 }
 
 } // namespace

@@ -24,7 +24,7 @@ bool onlyWatchesOrDecides(const QString &method, const QJsonObject &params)
 bool takesDecision(const QString &method)
 {
     static const QStringList methods{"approval.decide", "network.allow",  "network.allow_write", "network.tunnel",
-                                     "policy.reload",   "control.resume", "control.release"};
+                                     "policy.reload",   "control.resume", "control.release",     "control.tell"};
     return methods.contains(method);
 }
 
@@ -37,7 +37,7 @@ bool isForSandbox(const QString &method)
             "sandbox.exec_input sandbox.rewind sandbox.reset sandbox.keep screen.watch events.watch checkpoint.take "
             "checkpoint.remove control.take control.pause control.resume control.input network.list network.watch "
             "network.allow network.allow_write network.revoke network.tunnel policy.reload clipboard.write "
-            "clipboard.read "
+            "clipboard.read control.tell "
             "files.write files.read downloads.list downloads.collect downloads.collected mcp.attach")
             .split(' ');
     return methods.contains(method);

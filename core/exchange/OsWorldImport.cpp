@@ -3,8 +3,8 @@
 #include "base/Files.h"
 #include "base/Json.h"
 #include "exchange/Import.h"
-#include "exchange/PyAutoGui.h"
 #include "exchange/SessionTimeline.h"
+#include "pyautogui/PyAutoGui.h"
 
 #include <QRegularExpression>
 #include <QTimeZone>

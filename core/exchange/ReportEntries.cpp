@@ -1,5 +1,6 @@
 #include "base/Units.h"
 #include "exchange/ReportParts.h"
+#include "models/Model.h"
 #include "record/Chain.h"
 #include "record/Pictures.h"
 
@@ -167,6 +168,8 @@ Html textsOf(const TimelineEntry &entry)
     if (const QString text = entry.text("text");
         !entry.is(EventKind::Claim) && !titleOf(entry).contains(text.trimmed()))
         texts += foldedText("Text", text);
+    if (const QString usage = describeUsage(entry.opening.facts); !usage.isEmpty())
+        texts += html("<p class='remarks'>%1 %2</p>", elided(entry.text("model"), 200), usage);
     texts += foldedText("Command", entry.text("command"));
     texts += foldedText("Files", entry.text("files"));
     if (entry.is(EventKind::SessionEnded))

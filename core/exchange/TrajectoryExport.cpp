@@ -3,8 +3,8 @@
 #include "base/InertJson.h"
 #include "base/Unfinished.h"
 #include "exchange/Export.h"
-#include "exchange/PyAutoGui.h"
 #include "exchange/ToolCalls.h"
+#include "pyautogui/PyAutoGui.h"
 #include "screen/Picture.h"
 
 #include <QDir>
@@ -99,11 +99,19 @@ private:
         const QString subject = entry.fact("subject");
         const QString speaker = entry.fact("speaker");
         GB_LET(const QJsonValue message, content(entry.text("text"), entry));
+        QJsonObject step{{"extra", QJsonObject{{"glovebox", QJsonObject{{"subject", subject}}}}}};
+        if (const QJsonObject &facts = entry.opening.facts; facts.contains("input_tokens") && subject != "task") {
+            step["model_name"] = entry.text("model");
+            step["metrics"] = QJsonObject{{"prompt_tokens", facts["input_tokens"]},
+                                          {"cached_tokens", facts["cached_tokens"]},
+                                          {"completion_tokens", facts["output_tokens"]},
+                                          {"cost_usd", facts["cost_usd"]}};
+        }
         add(entry.opening,
             subject == "task" || speaker == "user" ? "user"
             : speaker == "system"                  ? "system"
                                                    : "agent",
-            message, {{"extra", QJsonObject{{"glovebox", QJsonObject{{"subject", subject}}}}}});
+            message, step);
         return {};
     }
 

@@ -20,7 +20,6 @@ Result<QSize> sizeBetween(const QString &what, const QString &text, QSize least,
 
 Result<> checkWords(const SandboxOptions &options)
 {
-    constexpr qsizetype maxTaskLength = 20'000;
     constexpr qsizetype maxLabels = 32;
     constexpr qsizetype maxLabelLength = 200;
     if (options.task.size() > maxTaskLength)

@@ -8,6 +8,8 @@
 
 namespace glovebox {
 
+inline constexpr qsizetype maxTaskLength = 20'000;
+
 class ExternalReviewer;
 
 /// What makes one unused VM as good as another.

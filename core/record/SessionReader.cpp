@@ -70,7 +70,10 @@ Result<QJsonObject> SessionReader::summary()
                    OR facts ->> 'classified' IS NOT 1 AND (SELECT text NOT IN ('', 'GET', 'HEAD', 'OPTIONS')
                        FROM texts AS kept WHERE kept.hash = events.texts ->> 'method'))),
                max(seq) FILTER (WHERE kind = 'claim' AND facts ->> 'subject' = 'outcome'),
-               max(seq) FILTER (WHERE kind = 'session.ended')
+               max(seq) FILTER (WHERE kind = 'session.ended'),
+               total(facts ->> 'input_tokens') FILTER (WHERE kind = 'claim'),
+               total(facts ->> 'output_tokens') FILTER (WHERE kind = 'claim'),
+               total(facts ->> 'cost_usd') FILTER (WHERE kind = 'claim')
         FROM events)sql";
     GB_LET(const QVariantList counts, orDamaged(m_database.row(sql)));
     GB_LET(const Span extent, span());
@@ -83,6 +86,12 @@ Result<QJsonObject> SessionReader::summary()
     for (const char *name :
          {"actions", "refusals", "blocked", "alarms", "approvals", "takeovers", "redactions", "writes"})
         summary[name] = counts.at(column++).toLongLong();
+
+    qsizetype usageColumn = column + 2;
+    for (const char *name : {"input_tokens", "output_tokens", "cost_usd"}) {
+        if (const double total = counts.at(usageColumn++).toDouble(); total > 0)
+            summary[name] = total;
+    }
 
     const auto describe = [&summary](const Event &event) {
         if (event.kind == EventKind::SessionStarted) {

@@ -29,10 +29,9 @@ Keyring Keyring::ofThisUser()
     return Keyring(QFileInfo::exists(socket) ? "unix:path=" + QString(socket.toUtf8().toPercentEncoding("/")) : "");
 }
 
-Result<> Keyring::store(const QByteArray &name, const QByteArray &key) const
+Result<> Keyring::store(const QByteArray &name, const QByteArray &key, const QString &label) const
 {
-    const QStringList command{"store", "--label", "Glovebox: the key to its secrets and recorded passwords"};
-    GB_TRY(runTool(command + attributesOf(name), key.toHex(), Prompt::Never));
+    GB_TRY(runTool(QStringList{"store", "--label", label} + attributesOf(name), key.toHex(), Prompt::Never));
     GB_LET(const QByteArray stored, find(name, Prompt::Never));
     return stored == key ? Result<>() : failure("did not keep it.");
 }

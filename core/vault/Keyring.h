@@ -16,7 +16,7 @@ public:
     static Keyring ofThisUser();
 
     /// Succeeds only if it can be read back.
-    Result<> store(const QByteArray &name, const QByteArray &key) const;
+    Result<> store(const QByteArray &name, const QByteArray &key, const QString &label) const;
     /// An error is the end of a sentence about the keyring, such as "is locked. Unlock it, and try again."
     Result<QByteArray> find(const QByteArray &name, Prompt prompt) const;
 

@@ -74,7 +74,7 @@ Result<KeyPair> Vault::read() const
 Result<> Vault::write(const KeyPair &keys) const
 {
     QJsonObject json{{"public", QString(keys.publicKey.toHex())}};
-    if (!m_keyring.store(keys.publicKey, keys.privateKey))
+    if (!m_keyring.store(keys.publicKey, keys.privateKey, "Glovebox: the key to its secrets and recorded passwords"))
         json["private"] = QString(keys.privateKey.toHex());
     return writePrivateFile(file(), toJson(json) + '\n');
 }

@@ -151,8 +151,8 @@ void measureTask()
     const auto wiki = dokuWiki();
     Rig rig;
     const QByteArray tools = "extends = 'desktop'\npackages = ['imagemagick', 'scrot', 'xdotool']\n";
-    require(writeFile(rig.engine().home().templates() + "/reference-loop/template.toml", tools).has_value(),
-            "Cannot write the template.");
+    const QString folder = rig.engine().home().templates() + "/reference-loop";
+    require(QDir().mkpath(folder) && writeFile(folder + "/template.toml", tools), "Cannot write the template.");
     const QString id = rig.newSandbox(rig.opening(wiki, "wiki.test/") + QStringList{"--template", "reference-loop"});
     const auto agent = rig.agentOf(id);
     const auto pagesLoaded = [&] {

@@ -6,7 +6,7 @@ import { after, before, describe, it } from "node:test";
 
 import { Validator } from "@seriousme/openapi-schema-validator";
 
-import { Engine, execute, pngSize } from "./engine.mjs";
+import { Engine, execute, pngSize, until } from "./engine.mjs";
 
 describe("REST", () => {
   const engine = new Engine();
@@ -135,5 +135,11 @@ describe("REST", () => {
       assert.deepEqual([reply.headers["glovebox-status"], reply.json.call_id], ["done", "c1"]);
     }
     await engine.expectFile(sandbox.id, "batch", "one\nflagged\n");
+  });
+
+  it("ends waits that outlast each of their retries", async () => {
+    const body = ["w1", "w2"].map((id) => ({ type: "tool_use", id, name: "computer", input: { action: "wait", duration: 2 } }));
+    await until(async () => (await send("act/anthropic?wait=1", { body })).status === 200);
+    assert.equal((await engine.list("log", sandbox.id)).filter(({ call_id }) => /^w\d$/.test(call_id)).length, 2);
   });
 });

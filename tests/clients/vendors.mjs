@@ -18,7 +18,7 @@ function anthropicObjection(request, previous) {
 
 function openAiObjection(request, previous) {
   for (const call of previous.output.filter((item) => item.type === "computer_call")) {
-    const reply = request.input.find((item) => item.call_id === call.call_id);
+    const reply = request.input.find((item) => item.type === "computer_call_output" && item.call_id === call.call_id);
     const [, type, base64] = /^data:(.*);base64,(.*)$/.exec(reply?.output.image_url) ?? [];
     if (!isPicture(type, base64)) return `No screenshot was found for ${call.call_id}.`;
     const acknowledged = (reply.acknowledged_safety_checks ?? []).map((check) => check.id);

@@ -2,8 +2,8 @@
 #include "action/Gestures.h"
 #include "base/Files.h"
 #include "exchange/Import.h"
-#include "exchange/PyAutoGui.h"
 #include "fuzz/Harness.h"
+#include "pyautogui/PyAutoGui.h"
 #include "record/Tiles.h"
 #include "record/Verification.h"
 

@@ -8,6 +8,7 @@ import { root } from "./pages.mjs";
 /** Only the names of their commands and options are checked. */
 export const notRun = [
   ["README", /^(installer\/quickstart|tests\/run)/, "tests/install/run and .ci/run do this."],
+  ["*", /^(glovebox task|export ANTHROPIC)/, "It needs a model. task.test.mjs runs it against scripted ones."],
   ["getting-started", /^(installer\/quickstart|cmake |sudo apt )/, "tests/install/run does this."],
   ["getting-started", /^(systemctl|loginctl)/, "It would change the services of whoever runs the tests."],
   ["getting-started", /^glovebox demo/, "DemoTest and tests/install/run play the demo."],

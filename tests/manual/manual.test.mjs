@@ -52,6 +52,7 @@ const settingsFiles = [
   ["engine.toml", /^spares\b/m, () => stage.run("glovebox new --template minimal --policy locked", {})],
   ["network.toml", /^proxy\b/m, () => stage.run("glovebox new --template minimal --policy locked", {})],
   ["sessions.toml", /^(max_session_size\b|\[signers])/m, () => stage.run("glovebox export SESSION copy.sqlite; glovebox import copy.sqlite", {})],
+  [process.geteuid() === 0 ? "glovebox/models.toml" : "models.toml", /^price\b/m, () => stage.run(`XDG_CONFIG_HOME=${engine.home} glovebox model list`, {})],
   ["templates/office/template.toml", /^packages\b/m, async () => {
     const { problem } = (await engine.list("template", "list")).find(({ name }) => name === "office");
     return { status: problem ? 1 : 0, output: problem };

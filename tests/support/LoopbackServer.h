@@ -15,6 +15,7 @@ public:
     /// tests/support/slow-pages.mjs.
     static LoopbackServer slowPages();
 
+    QString url() const { return "http://127.0.0.1:" + m_port; }
     /// The `standard` policy, with this server as the site `host`.
     QByteArray policyFor(const QByteArray &host) const;
 

@@ -97,6 +97,22 @@ private Q_SLOTS:
         VERIFY_CONTAINS(typo.err, "Did you mean \"login\"?");
     }
 
+    void aModelsKeyComesFromItsVariableOrTheKeyring()
+    {
+        PrivateKeyring keyring;
+        QVERIFY(keyring.start("open sesame"));
+        const auto restore = qScopeGuard(
+            [before = qgetenv("DBUS_SESSION_BUS_ADDRESS")] { qputenv("DBUS_SESSION_BUS_ADDRESS", before); });
+        qputenv("DBUS_SESSION_BUS_ADDRESS", keyring.address.toUtf8());
+        const Model model{.name = "m", .api = "openai", .keyVariable = "TEST_API_KEY"};
+        VERIFY_FAILS(finish(findApiKey(model), 200s), "Set TEST_API_KEY");
+        VERIFY_FAILS(finish(storeApiKey(model, "sk-a\r\nHost: b"), 200s), "no key has");
+        VERIFY_OK(finish(storeApiKey(model, " sk-stored\n"), 200s));
+        QCOMPARE(finish(findApiKey(model), 200s).value(), "sk-stored");
+        qputenv("TEST_API_KEY", "sk-given\r");
+        QCOMPARE(finish(findApiKey(model), 200s).value(), "sk-given");
+    }
+
     void aLockedOrVanishedKeyringLosesNothing()
     {
         PrivateKeyring keyring;
@@ -261,3 +277,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(SecretsTest)
 #include "SecretsTest.moc"
+#include "models/ApiKey.h"

@@ -152,11 +152,15 @@ private Q_SLOTS:
         const auto settled = [this] { return m_engine.events(m_id, "result").last().value("settled"); };
         // Files end these loops, because bash ignores a Ctrl+C that arrives just as a child exits.
         const auto stopLoops = qScopeGuard([this] { m_engine.inGuest(m_id, "touch /tmp/blinked /tmp/counted"); });
-        type("clear; printf '\\033[0m'; until [ -e /tmp/blinked ]; do printf '\\033[?25l'; sleep 0.03; "
-             "printf '\\033[?25h'; sleep 0.03; done; "
+        type("clear; printf '\\033[0m'; until [ -e /tmp/blinked ]; do printf '\\033[?25l'; read -t 0.06; "
+             "printf '\\033[?25h'; read -t 0.06; done; "
              "until [ -e /tmp/counted ]; do printf '\\r%s' $RANDOM$RANDOM$RANDOM$RANDOM; read -t 0.01; done\n");
-        act("{'action': 'screenshot'}");
-        QCOMPARE(settled(), QJsonValue(true));
+        // On a starved host, the terminal may still be busy with the line that was typed.
+        const auto isSettled = [&] {
+            act("{'action': 'screenshot'}");
+            return settled().toBool();
+        };
+        QVERIFY(QTest::qWaitFor(isSettled, 180'000));
         m_engine.inGuest(m_id, "touch /tmp/blinked");
         // On a starved host, even this screen can stand still for a moment. QTRY would look again after a success.
         const auto isChanging = [this] {

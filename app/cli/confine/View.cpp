@@ -63,7 +63,7 @@ Result<View> View::forAgent(const Home &home)
     View view{.writable = {"/tmp", "/var/tmp"},
               .readOnly = {QCoreApplication::applicationFilePath()},
               .hidden = operatorsOwn(home)};
-    for (const char *program : {"glovebox", "glovebox-engine", "glovebox-gui", "glovebox-ocr", "glovebox-sandbox"})
+    for (const QString &program : QDir(installedProgram({})).entryList({"glovebox", "glovebox-*"}, QDir::Files))
         view.readOnly += installedProgram(program);
     for (const QString &hidden : std::as_const(view.hidden)) {
         if (isAtOrBelow(work, hidden))

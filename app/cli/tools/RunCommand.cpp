@@ -1,11 +1,9 @@
 #include "AgentEndpoint.h"
 #include "ChildCommand.h"
-#include "HeldDownloads.h"
 #include "NewSandbox.h"
 #include "Output.h"
-#include "TerminalQuestion.h"
+#include "OwnSandbox.h"
 #include "Tools.h"
-#include "WritesCommand.h"
 #include "base/InertJson.h"
 #include "base/Units.h"
 #include "client/RemoteSession.h"
@@ -130,18 +128,7 @@ Task<Result<int>> runCommand(Invocation invocation)
 
     makeStateFolders(invocation.home);
     const int status = co_await runChild({invocation, endpoint.json, view});
-    {
-        TerminalQuestion question(engine);
-        const auto onUpdate = [&](const Message &update) {
-            if (!question.askAboutDownloadsOf(id))
-                printNote(update.json["message"].toString());
-        };
-        std::ignore = co_await engine->call("sandbox.remove", {{"id", id}}, {.onUpdate = onUpdate});
-    }
-    if (!invocation.json && HeldDownloads(invocation.home, id).exists())
-        printNote(formatted("Downloads that are missing from --output are held: see `glovebox downloads %1`.", id));
-    if (!invocation.json)
-        co_await noteWritesOf(invocation, id);
+    co_await removeOwnSandbox(engine, invocation, id);
     printRunSummary(invocation, co_await summaryOfRun(invocation, id), id, status);
     co_return status;
 }

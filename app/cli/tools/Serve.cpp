@@ -6,6 +6,7 @@
 #include "base/Files.h"
 #include "base/Process.h"
 #include "base/Units.h"
+#include "models/ApiKey.h"
 
 #include <QDir>
 #include <QHostAddress>
@@ -119,6 +120,8 @@ Result<int> serve(const Invocation &invocation)
     }
     // A pipe or a lock of whoever started us must not stay open for as long as the engine lives.
     closefrom(STDERR_FILENO + 1);
+    if (options.isOnDemand)
+        forgetApiKeys();
     umask(S_IWGRP | S_IWOTH);
     if (geteuid() == 0) {
         GB_LET(options.home, enterServiceAccount(options.home));

@@ -6,6 +6,7 @@
 #include "base/Json.h"
 #include "base/Process.h"
 #include "base/Units.h"
+#include "models/Model.h"
 #include "record/ScreenIndexer.h"
 #include "record/Sealing.h"
 #include "record/SessionStore.h"
@@ -132,6 +133,8 @@ QString eventLine(const Event &event)
     }
     if (!json.contains("summary") && json.contains("text"))
         parts += json["text"].toString();
+    if (const QString usage = describeUsage(json); !usage.isEmpty())
+        parts += '(' + usage + ')';
     if (json["outcome"] == "unknown")
         parts += "outcome unknown";
     for (QString &part : parts)

@@ -19,6 +19,7 @@ Commands rerunCommands();
 Commands runCommands();
 Commands searchCommands();
 Commands sessionCommands();
+Commands taskCommands();
 Command policyReplayCommand();
 Command redactCommand();
 Command searchIndexCommand();

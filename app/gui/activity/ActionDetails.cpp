@@ -3,6 +3,7 @@
 #include "activity/Remark.h"
 #include "base/Async.h"
 #include "base/Units.h"
+#include "models/Model.h"
 #include "record/EventKind.h"
 #include "widgets/DetailPane.h"
 #include "widgets/Parts.h"
@@ -37,6 +38,8 @@ void ActionDetails::addTo(QBoxLayout *content, const ActionEntry &entry)
     addFact(tr("Target"), event["unreadable"].toBool() ? tr("It could not be read") : event["label"].toString());
     addFact(tr("Time"), entry.timeCell().text);
     addFact(tr("Redacted"), event["redacted"].toBool() ? tr("Something was removed from this event") : QString());
+    addFact(tr("Model"), event["model"].toString());
+    addFact(tr("Used"), describeUsage(event));
     addFact(tr("By"), event["by"].toString());
     if (!entry.isClaim()) {
         const QString verdict = entry.verdictCell().text;

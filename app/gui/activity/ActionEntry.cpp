@@ -2,6 +2,7 @@
 
 #include "activity/Remark.h"
 #include "base/Text.h"
+#include "models/Model.h"
 #include "record/EventKind.h"
 
 #include <QDateTime>
@@ -78,7 +79,8 @@ bool ActionEntry::absorb(const QJsonObject &later)
 
 bool ActionEntry::isClaim() const
 {
-    return EventKind::of(event) == EventKind::Claim;
+    // With `by`, it is what the operator told the agent.
+    return EventKind::of(event) == EventKind::Claim && !event.contains("by");
 }
 
 bool ActionEntry::hasCutText() const
@@ -137,6 +139,8 @@ Cell ActionEntry::summaryCell() const
         return {.text = tr("The network stopped: %1").arg(oneLine(event["message"])), .icon = "warning"};
     if (kind == EventKind::Exec)
         return {.text = tr("Operator ran: %1").arg(oneLine(event["command"])), .icon = "terminal"};
+    if (kind == EventKind::Claim && event["text"].toString().isEmpty())
+        return {.text = tr("The agent gives no reason"), .tone = Tone::Muted, .icon = "claim"};
     if (kind == EventKind::Claim)
         return {.text = (isToTheAgent(event) ? tr("The agent is told: %1") : tr("The agent says: %1"))
                             .arg(oneLine(event["text"])),
@@ -182,6 +186,8 @@ Cell ActionEntry::verdictCell() const
 
 Cell ActionEntry::outcomeCell() const
 {
+    if (isClaim() && event.contains("cost_usd"))
+        return {describeCost(event["cost_usd"].toDouble()), Tone::Muted};
     if (isClaim())
         return {tr("Unverified"), Tone::Muted};
     if (EventKind::of(event) == EventKind::Rejected)

@@ -139,7 +139,7 @@ void StepDetails::addOtherTexts(QBoxLayout *content, const StepRecord &record)
     static const QStringList passedOver{"summary", "text",         "command", "files",    "left_out", "label",
                                         "around",  "claim",        "note",    "host",     "method",   "reason",
                                         "error",   "url",          "card",    "gestures", "intents",  "call_id",
-                                        "message", "content_type", "site",    "shape",    "sealed"};
+                                        "message", "content_type", "site",    "shape",    "sealed",   "model"};
     const QHash<QString, QString> headings{{"headline", tr("In words")},
                                            {"fields", tr("What it sent")},
                                            {"omitted", tr("Left out")},

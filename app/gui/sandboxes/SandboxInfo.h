@@ -25,6 +25,8 @@ public:
     /// The outline, then screen, memory, CPUs and labels.
     QString particulars() const;
 
+    /// As it was given, and not safe to show.
+    QString task() const { return m_json["task"].toString(); }
     bool isStarting() const { return !m_ended && m_json["state"] == "starting"; }
     bool isRunning() const { return !m_ended && m_json["state"] == "running"; }
     bool hasEnded() const { return m_ended; }

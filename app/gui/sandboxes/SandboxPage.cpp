@@ -11,6 +11,7 @@
 #include "sandboxes/UsageLine.h"
 #include "screen/ScreenView.h"
 #include "sessions/SessionDrop.h"
+#include "task/ConversationPanel.h"
 #include "transfers/DownloadsPanel.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
@@ -30,7 +31,7 @@
 namespace glovebox {
 
 SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sandbox, const Commands &commands,
-                         CheckpointActions &checkpoints)
+                         CheckpointActions &checkpoints, TaskRuns &tasks)
     : m_engine(surroundings.engine),
       m_title(named(new Label({}, TextStyle::Title), "sandboxTitle")->singleLine()),
       m_particulars((new Label({}, TextStyle::Small, Tone::Muted))->singleLine()),
@@ -49,6 +50,7 @@ SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sa
       m_grants(new GrantsPanel(m_engine, sandbox.id())),
       m_downloads(new DownloadsPanel(m_engine, sandbox.id())),
       m_checkpoints(new CheckpointsPanel(checkpoints, commands.checkpoint, sandbox.id())),
+      m_conversation(new ConversationPanel(surroundings, tasks, sandbox)),
       m_usage(new UsageLine),
       m_tabs(named(new QTabWidget, "activityTabs", tr("Activity")))
 {
@@ -68,7 +70,16 @@ SandboxPage::SandboxPage(const Surroundings &surroundings, const SandboxInfo &sa
     split->setSizes({550, 230});
     remember(split, surroundings.settings);
     rememberTab(surroundings.settings);
-    setLayout(column({makeHeader(commands), m_ending, m_control, {split, 1}}, 0));
+    QSplitter *sides = splitter("conversationSplitter", Qt::Horizontal, {split, m_conversation}, 0);
+    sides->setSizes({600, 300});
+    remember(sides, surroundings.settings);
+    m_conversation->setVisible(m_conversation->hasRun());
+    connect(commands.conversation, &QAction::triggered, this, [this] {
+        m_conversation->setVisible(m_conversation->isHidden());
+        if (m_conversation->isVisible())
+            m_conversation->setFocus();
+    });
+    setLayout(column({makeHeader(commands), m_ending, m_control, {sides, 1}}, 0));
     setSandbox(sandbox);
 }
 
@@ -78,6 +89,7 @@ QWidget *SandboxPage::makeHeader(const Commands &commands)
     header->addWidget(m_takeOver);
     header->addSpacing(4);
     header->addWidget(toolButton(commands.pause));
+    header->addWidget(toolButton(commands.conversation));
     m_spareTools = panel({}, row({toolButton(commands.sendClipboard), toolButton(commands.fetchClipboard),
                                   toolButton(commands.sendFiles), toolButton(commands.destroy)},
                                  4));
@@ -225,6 +237,7 @@ void SandboxPage::setSandbox(const SandboxInfo &sandbox)
     m_control->setSandbox(sandbox);
     m_takeOver->setHidden(sandbox.isTakenOver());
     m_checkpoints->setSandbox(sandbox);
+    m_conversation->setSandbox(sandbox);
     m_usage->setSandbox(sandbox);
     m_downloads->setRunning(sandbox.isRunning());
     watch();

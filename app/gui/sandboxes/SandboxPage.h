@@ -21,12 +21,14 @@ class CheckpointActions;
 class CheckpointsPanel;
 class Commands;
 class ControlBar;
+class ConversationPanel;
 class DownloadsPanel;
 class GrantsPanel;
 class Label;
 class LiveWrites;
 class NetworkPanel;
 class ScreenView;
+class TaskRuns;
 class UsageLine;
 
 /// One sandbox: what it is, its screen, and what happened in it.
@@ -35,7 +37,7 @@ class SandboxPage : public QWidget {
 
 public:
     SandboxPage(const Surroundings &surroundings, const SandboxInfo &sandbox, const Commands &commands,
-                CheckpointActions &checkpoints);
+                CheckpointActions &checkpoints, TaskRuns &tasks);
 
     const SandboxInfo &sandbox() const { return m_sandbox; }
     void setSandbox(const SandboxInfo &sandbox);
@@ -84,6 +86,7 @@ private:
     GrantsPanel *m_grants;
     DownloadsPanel *m_downloads;
     CheckpointsPanel *m_checkpoints;
+    ConversationPanel *m_conversation;
     UsageLine *m_usage;
     QTabWidget *m_tabs;
     /// What the header leaves to its menu when it is narrow.

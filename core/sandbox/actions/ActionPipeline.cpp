@@ -294,11 +294,16 @@ Task<Outcome> ActionPipeline::recordClaim(gesture::Claim claim)
 {
     if (const auto tooFast = m_limits.admitByRate(m_context->policy(), uptime()))
         co_return Outcome::of(refusedByPolicy(*tooFast).value());
-    const auto recorded = co_await m_context->log->append(
-        {.kind = EventKind::Claim, .facts = {{"subject", claim.subject}}, .texts = {{"text", claim.text.raw()}}});
-    if (!recorded)
+    Event event{.kind = EventKind::Claim, .facts = claim.usage, .texts = {{"text", claim.text.raw()}}};
+    event.facts["subject"] = claim.subject;
+    if (!claim.model.isEmpty())
+        event.texts["model"] = claim.model.raw();
+    if (const auto recorded = co_await m_context->log->append(event); !recorded)
         co_return Outcome::of(recorded.error());
-    if (claim.subject != "outcome")
+    // The reason for an earlier step must not stand on the card of a later one.
+    if (claim.subject == "outcome" || claim.text.isEmpty())
+        m_context->claims.remove("message");
+    else
         m_context->claims[claim.subject] = UntrustedText(elided(claim.text.raw(), 2 * KiB));
     co_return {.text = "Recorded."};
 }

@@ -185,7 +185,11 @@ Task<std::shared_ptr<void>> CallQueue::takeGap()
 std::shared_ptr<PendingCall> CallQueue::findRetried(const Call &call, const QByteArray &fingerprint) const
 {
     constexpr Milliseconds maxRetryDelay = 2min;
-    if (call.isPassive() || call.problem)
+    // A look is simply taken again. A wait that began anew at each retry might never end.
+    const auto isWait = [](const Action &action) {
+        return std::holds_alternative<gesture::Wait>(action.gestures.front());
+    };
+    if (call.problem || (call.isPassive() && (call.id.isEmpty() || std::ranges::none_of(call.actions, isWait))))
         return nullptr;
     const QByteArray id = hashedCallId(call);
     for (const auto &run : m_line) {

@@ -24,6 +24,26 @@ Task<Result<Message>> resumeAgent(OperatorRequest request)
     co_return Message{request.sandbox->toJson()};
 }
 
+/// The operator's further words to the agent become part of the task that cards show.
+Task<Result<Message>> addToTask(OperatorRequest request)
+{
+    const QString text = request.text("text");
+    if (text.size() > maxTaskLength)
+        co_return badInput("A message has at most %1 characters.", maxTaskLength);
+    GB_CO_TRY(co_await request.running());
+    const auto context = request.sandbox->context();
+    const QJsonObject facts{{"subject", context->options.task.isEmpty() ? "task" : "message"},
+                            {"speaker", "user"},
+                            {"by", request.by.name()}};
+    GB_CO_TRY(co_await context->log->append({.kind = EventKind::Claim, .facts = facts, .texts = {{"text", text}}}));
+    QString &task = context->options.task;
+    task = task.isEmpty() ? text : task + "\nThen: " + text;
+    if (task.size() > maxTaskLength)
+        task = task.left(maxTaskLength / 2 - 1) + u'…' + task.right(maxTaskLength / 2);
+    Q_EMIT request.sandbox->changed();
+    co_return Message();
+}
+
 Task<Result<Message>> giveInput(OperatorRequest request)
 {
     GB_CO_TRY(co_await request.running());
@@ -38,6 +58,7 @@ OperatorMethods controlMethods()
     return {{"control.take", takeControl},
             {"control.pause", pauseAgent},
             {"control.resume", resumeAgent},
+            {"control.tell", addToTask},
             {"control.input", giveInput}};
 }
 

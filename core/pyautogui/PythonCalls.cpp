@@ -1,4 +1,4 @@
-#include "exchange/PythonCalls.h"
+#include "pyautogui/PythonCalls.h"
 
 #include "base/Decoding.h"
 #include "base/Json.h"

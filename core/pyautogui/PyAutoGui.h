@@ -1,7 +1,7 @@
 #pragma once
 
 #include "action/Action.h"
-#include "exchange/PythonCalls.h"
+#include "pyautogui/PythonCalls.h"
 
 namespace glovebox {
 

@@ -1,8 +1,7 @@
-#include "exchange/PyAutoGui.h"
+#include "pyautogui/PyAutoGui.h"
 
 #include "action/Fields.h"
 #include "action/Gestures.h"
-#include "exchange/SessionTimeline.h"
 
 #include <QRegularExpression>
 
@@ -227,7 +226,7 @@ private:
             const int origin = isRelative || !fields.isFilled(name) ? present : 0;
             return static_cast<int>(std::clamp(origin + pixels, 0.0, size - 1.0));
         };
-        const QSize size = m_screen.isEmpty() ? anyViewport.screen : m_screen;
+        const QSize size = m_screen.isEmpty() ? QSize(8192, 8192) : m_screen;
         return QPoint(place(xName, x, m_pointer.x(), size.width()), place(yName, y, m_pointer.y(), size.height()));
     }
 

@@ -1,0 +1,2 @@
+glovebox_library(task PCH unoptimised
+    PUBLIC glovebox_cli glovebox_models)

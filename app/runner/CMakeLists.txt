@@ -1,0 +1,1 @@
+glovebox_program(glovebox-runner glovebox_cli glovebox_runner PCH unoptimised)

@@ -1,0 +1,2 @@
+glovebox_library(pyautogui
+    PUBLIC glovebox_action)
