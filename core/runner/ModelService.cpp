@@ -66,8 +66,8 @@ std::optional<Milliseconds> delayBeforeRetry(const WebResponse &response, int fa
     const int status = response.status;
     const QByteArray advice = response.headers["x-should-retry"];
     const bool isPassing = status == 408 || status == 409 || status == 429 || (status >= 500 && status != 501);
-    if (advice == "false" || (advice != "true" && !isPassing) || mentions(response, "insufficient_quota") ||
-        isTooLong(response))
+    if (advice == "false" || (advice != "true" && !isPassing) ||
+        mentions(response, "insufficient_quota|not supported") || isTooLong(response))
         return std::nullopt;
     return wantedDelay(response).value_or(backOff(failures));
 }

@@ -57,7 +57,7 @@ private Q_SLOTS:
         keepPicture("task-working");
         m_ui->click("stopTask");
         QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("transcript").contains("It was stopped."), timeout);
-        QCOMPARE(m_ui->text("sandboxTitle").simplified(), "Write a note Then: Yes, please");
+        QCOMPARE(m_ui->text("sandboxTitle"), "Write a note");
         VERIFY_CONTAINS(m_ui->rows("actions").join('\n'), "The agent is told: Yes, please");
         m_engine.inGuest(m_id, "until [ -e ~/approved ]; do sleep 0.1; done");
     }

@@ -92,6 +92,7 @@ private Q_SLOTS:
         QVERIFY(delayBeforeRetry({408}, 99) <= 30s);
         QCOMPARE(delay({429, {}, R"({"error": {"code": "insufficient_quota"}})"}), -1);
         QCOMPARE(delay({500, {{"x-should-retry", "false"}}}), -1);
+        QCOMPARE(delay({500, {}, R"({"error": {"message": "image input is not supported"}})"}), -1);
         for (const int status : {302, 400, 401, 403, 404, 413})
             QCOMPARE(delay({status}), -1);
     }

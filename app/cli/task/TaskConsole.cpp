@@ -33,8 +33,9 @@ TaskConsole::TaskConsole(Invocation invocation, std::shared_ptr<RpcClient> engin
 Task<Result<int>> TaskConsole::converse(QString task)
 {
     const auto self = shared_from_this();
-    const auto watch = [this](const QString &method, const std::function<void(const Message &)> &onUpdate) {
-        detach(m_engine->call(method, {}, {.cancel = m_done, .onUpdate = onUpdate}));
+    const auto watch = [this, self](const QString &method, const std::function<void(const Message &)> &onUpdate) {
+        whenDone(m_engine->call(method, {}, {.cancel = m_done, .onUpdate = onUpdate}), m_engine.get(),
+                 [self](const Result<Message> &) { self->watchSandbox({}); });
     };
     show({{"event", "sandbox"}, {"id", m_sandbox.value("id")}});
     if (m_sandbox.value("task") == task)
@@ -112,7 +113,11 @@ void TaskConsole::watchSandbox(const QJsonObject &listing)
     const QJsonArray all = listing["sandboxes"].toArray();
     const auto found = std::find_if(all.begin(), all.end(),
                                     [this](const QJsonValue &one) { return one[u"id"] == m_sandbox.value("id"); });
+    if (m_done.isCancelled())
+        return;
     if (found == all.end()) {
+        m_done.cancel();
+        show({{"event", "note"}, {"text", "The sandbox has ended."}});
         m_runner->send({{"stop", true}});
         m_runner->send({{"finish", true}});
         return;

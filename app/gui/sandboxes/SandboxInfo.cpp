@@ -15,8 +15,8 @@ QString SandboxInfo::host() const
 QString SandboxInfo::title() const
 {
     constexpr qsizetype maxTitleLength = 400;
-    const QString task = m_json["task"].toString().simplified();
-    const QString name = task.isEmpty() ? toStringList(m_json["labels"]).join(", ") : task;
+    const QString opening = task().section("\nThen: ", 0, 0).simplified();
+    const QString name = opening.isEmpty() ? toStringList(m_json["labels"]).join(", ") : opening;
     return visibleText(name.isEmpty() ? tr("Sandbox %1").arg(idOnHost(id())) : elided(name, maxTitleLength));
 }
 
