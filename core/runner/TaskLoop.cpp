@@ -29,24 +29,32 @@ TaskLoop::TaskLoop(Model model, TaskLimits limits, ModelService *service, Sandbo
 void TaskLoop::say(const QString &text)
 {
     m_unheard += text;
+    m_isWanted = true;
     report("said", {{"text", text}});
     m_spoken.notify();
 }
 
 void TaskLoop::stop()
 {
-    m_unheard.clear();
-    m_stop.cancel();
+    if (m_isWorking || m_isWanted)
+        m_stop.cancel();
+    // Work that has yet to begin still says that it was stopped.
+    m_isWanted = m_isWanted && !m_isWorking;
 }
 
 Task<> TaskLoop::serve(CancelToken over)
 {
-    while (co_await m_spoken.waitUntil([this] { return !m_unheard.isEmpty(); }, noTimeout, over)) {
-        m_stop = {};
+    while (co_await m_spoken.waitUntil([this] { return m_isWanted && !m_unheard.isEmpty(); }, noTimeout, over)) {
+        m_isWanted = false;
+        m_isWorking = true;
         m_unreadableInARow = 0;
         m_budget.renew();
         report("working", {});
-        co_await conclude(co_await work());
+        const Result<Reply> last = co_await work();
+        m_isWorking = false;
+        m_isWanted = m_isWanted && !m_unheard.isEmpty();
+        m_stop = {};
+        co_await conclude(last);
     }
 }
 
@@ -76,13 +84,8 @@ Task<Result<>> TaskLoop::meetSandbox()
 {
     if (m_protocol)
         co_return {};
-    const auto offer = co_await m_sandbox->describe(m_stop);
-    auto protocol = offer.and_then([this](const auto &given) { return protocolFor({m_model, given, m_sandbox}); });
-    if (!protocol) {
-        m_unheard.clear();
-        co_return Failure(protocol.error());
-    }
-    m_protocol = std::move(*protocol);
+    GB_CO_LET(const SandboxOffer offer, co_await m_sandbox->describe(m_stop));
+    GB_CO_LET(m_protocol, protocolFor({m_model, offer, m_sandbox}));
     m_history = std::make_unique<History>(m_protocol.get(), m_model.context, m_model.pictures);
     co_return {};
 }

@@ -43,6 +43,9 @@ private:
     std::unique_ptr<Protocol> m_protocol;
     std::unique_ptr<History> m_history;
     QStringList m_unheard;
+    /// The person has spoken since the work began, and has not stopped it since.
+    bool m_isWanted = false;
+    bool m_isWorking = false;
     Notifier m_spoken;
     CancelToken m_stop;
     int m_steps = 0;

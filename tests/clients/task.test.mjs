@@ -130,16 +130,15 @@ describe("task", () => {
     }
 
     it("names a wrong key, an unknown model and a dead server in one line", async () => {
-      const dead = await scriptedModel([]);
-      dead.close();
+      const dead = "http://127.0.0.1:1";
       for (const [turn, args, line] of [
         [trouble(401, { type: "authentication_error", message: `invalid x-api-key ${key}` }), sonnet, /refused the key of ANTHROPIC_API_KEY \(invalid x-api-key \[key\]\)/],
         [trouble(400, { message: "API key not valid.", details: [{ reason: "API_KEY_INVALID" }] }), ["--model", "gemini-3.5-flash"], /refused the key of GEMINI_API_KEY/],
         [trouble(404, { type: "not_found_error", message: "model: claude-sonnet-5-5" }), sonnet, /has no model "claude-sonnet-5-5"/],
         [trouble(429, { code: "insufficient_quota", message: "No credit." }), ["--model", "gpt-5.4"], /answered with an error: No credit\./],
-        [trouble(307, null, { Location: dead.url }), sonnet, /does not answer as a model's server does \(status 307\)/],
+        [trouble(307, null, { Location: dead }), sonnet, /does not answer as a model's server does \(status 307\)/],
         [trouble(429, { message: "Later." }, { "Retry-After": "7200" }), sonnet, /Later\. A wait of 2 ?h.* would pass the time limit/],
-        [null, ["--model", "qwen3-vl", "--base-url", dead.url], /No answer from http:\/\/127\.0\.0\.1:\d+: Connection refused\./],
+        [null, ["--model", "qwen3-vl", "--base-url", dead], /No answer from http:\/\/127\.0\.0\.1:\d+: Connection refused\./],
       ]) {
         const run = await runHere([turn], args);
         const [, said, ...rest] = run.err.split("\n");
@@ -208,6 +207,12 @@ describe("task", () => {
         ["Do it.", "Instead, wait.", "[Glovebox] Your step", "Go on.", "Which one?", "The first."]);
       assert.ok(!JSON.stringify(await logOf(id, "action")).includes("too late"));
       assert.equal((await engine.list("list"))[0].task, "Do it.\nThen: Instead, wait.\nThen: Go on.\nThen: The first.");
+    });
+
+    it("stops even before it has begun", async () => {
+      const run = await start([() => new Promise(() => {})], ["Do it.", "--sandbox", id, ...sonnet, "--chat", "--json"]);
+      run.child.stdin.end('{"stop": true}\n');
+      assert.deepEqual((await run.ended).events("ended").map(({ status }) => status), ["stopped"]);
     });
 
     const words = "I look again, to be sure of it. ".repeat(40);

@@ -179,6 +179,8 @@ void TaskConsole::show(const QJsonObject &event) const
             printError(text);
         if (event.contains("usage"))
             printNote(formatted("Steps: %1. %2.", event["steps"].toInt(), describeUsage(event["usage"].toObject())));
+        if (m_invocation.has("--chat") && isAtTerminal())
+            printNote("Type a reply, or end with Ctrl+D.");
         if (event["status"] == "asks" && !m_invocation.has("--chat"))
             printNote("The model needs an answer. With --chat, you can give it.");
     }
