@@ -21,6 +21,12 @@ Result<QByteArray> checkedKey(const QString &key, const QString &what)
     return key.toLatin1();
 }
 
+/// All servers of the user's own share one variable, but not one stored key.
+QByteArray keyringNameOf(const Model &model)
+{
+    return (model.needsKey() ? model.keyVariable : model.keyVariable + ' ' + model.baseUrl.toString()).toUtf8();
+}
+
 } // namespace
 
 bool isKeyVariable(const QString &name)
@@ -38,8 +44,7 @@ Task<Result<QByteArray>> findApiKey(Model model)
             co_return checkedKey(key, variable);
     }
     const Prompt prompt = model.needsKey() ? Prompt::IfLocked : Prompt::Never;
-    const auto stored =
-        co_await runBlocking([&] { return Keyring::ofThisUser().find(model.keyVariable.toLatin1(), prompt); });
+    const auto stored = co_await runBlocking([&] { return Keyring::ofThisUser().find(keyringNameOf(model), prompt); });
     if (stored)
         co_return checkedKey(QString::fromLatin1(*stored), "The keyring's " + model.keyVariable);
     if (!model.needsKey())
@@ -51,9 +56,8 @@ Task<Result<QByteArray>> findApiKey(Model model)
 Task<Result<>> storeApiKey(Model model, QString key)
 {
     GB_CO_LET(const QByteArray checked, checkedKey(key.trimmed(), "The key"));
-    const Result<> stored = co_await runBlocking([&] {
-        return Keyring::ofThisUser().store(model.keyVariable.toLatin1(), checked, "Glovebox: " + model.keyVariable);
-    });
+    const Result<> stored = co_await runBlocking(
+        [&] { return Keyring::ofThisUser().store(keyringNameOf(model), checked, "Glovebox: " + model.keyVariable); });
     if (!stored) {
         co_return failure("The key was not stored: the keyring %1. Unlock or install it, or set %2.",
                           stored.error().message.section(". ", 0, 0).remove(QRegularExpression(R"(\.$)")),

@@ -11,7 +11,7 @@ bool isKeyVariable(const QString &name);
 /// From the model's variable, else from the keyring. Empty for a server that may need none; else NotFound.
 Task<Result<QByteArray>> findApiKey(Model model);
 
-/// Keeps it in the keyring, under the name of the model's variable.
+/// Keeps it in the keyring, for the model's vendor or its own server.
 Task<Result<>> storeApiKey(Model model, QString key);
 
 /// Takes every key out of this process's environment, and out of what /proc shows of it.

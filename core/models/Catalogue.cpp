@@ -203,6 +203,11 @@ Result<Model> Catalogue::find(const ModelChoice &choice) const
         return badInput("It is not known how %1 writes its actions. Choose with --grammar: %2.", inQuotes(model.name),
                         grammarNames().join(", "));
     }
+    // Only a table that names this server can choose its key.
+    const auto own = std::ranges::find_if(m_entries, [&model](const Model &entry) {
+        return entry.baseUrl == model.baseUrl && !entry.keyVariable.isEmpty() && covers(entry.name, model.name);
+    });
+    model.keyVariable = own == m_entries.end() ? QString() : own->keyVariable;
     fillGaps(model, {.api = "chat", .keyVariable = "GLOVEBOX_MODEL_API_KEY", .context = 16'384, .pictures = 4});
     return model;
 }

@@ -224,6 +224,7 @@ private:
         const auto place = [&](const QString &name, double given, int present, int size) {
             const double pixels = isInFractions ? std::round(given * size) : std::trunc(given);
             const int origin = isRelative || !fields.isFilled(name) ? present : 0;
+            m_memory.wentOffScreen = m_memory.wentOffScreen || origin + pixels < 0 || origin + pixels > size;
             return static_cast<int>(std::clamp(origin + pixels, 0.0, size - 1.0));
         };
         const QSize size = m_screen.isEmpty() ? QSize(8192, 8192) : m_screen;

@@ -10,6 +10,8 @@ struct PyAutoGuiMemory {
     /// What `pyperclip.copy` put on the clipboard. To paste it is to type it.
     std::optional<gesture::Type> clipboard;
     qint64 pastedCharacters = 0;
+    /// A point was moved to the screen's edge.
+    bool wentOffScreen = false;
     /// From `computer.terminate`.
     QString outcome;
 };

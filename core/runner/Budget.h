@@ -35,6 +35,7 @@ public:
     void countStep(const TokenCounts &tokens);
     /// The clock stops while a person decides, or has the controls.
     void setWaitingForPerson(bool isWaiting);
+    bool isWaitingForPerson() const { return m_isWaiting; }
 
     Milliseconds timeLeft() const;
     /// Names the limit that has been reached.

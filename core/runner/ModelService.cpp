@@ -77,7 +77,6 @@ Task<Result<QJsonObject>> ModelService::ask(WebRequest request, Milliseconds tim
 {
     constexpr int maxRetries = 6;
     constexpr Milliseconds maxAnswerTime = 10min;
-    constexpr qsizetype shortestSecretKey = 8;
     const Milliseconds deadline = uptime() + timeLimit;
     sign(request);
     for (int failures = 0;; ++failures) {
@@ -86,7 +85,8 @@ Task<Result<QJsonObject>> ModelService::ask(WebRequest request, Milliseconds tim
         std::optional<Milliseconds> delay;
         if (response) {
             m_hasAnswered = true;
-            if (m_key.size() >= shortestSecretKey)
+            // A local server's key may be a plain word, which the model has every right to type.
+            if (m_key.size() >= (response->status == 200 ? 20 : 8))
                 response->body.replace(m_key, "[key]");
             if (const auto answer = parseJsonObject(response->body); response->status == 200 && answer)
                 co_return answer;

@@ -30,6 +30,9 @@ void TaskLoop::say(const QString &text)
 {
     m_unheard += text;
     m_isWanted = true;
+    // What waits for the person would otherwise keep their words from the model.
+    if (m_budget.isWaitingForPerson())
+        m_withdraw.cancel();
     report("said", {{"text", text}});
     m_spoken.notify();
 }
@@ -38,6 +41,7 @@ void TaskLoop::stop()
 {
     if (m_isWorking || m_isWanted)
         m_stop.cancel();
+    m_withdraw.cancel();
     // Work that has yet to begin still says that it was stopped.
     m_isWanted = m_isWanted && !m_isWorking;
 }
@@ -112,6 +116,10 @@ Task<Result<Reply>> TaskLoop::askModel()
         co_return answer.error().kind == ErrorKind::TimedOut ? m_budget.timeIsUp() : Failure(answer.error());
     GB_CO_LET(Reply reply, m_protocol->read(*answer));
     reply.words = elided(reply.words, maxWordsLength);
+    if (reply.kind == Reply::Kind::Answers && reply.words.isEmpty() && reply.calls.isEmpty())
+        reply = {.kind = Reply::Kind::Unreadable,
+                 .problem = "Your reply was empty. Go on, or say how it ended.",
+                 .tokens = reply.tokens};
     ++m_steps;
     m_history->noteCounted(reply.tokens.input);
     m_budget.countStep(reply.tokens);
@@ -137,8 +145,9 @@ Task<Result<>> TaskLoop::carryOut(Reply reply)
     History::Step step{reply.items, formatted("(%1) %2", reply.deeds.join(", "), reply.words)};
     const auto tell = [this](const QString &text) { return m_protocol->userItem("[Glovebox] " + text, {}); };
     Result<SandboxClient::Acted> acted;
+    m_withdraw = m_stop.isCancelled() ? m_stop : CancelToken();
     if (!reply.calls.isEmpty())
-        acted = co_await m_protocol->perform(reply.calls, m_stop);
+        acted = co_await m_protocol->perform(reply.calls, m_withdraw);
     if (acted && acted->endsConversation) {
         acted =
             failure(ErrorKind::Refused, "The model asked for a confirmation, and did not get it. %1", acted->problem);
@@ -150,6 +159,8 @@ Task<Result<>> TaskLoop::carryOut(Reply reply)
         // No API takes a call without its result.
         step.note = formatted("Your step %1 did not finish. %2", elided(step.note, 500), acted.error().message);
         m_history->add({{tell(step.note)}, step.note});
+        if (acted.error().kind == ErrorKind::Cancelled && !m_stop.isCancelled())
+            co_return {};
         if (acted.error().kind != ErrorKind::BadInput)
             co_return Failure(acted.error());
     } else if (!reply.items.isEmpty() || !acted->replies.isEmpty()) {

@@ -48,6 +48,8 @@ private:
     bool m_isWorking = false;
     Notifier m_spoken;
     CancelToken m_stop;
+    /// Ends only the step that is being performed.
+    CancelToken m_withdraw;
     int m_steps = 0;
     int m_unreadableInARow = 0;
     Spending m_total;

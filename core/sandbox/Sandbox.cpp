@@ -62,6 +62,7 @@ QJsonObject Sandbox::toJson() const
                      {"unattended", options.unattended},
                      {"collects_downloads", hasShutdownHook()},
                      {"held", m_context->approvals->pendingCount()},
+                     {"awaits_person", m_context->approvals->stopsClock()},
                      {"pid", qint64(getpid())}};
     m_vm.describe(json);
     m_checkpoints.describe(json);

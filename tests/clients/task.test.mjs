@@ -107,8 +107,9 @@ describe("task", () => {
 
     it("drives it with Qwen and pyautogui, and sends them no vendor's key", async () => {
       const tool_calls = [{ id: "1", type: "function", function: { name: "computer_use", arguments: JSON.stringify({ action: "type", text: "echo q >> two\n" }) } }];
-      const qwen = await answerOf([chat("<think>Hm.</think>Typing.", { tool_calls }), chat("Action: Nothing."), chat("Typed.")], ["--model", "qwen3-vl:8b", "--base-url", "URL"]);
-      assert.equal(qwen.requests[0].headers.authorization, undefined);
+      const considered = `<tool_call>${JSON.stringify({ name: "computer", arguments: { action: "type", text: "echo no >> two\n" } })}</tool_call>`;
+      const qwen = await answerOf([chat(`<think>${considered}</think>Typing.`, { tool_calls }), chat("Action: Nothing."), chat(""), chat("Typed.")], ["--model", "qwen3-vl:8b", "--base-url", "URL"]);
+      assert.deepEqual([qwen.out, qwen.requests[0].headers.authorization], ["Typed.\n", undefined]);
       assert.match(qwen.requests[2].body.messages.at(-1).content[0].text, /Nothing was done\. There is no <tool_call>/);
       const code = "pyautogui.write('echo '); pyautogui.keyDown('shift'); pyautogui.press('p'); pyautogui.keyUp('shift'); pyautogui.write(' >> two\\n')";
       await answerOf([chat(`\`\`\`python\n${code}\n\`\`\``), chat("DONE")], ["--model", "gpt-oss", "--base-url", "URL", "--grammar", "pyautogui"]);
@@ -207,6 +208,15 @@ describe("task", () => {
         ["Do it.", "Instead, wait.", "[Glovebox] Your step", "Go on.", "Which one?", "The first."]);
       assert.ok(!JSON.stringify(await logOf(id, "action")).includes("too late"));
       assert.equal((await engine.list("list"))[0].task, "Do it.\nThen: Instead, wait.\nThen: Go on.\nThen: The first.");
+    });
+
+    it("drops a held action when the person speaks", async () => {
+      const run = await start([claude(claude.use("type", { text: "flagged" })), claude("As you wish.")], ["Do it.", "--sandbox", id, ...sonnet, "--chat", "--json"]);
+      await until(async () => run.events("held").length > 0 && (await engine.list("list"))[0].awaits_person);
+      run.child.stdin.end('{"say": "Instead, leave it."}\n');
+      assert.equal((await run.ended).events("ended")[0].text, "As you wish.");
+      const card = await until(async () => (await engine.list("approvals")).find((one) => !one.agent_waiting));
+      await engine.run("deny", card.id);
     });
 
     it("stops even before it has begun", async () => {

@@ -53,7 +53,7 @@ QList<std::array<QString, 3>> samples()
         {"qwen", qwen(R"("action": "left_click", "coordinate": [1000, 1000])"), "left_click [1279,799]"},
         {"qwen", qwen(R"("action": "left_click", "coordinate": [1200, 5])"), "unreadable: The point (1200, 5) is off"},
         {"qwen", qwen(R"("action": "left_click", "x": 5, "y": 5)"), "unreadable: "},
-        {"qwen2.5", qwen(R"("action": "double_click", "coordinate": [644, 406])"), "double_click [640,400]"},
+        {"qwen2.5", qwen(R"("action": "double_click", "coordinate": [630, 392])"), "double_click [640,400]"},
         {"qwen", qwen(R"("action": "key", "keys": ["['ctrl'", "'S']"])"), "key ctrl+s"},
         {"qwen", qwen(R"("action": "key", "keys": ["ctrl", "["])"), "key ctrl+["},
         {"qwen", qwen(R"("action": "scroll", "pixels": -3)"), "scroll 3 down"},
@@ -69,6 +69,10 @@ QList<std::array<QString, 3>> samples()
          "left_click [320,200] ctrl"},
         {"qwen", "<function=computer_use><parameter=action>type</parameter><parameter=text>007</parameter>",
          "type 007"},
+        {"qwen", qwen(R"("action": "left_click", "point_2d": [5, 5])"), "unreadable: "},
+        {"qwen", qwen(R"("action": "left_click", "coordinate": [5, 5], "keys": ["ctrl"])"), "unreadable: "},
+        {"qwen", "<function=computer><parameter=action>left_click</parameter><parameter=coordinate>[5,5]</function>",
+         "unreadable: Each value"},
         {"qwen", "It is in the drawer.", "answers: It is in the drawer."},
         {"qwen", "Action: Click it.", "unreadable: There is no <tool_call>"},
 
@@ -82,6 +86,8 @@ QList<std::array<QString, 3>> samples()
         {"ui-tars", tars("hotkey(key='ctrl page down')\n\nwait()"), "key ctrl+pagedown; wait 5"},
         {"ui-tars", tars("press(key='shift')\n\npress(key='enter')\n\nrelease(key='shift')"),
          "key_down shift; key enter; key_up shift"},
+        {"ui-tars", tars("type(content='a')\nhotkey(key='enter')"), "unreadable: type takes only"},
+        {"ui-tars", tars("type(content='a', start_box='(1,2)')"), "unreadable: type takes only"},
         {"ui-tars", tars("scroll(direction='up')"), "scroll 5 up"},
         {"ui-tars", tars("finished(content='Filed.')"), "answers: Filed."},
         {"ui-tars", tars("call_user()"), "asks: Do it."},
@@ -99,6 +105,9 @@ QList<std::array<QString, 3>> samples()
         {"pyautogui", "It cannot be done.\nFAIL", "gives up: It cannot be done."},
         {"pyautogui", python("pyautogui.click(1, 1)\nos.system('id')"), "unreadable: \"os.system\" is not"},
         {"pyautogui", python("pyautogui.write(open('/etc/passwd').read())"), "unreadable: Line 1"},
+        {"pyautogui", python("pyautogui.click(5000, 10)"), "unreadable: A point is off"},
+        {"pyautogui", python("pyautogui.click(1, 1)\n```\nthen\n```python\npyautogui.write('a')"),
+         "unreadable: Put all"},
         {"pyautogui", "I see a terminal.", "unreadable: There is no code"},
     };
 }

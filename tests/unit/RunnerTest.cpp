@@ -59,7 +59,9 @@ private Q_SLOTS:
 
     void aKeyGoesOnlyToItsOwnServer()
     {
-        const QByteArray mine = "[mine]\nbase_url = 'http://a.test'\nkey_variable = 'A_API_KEY'\ngrammar = 'qwen'";
+        const QByteArray mine = "[mine]\nbase_url = 'http://a.test'\nkey_variable = 'A_API_KEY'\ngrammar = 'qwen'\n"
+                                "['gpt-*']\nkey_variable = 'WORK_API_KEY'";
+        QCOMPARE(lookUp({"gpt-5.4"}, mine)->keyVariable, "WORK_API_KEY");
         QCOMPARE(lookUp({"mine"}, mine)->keyVariable, "A_API_KEY");
         for (const char *name : {"mine", "gpt-5.4", "gpt-oss", "claude-sonnet-5-5"}) {
             const Model model = lookUp({name, "http://b.test", "qwen"}, mine).value();

@@ -124,7 +124,7 @@ void TaskConsole::watchSandbox(const QJsonObject &listing)
     }
     const QJsonObject sandbox = found->toObject();
     const bool isWaiting =
-        sandbox["held"].toInt() > 0 || sandbox["control"] != "agent" || sandbox["state"] != "running";
+        sandbox["awaits_person"].toBool() || sandbox["control"] != "agent" || sandbox["state"] != "running";
     if (std::exchange(m_isWaiting, isWaiting) != isWaiting)
         m_runner->send({{"waiting", isWaiting}});
 }

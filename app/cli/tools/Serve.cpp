@@ -120,8 +120,7 @@ Result<int> serve(const Invocation &invocation)
     }
     // A pipe or a lock of whoever started us must not stay open for as long as the engine lives.
     closefrom(STDERR_FILENO + 1);
-    if (options.isOnDemand)
-        forgetApiKeys();
+    forgetApiKeys();
     umask(S_IWGRP | S_IWOTH);
     if (geteuid() == 0) {
         GB_LET(options.home, enterServiceAccount(options.home));

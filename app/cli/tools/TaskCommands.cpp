@@ -119,7 +119,8 @@ Task<Result<int>> listModelsCommand(Invocation invocation)
 Task<Result<int>> storeModelKeyCommand(Invocation invocation)
 {
     GB_CO_LET(const Catalogue catalogue, Catalogue::load(invocation.home));
-    GB_CO_LET(const Model model, catalogue.find({invocation.value("NAME")}));
+    GB_CO_LET(const Model model,
+              catalogue.find({invocation.value("NAME"), invocation.value("--base-url"), grammarNames().first()}));
     GB_CO_LET(const QByteArray key, co_await readSecretValue());
     GB_CO_TRY(co_await storeApiKey(model, QString::fromUtf8(key)));
     co_return invocation.conclude({{"key_variable", model.keyVariable}},
@@ -148,7 +149,8 @@ Commands taskCommands()
              .subcommands = {{"list", "List the known models, with their prices", {}, listModelsCommand},
                              {"key",
                               "Keep a model's API key, from standard input, in the keyring",
-                              {Option::argument("NAME", "The model")},
+                              {Option::argument("NAME", "The model"),
+                               Option::value("--base-url", "URL", "Its server, if no vendor's")},
                               storeModelKeyCommand}}}};
 }
 

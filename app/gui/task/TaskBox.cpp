@@ -48,7 +48,7 @@ TaskBox::TaskBox(const Installation &installation)
         m_grammar->addItem(tr("Grammar: %1").arg(name), name);
     m_grammar->setCurrentIndex(std::max(0, m_grammar->findData(settings.value("task/grammar"))));
     m_key->setEchoMode(QLineEdit::Password);
-    m_key->setPlaceholderText(tr("API key, to keep in your keyring"));
+    m_key->setPlaceholderText(tr("Its API key, if any, to keep in your keyring"));
     setLayout(column({m_task, row({{m_model, 1}, m_start}), m_server, m_problem, m_key}));
     setFocusProxy(m_task);
     offerServer();
@@ -80,7 +80,7 @@ void TaskBox::offerServer()
     m_problem->hide();
     // A key is for one vendor.
     m_key->clear();
-    m_key->hide();
+    m_key->setHidden(m_server->isHidden());
 }
 
 ModelChoice TaskBox::choice() const
@@ -108,7 +108,7 @@ void TaskBox::submit()
     whenDone(provideKey(*model, m_key->text()), this,
              [this, order, variable = model->keyVariable](const Result<> &key) {
                  m_key->clear();
-                 m_key->setVisible(!key);
+                 m_key->setVisible(!key || !m_server->isHidden());
                  if (!key) {
                      m_key->setFocus();
                      conclude(key);

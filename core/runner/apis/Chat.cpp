@@ -38,8 +38,11 @@ QJsonArray withUsersJoined(const QJsonArray &messages)
 QString writtenText(const QJsonValue &message)
 {
     QString text = message[u"content"].toString();
-    if (const qsizetype end = text.indexOf("</think>"); end >= 0 && !text.first(end).contains("<tool_call>"))
-        text = text.sliced(end + QStringView(u"</think>").size());
+    // A call that it only thinks about is not made. Some templates open the thought themselves.
+    static const QRegularExpression thought(R"(\A\s*<think>.*?(</think>|\z)|\A.*?</think>\s*$)",
+                                            QRegularExpression::DotMatchesEverythingOption |
+                                                QRegularExpression::MultilineOption);
+    text = text.sliced(thought.match(text).capturedLength());
     for (const auto &call : message[u"tool_calls"].toArray())
         text += "\n<tool_call>\n" + toJson(call[u"function"].toObject()) + "\n</tool_call>";
     return text.trimmed();
@@ -139,7 +142,7 @@ private:
         co_return QJsonObject{{"status", acted.problem.isEmpty() ? "done" : "failed"}, {"text", acted.problem}};
     }
 
-    /// Servers differ in how they resize, and each leaves a picture of this size alone.
+    /// Servers differ in how they resize, so they get a picture that needs none.
     Task<QString> resized(QString png) const
     {
         const QSize size = m_grammar.space.shown;

@@ -18,7 +18,9 @@ Result<Grammar> Grammar::named(const QString &name, QSize picture)
     if (name == "qwen" || name == "ui-tars-1.0") {
         grammar.space.extent = {1000, 1000};
     } else if (name != "pyautogui") {
-        GB_LET(grammar.space.shown, resizedForModel(picture, 28, name == "ui-tars" ? 78'400 : 3136, 12'845'056));
+        // Some releases of Ollama shrink Qwen's pictures beyond a megapixel, which would shift every point.
+        const qint64 mostArea = name == "qwen2.5" ? 1'003'520 : 12'845'056;
+        GB_LET(grammar.space.shown, resizedForModel(picture, 28, name == "ui-tars" ? 78'400 : 3136, mostArea));
         grammar.space.extent = grammar.space.shown;
     }
     grammar.pointer = QRect({}, grammar.space.extent).center();
@@ -39,6 +41,8 @@ Reply Grammar::read(const QString &untrusted)
         reply = badInput("A reply has at most %1 actions.", maxActionsInCall);
     if (!reply)
         return {.kind = Reply::Kind::Unreadable, .words = untrusted, .problem = reply.error().message};
+    if (reply->kind == Reply::Kind::Answers && reply->words.isEmpty() && !untrusted.isEmpty())
+        reply->words = "Done.";
     for (const auto &call : std::as_const(reply->calls))
         reply->deeds += call[u"action"].toString();
     return *reply;

@@ -83,15 +83,21 @@ Result<Reply> readPyAutoGuiReply(const QString &untrusted, Grammar &grammar)
 
     const qsizetype from = std::max<qsizetype>(0, untrusted.indexOf(codeHeading));
     QRegularExpressionMatch found = bare.match(untrusted, from);
-    // The last, since an earlier block may only quote what was on the screen.
-    for (const QRegularExpressionMatch &block : fenced.globalMatch(untrusted, from))
+    int blocks = 0;
+    for (const QRegularExpressionMatch &block : fenced.globalMatch(untrusted, from)) {
         found = block;
+        if (++blocks > 1)
+            return badInput("Put all the calls in one block of code, under \"## Code:\".");
+    }
     const QString code = found.captured(1).trimmed();
     GB_LET(const std::vector<PythonCall> calls, readPythonCalls(words.value(code, code)));
     if (calls.empty())
         return badInput("There is no code with a call in it.");
     PyAutoGuiMemory memory{.clipboard = grammar.clipboard};
     GB_LET(const Action action, readPyAutoGui(calls, grammar.space.extent, grammar.pointer, &memory));
+    if (memory.wentOffScreen)
+        return badInput("A point is off the screen, which is %1x%2.", grammar.space.extent.width(),
+                        grammar.space.extent.height());
     grammar.clipboard = memory.clipboard;
     InputWriter writer(&grammar);
     for (const Gesture &gesture : action.gestures)

@@ -41,6 +41,8 @@ Result<QJsonObject> takeToolCall(QString &rest)
     const QRegularExpressionMatch call = function.match(rest);
     if (!call.hasMatch())
         return badInput("A tool call is a JSON object with \"name\" and \"arguments\".");
+    if (!call.captured(2).remove(parameter).remove("</tool_call>").trimmed().isEmpty())
+        return badInput("Each value belongs between <parameter=NAME> and </parameter>.");
     QJsonObject arguments;
     for (const QRegularExpressionMatch &given : parameter.globalMatch(call.captured(2)))
         arguments[given.captured(1)] = given.captured(2);
@@ -70,6 +72,8 @@ Result<QJsonObject> qwenAction(const QString &action, const Fields &arguments, c
     QJsonObject input{{"action", action}};
     if (action == "key")
         return qwenKeys(arguments);
+    if (arguments.isFilled("keys"))
+        return badInput("%1 takes no \"keys\".", action);
     if (action == "wait") {
         GB_LET(input["duration"], arguments.number("time", 1));
         return input;
@@ -100,8 +104,8 @@ Result<> addQwenCall(const QJsonObject &call, const Space &space, Reply &reply)
     GB_TRY(Fields(call).choice("name", {"computer_use", "computer"}));
     GB_LET(const QJsonObject given, Fields(call).object("arguments"));
     const Fields arguments(given);
-    GB_TRY(arguments.refuseUnread({"action", "type", "keys", "text", "coordinate", "pixels", "time", "status"},
-                                  {"x", "y", "coordinate2", "start_coordinate", "button", "press_enter"}));
+    static const QStringList known{"action", "type", "keys", "text", "coordinate", "pixels", "time", "status"};
+    GB_TRY(arguments.refuseUnread(known, given.keys()));
     GB_LET(const QString action, arguments.choice(arguments.either("action", "type"), actions));
     if (action == "terminate" || action == "answer") {
         reply.kind = arguments.text("status", "") == QString("failure") ? Reply::Kind::GivesUp : Reply::Kind::Answers;

@@ -29,6 +29,9 @@ Result<QJsonObject> uiTarsArguments(const QString &name, const QString &written)
     constexpr auto dotTakesAll = QRegularExpression::DotMatchesEverythingOption;
     static const QRegularExpression content(R"(\A\s*content\s*=\s*(['"])(.*)\1\s*\)?\z)", dotTakesAll);
     static const QRegularExpression argument(R"((\w+)\s*=\s*(['"])(.+?)\2,?)", dotTakesAll);
+    static const QRegularExpression runOn(formatted(R"(['"]\)\s+(Action:\s*)?(%1)\(|['"],\s*\w+=['"])", uiTarsNames));
+    if (name == "type" && written.contains(runOn))
+        return badInput("type takes only a content, and a blank line must come before another call.");
     if (const auto whole = content.match(written); whole.hasMatch())
         return QJsonObject{{"content", withoutBackslashes(whole.captured(2))}};
     QJsonObject arguments;
