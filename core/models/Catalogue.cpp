@@ -23,7 +23,7 @@ struct Vendor {
 Result<QUrl> parseBaseUrl(const QString &typed)
 {
     const QString text = typed.trimmed().remove(QRegularExpression("(/chat/completions)?/*$"));
-    const QUrl url(text, QUrl::StrictMode);
+    QUrl url(text, QUrl::StrictMode);
     if (url.scheme() != "http" && url.scheme() != "https")
         return badInput("A server's address starts with http:// or https://, as in http://localhost:11434/v1.");
     if (!url.isValid() || url.host().isEmpty() || !url.userInfo().isEmpty() || url.hasQuery() || url.hasFragment())

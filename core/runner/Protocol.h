@@ -51,7 +51,10 @@ public:
     /// `png` is in Base64, or empty.
     virtual QJsonObject userItem(const QString &text, const QString &png) const = 0;
     /// The screen, as it goes with a person's words; empty if this API takes none there.
-    virtual Task<Result<QString>> look(CancelToken cancel) const { return m_setting.sandbox->screenshot(cancel); }
+    virtual Task<Result<QString>> look(CancelToken cancel) const
+    {
+        return m_setting.sandbox->screenshot(std::move(cancel));
+    }
     /// The result's `replies` are items.
     virtual Task<Result<SandboxClient::Acted>> perform(QJsonArray calls, CancelToken cancel) const = 0;
 
