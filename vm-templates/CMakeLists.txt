@@ -1,7 +1,8 @@
 # The engine's account may be unable to read the checkout, so the templates and the helper are compiled in.
 add_subdirectory(helper)
 
-file(GLOB_RECURSE template_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" minimal/* desktop/* code/*)
+file(GLOB_RECURSE template_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+    minimal/* desktop/* code/* browser/*)
 set(entries "<file alias=\"glovebox-helper\">helper/glovebox-helper</file>\n")
 foreach(file build-disk ${template_files})
     string(APPEND entries "<file alias=\"${file}\">${CMAKE_CURRENT_SOURCE_DIR}/${file}</file>\n")

@@ -44,7 +44,7 @@ void printEndpoint(QJsonObject endpoint, const QString &id, bool json)
         printJson(endpoint);
         return;
     }
-    for (const QString key : {"url", "mcp_url", "token"})
+    for (const QString key : {"url", "mcp_url", "cdp_url", "token"})
         printLine(formatted("export GLOVEBOX_%1=%2", key.toUpper(), shellLine({endpoint[key].toString()})));
 }
 

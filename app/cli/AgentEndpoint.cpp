@@ -38,7 +38,7 @@ Task<Result<AgentEndpoint>> openAgentEndpoint(std::shared_ptr<RpcClient> engine,
     const auto entrance = std::make_shared<TunnelEntrance>(link);
     if (!entrance->listen(QHostAddress::LocalHost))
         co_return failure("Cannot listen on this machine's loopback: %1.", entrance->errorString());
-    for (const char *key : {"url", "mcp_url"}) {
+    for (const char *key : {"url", "mcp_url", "cdp_url"}) {
         QUrl url(formatted("http://127.0.0.1:%1", entrance->serverPort()));
         url.setPath(QUrl(endpoint.json.value(key).toString()).path());
         endpoint.json[key] = url.toString();

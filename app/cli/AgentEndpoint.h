@@ -6,7 +6,7 @@ namespace glovebox {
 
 /// Where an agent on this machine reaches its sandbox.
 struct AgentEndpoint {
-    /// `url`, `mcp_url` and `token`.
+    /// `url`, `mcp_url`, `cdp_url` and `token`.
     QJsonObject json;
     /// With --host, the addresses are on this machine's loopback, and work for as long as this lives.
     std::shared_ptr<QObject> tunnel;

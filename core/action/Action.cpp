@@ -34,6 +34,8 @@ QString Action::tool() const
         return "editor";
     if (isOneOf<RunCode>(first))
         return "run_code";
+    if (isOneOf<Cdp>(first))
+        return "cdp";
     if (const auto *carry = std::get_if<Carry>(&first))
         return carry->path ? "files" : "clipboard";
     return isOneOf<Claim>(first) ? "" : "computer";

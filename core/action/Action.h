@@ -92,6 +92,18 @@ struct Carry {
     std::optional<UntrustedText> path;
     std::optional<QByteArray> content;
 };
+/// A browser agent's command, which its connection performs. If it types or uploads, other gestures say what.
+struct Cdp {
+    QString method;
+    /// As in Description, such as navigate or script. Empty where the other gestures tell.
+    QString type;
+    /// Safe to show.
+    QString phrase;
+    /// The address, the script, or the label that a click meets.
+    UntrustedText text;
+    /// The host of the page that a click is on, if it is known.
+    QString site;
+};
 /// The agent's own word on its task, a message of its model, or the outcome.
 struct Claim {
     QString subject;
@@ -103,10 +115,11 @@ struct Claim {
 
 } // namespace gesture
 
-using Gesture = std::variant<gesture::Screenshot, gesture::Zoom, gesture::FindPointer, gesture::Wait, gesture::Move,
-                             gesture::Click, gesture::SetButton, gesture::Drag, gesture::Scroll, gesture::Type,
-                             gesture::Press, gesture::SetKeys, gesture::FocusBrowser, gesture::Shell,
-                             gesture::RestartShell, gesture::Edit, gesture::RunCode, gesture::Carry, gesture::Claim>;
+using Gesture =
+    std::variant<gesture::Screenshot, gesture::Zoom, gesture::FindPointer, gesture::Wait, gesture::Move, gesture::Click,
+                 gesture::SetButton, gesture::Drag, gesture::Scroll, gesture::Type, gesture::Press, gesture::SetKeys,
+                 gesture::FocusBrowser, gesture::Shell, gesture::RestartShell, gesture::Edit, gesture::RunCode,
+                 gesture::Carry, gesture::Cdp, gesture::Claim>;
 
 template <typename... Handlers>
 struct Overloaded : Handlers... {
@@ -117,7 +130,7 @@ struct Overloaded : Handlers... {
 struct Action {
     std::vector<Gesture> gestures;
 
-    /// The name by which a policy offers the tool: computer, bash, editor, run_code, clipboard or files.
+    /// The name by which a policy offers the tool: computer, bash, editor, run_code, clipboard, files or cdp.
     /// Empty for a claim.
     QString tool() const;
     /// Whether it sends keys or pointer events to the desktop.

@@ -1,15 +1,20 @@
 #pragma once
 
 #include "action/Action.h"
+#include "base/Task.h"
+
+#include <functional>
 
 namespace glovebox {
+
+struct Outcome;
 
 /// What the caller's client takes.
 enum class ScreenshotFormat { PngOrJpeg, Png };
 
 /// One tool call: actions that run in order until one is refused or fails.
 struct Call {
-    /// anthropic, openai, gemini, mcp or rest.
+    /// anthropic, openai, gemini, mcp, rest or cdp.
     QString dialect;
     /// The vendor's id for the call, if it has one. The same call under the same id runs once.
     UntrustedText id;
@@ -25,6 +30,9 @@ struct Call {
     /// The model's own reason for the call.
     UntrustedText reason;
     ScreenshotFormat format = ScreenshotFormat::PngOrJpeg;
+    /// If set, it starts the call's one action in place of the desktop. The call is then done, and this outcome is
+    /// recorded when it comes, which may take later calls. Such a call is never taken for a retry.
+    std::function<Task<Outcome>()> perform;
 
     bool isPassive() const;
     /// Equal for two calls that would do the same.

@@ -148,6 +148,19 @@ public:
         }
     }
 
+    void operator()(const gesture::Cdp &command)
+    {
+        QJsonObject details{{"type", "cdp"}, {"method", command.method}};
+        if (!command.type.isEmpty()) {
+            m_description.type = command.type;
+            m_phrases += command.phrase;
+            m_texts += command.text.raw();
+        }
+        if (!command.text.isEmpty())
+            details["text"] = command.text.raw();
+        m_description.gestures += details;
+    }
+
     void operator()(const gesture::Claim &claim)
     {
         m_texts += claim.text.raw();

@@ -103,6 +103,8 @@ Result<Gesture> recordedGesture(const QJsonObject &json, const Viewport &viewpor
         return gesture::FocusBrowser{};
     if (type == "type")
         return fields.typedText("text");
+    if (type == "cdp")
+        return badInput("It is a browser agent's command, which means nothing without its connection.");
     if (type == "wait") {
         GB_LET(const auto duration, recordedDuration(fields, "ms"));
         return gesture::Wait{duration};

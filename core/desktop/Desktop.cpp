@@ -173,6 +173,8 @@ Task<Outcome> Desktop::performGesture(Gesture gesture, CancelToken cancel)
             return immediateOutcome({.text = formatted("X=%1,Y=%2", at.x(), at.y())});
         } else if constexpr (std::is_same_v<Kind, gesture::Carry>) {
             return immediateOutcome({Outcome::Status::Failed, "A transfer goes through the policy's own gate."});
+        } else if constexpr (std::is_same_v<Kind, gesture::Cdp>) {
+            return immediateOutcome({Outcome::Status::Failed, "A CDP command goes over its own connection."});
         } else {
             static_assert(std::is_same_v<Kind, gesture::Screenshot> || std::is_same_v<Kind, gesture::Zoom> ||
                           std::is_same_v<Kind, gesture::Claim>);

@@ -1,6 +1,7 @@
 #include "engine/AgentServer.h"
 
 #include "base/Files.h"
+#include "base/Ids.h"
 #include "base/Url.h"
 
 #include <QUrl>
@@ -39,7 +40,8 @@ Result<QJsonObject> AgentServer::endpointOf(const SandboxHandle &sandbox)
     if (!m_server.isListening())
         GB_TRY(listen(QHostAddress::LocalHost, 0));
     const QString url = m_server.origin() + sandboxesPath + sandbox.id();
-    return QJsonObject{{"url", url}, {"mcp_url", url + "/mcp"}, {"token", QString(sandbox.identity.token)}};
+    const QString token(sandbox.identity.token);
+    return QJsonObject{{"url", url}, {"mcp_url", url + "/mcp"}, {"cdp_url", url + "/cdp/" + token}, {"token", token}};
 }
 
 std::optional<AgentMessage> AgentServer::screen(const AgentMessage &request) const
@@ -56,6 +58,13 @@ std::optional<AgentMessage> AgentServer::screen(const AgentMessage &request) con
                    ? AgentMessage::response(200, "application/json", resourceBytes(":/api/openapi.json"))
                    : AgentMessage::wrongMethod("GET");
     }
+    // Puppeteer's browserURL drops the path, and the token with it. Of the answer, it shows only the reason phrase.
+    if (head.target == "/json/version") {
+        const QByteArray advice = "Give Puppeteer GLOVEBOX_CDP_URL as browserWSEndpoint";
+        AgentMessage refusal = AgentMessage::error(404, advice + '.');
+        refusal.head.reason = advice;
+        return refusal;
+    }
     const auto sandbox = authorise(request);
     return sandbox ? std::nullopt : std::optional(sandbox.error());
 }
@@ -65,8 +74,11 @@ tl::expected<SandboxManager::Handle, AgentMessage> AgentServer::authorise(const 
     const QStringList route = request.route();
     if (route.isEmpty())
         return tl::unexpected(AgentMessage::unknownRoute());
-    const QByteArrayList words = request.head.value("Authorization").simplified().split(' ');
-    auto sandbox = words.size() == 2 && words[0].toLower() == "bearer" ? m_sandboxes->findByToken(words[1]) : nullptr;
+    const QByteArray token = request.token();
+    auto sandbox = token.isEmpty() ? nullptr : m_sandboxes->findByToken(token);
+    if (!sandbox && request.isForCdp())
+        return tl::unexpected(
+            AgentMessage::error(401, "Use the whole GLOVEBOX_CDP_URL of a sandbox that has not ended."));
     if (!sandbox) {
         AgentMessage response = AgentMessage::error(
             401, "Send the token of a sandbox that has not ended, as \"Authorization: Bearer TOKEN\".");
@@ -86,8 +98,17 @@ Task<AgentMessage> AgentServer::answer(AgentExchange exchange)
     const auto link = m_links.to(*sandbox);
     if (!link)
         co_return AgentMessage::error(409, link.error().message);
-    const Message request = exchange.request.pack();
-    const auto onUpdate = [&exchange](const Message &event) { exchange.sendEvent(event.blob); };
+    Message request = exchange.request.pack();
+    if (exchange.socket) {
+        const QString name = "client-" + randomId();
+        if (const auto sent = (*sandbox)->sendDescriptor(name.toUtf8(), exchange.socket->number()); !sent)
+            co_return AgentMessage::error(409, sent.error().message);
+        request.json["socket"] = name;
+    }
+    const auto onUpdate = [&exchange](const Message &event) {
+        if (exchange.sendEvent)
+            exchange.sendEvent(event.blob);
+    };
     const auto response = co_await (*sandbox)->call(*link, "agent.request", request.json,
                                                     {request.blob, noTimeout, exchange.gone, onUpdate});
     co_return response ? AgentMessage::unpack(*response) : AgentMessage::error(409, response.error().message);

@@ -11,7 +11,7 @@ public:
     explicit AgentServer(SandboxManager *sandboxes);
 
     Result<> listen(const QHostAddress &address, quint16 port);
-    /// {"url", "mcp_url", "token"}. Starts to listen on a free loopback port if need be.
+    /// {"url", "mcp_url", "cdp_url", "token"}. Starts to listen on a free loopback port if need be.
     Result<QJsonObject> endpointOf(const SandboxHandle &sandbox);
 
 private:

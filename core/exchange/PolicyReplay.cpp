@@ -2,6 +2,7 @@
 
 #include "action/Aim.h"
 #include "base/Json.h"
+#include "policy/CdpOffer.h"
 #include "policy/Mirrors.h"
 #include "policy/Probes.h"
 #include "policy/actions/ActionEvaluation.h"
@@ -255,6 +256,8 @@ private:
     {
         if (const auto beyond = m_limits.admit(m_policy, std::chrono::milliseconds(entry.opening.moment())))
             return {*beyond};
+        if (const auto off = entry.fact("dialect") == cdpTool ? refusalOfCdp(m_policy) : std::nullopt)
+            return {*off};
         const QJsonObject first = entry.gestures().at(0).toObject();
         if (const QString tool = first["type"].toString(); tool == "files" || tool == "clipboard") {
             if (!m_policy.offersTool(tool))
@@ -262,6 +265,8 @@ private:
             return judgeRecordedTransfer(m_policy, transferOf(first), first.contains("text"), 0,
                                          {first["path"].toString().section('/', -1)});
         }
+        if (entry.fact("dialect") == cdpTool)
+            return judgeProbes(entry.list("intents"), entry);
         const auto action = entry.action(m_viewport);
         if (action && !m_policy.offersTool(action->tool()))
             return {evaluateAction(m_policy, {action->tool()}).decision};

@@ -108,6 +108,8 @@ void SessionTimeline::add(const Event &event)
         {EventKind::Decision, &TimelineEntry::decision},    {EventKind::Result, &TimelineEntry::result},
         {EventKind::NetworkResult, &TimelineEntry::result}, {EventKind::NetworkBody, &TimelineEntry::replyBody}};
     const auto place = std::ranges::find_if(parts, [&event](const auto &one) { return one.first == event.kind; });
+    if (event.kind == EventKind::CdpCommand)
+        return;
     if (event.kind == EventKind::SessionStarted && m_started.seq == 0)
         m_started = event;
     if (event.kind == EventKind::SessionEnded)

@@ -41,6 +41,14 @@ QStringList AgentMessage::route() const
     return path.startsWith(sandboxesPath) ? path.section('/', 3).split('/', Qt::SkipEmptyParts) : QStringList();
 }
 
+QByteArray AgentMessage::token() const
+{
+    if (isForCdp())
+        return route().value(2).toUtf8();
+    const QByteArrayList words = head.value("Authorization").simplified().split(' ');
+    return words.size() == 2 && words[0].toLower() == "bearer" ? words[1] : QByteArray();
+}
+
 Message AgentMessage::pack() const
 {
     QJsonArray headers;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/Async.h"
+#include "base/Descriptor.h"
 #include "base/Units.h"
 #include "http/HttpHead.h"
 #include "rpc/Message.h"
@@ -24,6 +25,10 @@ struct AgentMessage {
 
     /// What follows /v1/sandboxes/ in a request's path: the id, then the route.
     QStringList route() const;
+    bool isForCdp() const { return route().value(1) == "cdp"; }
+    /// The bearer token or, since a CDP client is given nothing but an address, the one in that. Empty if there is
+    /// none.
+    QByteArray token() const;
 
     // As it goes between the engine and a sandbox's process.
     Message pack() const;
@@ -40,6 +45,9 @@ struct AgentExchange {
     CancelToken gone;
     /// Turns the response into an event stream, whose last event is the handler's body.
     std::function<void(const QByteArray &)> sendEvent;
+    /// The client's connection, if it asks for CDP's WebSocket. A handler that takes it over returns status 101 once it
+    /// has done with it.
+    std::shared_ptr<Descriptor> socket;
 };
 
 } // namespace glovebox

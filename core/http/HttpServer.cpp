@@ -7,6 +7,7 @@
 #include <QTimer>
 #include <QUrl>
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -22,7 +23,8 @@ constexpr Milliseconds idleTimeout = 120s;
 
 QByteArray responseHead(HttpHead head)
 {
-    head.reason = reasonPhrase(head.status);
+    if (head.reason.isEmpty())
+        head.reason = reasonPhrase(head.status);
     head.set("Cache-Control", "no-store");
     head.set("X-Content-Type-Options", "nosniff");
     return head.serialised();
@@ -107,7 +109,14 @@ Task<> HttpServer::serve(std::shared_ptr<Client> client)
         deadline.start(arrivalTimeout);
         HttpReader reader(socket, HttpReader::Kind::Request, largestAgentHeaders);
         AgentMessage request;
-        if (const auto refusal = co_await readRequest(client.get(), &reader, &request)) {
+        auto refusal = co_await readRequest(client.get(), &reader, &request);
+        deadline.stop();
+        if (!refusal && request.isForCdp() && request.head.hasToken("Upgrade", "websocket")) {
+            refusal = co_await upgrade(client.get(), request);
+            if (!refusal)
+                break;
+        }
+        if (refusal) {
             client->token.clear();
             deadline.start(2s);
             co_await sendTo(socket, responseBytes(*refusal, request.head, false));
@@ -118,7 +127,6 @@ Task<> HttpServer::serve(std::shared_ptr<Client> client)
             break;
         }
 
-        deadline.stop();
         const auto isStream = std::make_shared<bool>(false);
         const auto sendEvent = [socket, isStream](const QByteArray &data) {
             HttpHead head{.status = 200, .headers = {{"Content-Type", "text/event-stream"}}};
@@ -143,6 +151,13 @@ Task<> HttpServer::serve(std::shared_ptr<Client> client)
     m_clients.removeOne(client);
 }
 
+Task<std::optional<AgentMessage>> HttpServer::upgrade(Client *client, AgentMessage request)
+{
+    const auto lent = std::make_shared<Descriptor>(fcntl(client->socket->descriptor(), F_DUPFD_CLOEXEC, 0));
+    const AgentMessage response = co_await m_routes.answer({.request = std::move(request), .socket = lent});
+    co_return response.head.status == 101 ? std::nullopt : std::optional(response);
+}
+
 Task<std::optional<AgentMessage>> HttpServer::readRequest(Client *client, HttpReader *reader, AgentMessage *request)
 {
     const auto unreadable = [reader](const Error &error) {
@@ -161,7 +176,7 @@ Task<std::optional<AgentMessage>> HttpServer::readRequest(Client *client, HttpRe
         co_return tooLarge();
     if (auto refusal = m_routes.screen(*request))
         co_return refusal;
-    const QByteArray token = head->value("Authorization").simplified().split(' ').constLast();
+    const QByteArray token = request->token();
     if (std::ranges::count(m_clients, token, &Client::token) >= maxRequestsOfToken)
         co_return AgentMessage::error(429, formatted("This sandbox has %1 requests open.", maxRequestsOfToken));
     client->token = token;

@@ -12,8 +12,7 @@ class HttpReader;
 class HttpServer : public QTcpServer {
 public:
     struct Routes {
-        /// Sees the head before the body is read, and may answer at once. It passes only requests whose
-        /// Authorization header ends in a valid token.
+        /// Sees the head before the body is read, and may answer at once. It passes only requests with a valid token.
         std::function<std::optional<AgentMessage>(const AgentMessage &)> screen;
         std::function<Task<AgentMessage>(AgentExchange)> answer;
     };
@@ -30,6 +29,8 @@ private:
     struct Client;
 
     Task<> serve(std::shared_ptr<Client> client);
+    /// Lends the connection to the handler. Returns its refusal, if it does not take it over.
+    Task<std::optional<AgentMessage>> upgrade(Client *client, AgentMessage request);
     /// Returns the refusal, if the request gets one.
     Task<std::optional<AgentMessage>> readRequest(Client *client, HttpReader *reader, AgentMessage *request);
 

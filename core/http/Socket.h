@@ -25,6 +25,7 @@ public:
     /// Makes the reads and writes that wait fail or end.
     void abort() const;
 
+    int descriptor() const { return m_descriptor; }
     /// Whether bytes or the end have arrived.
     bool hasInput() const;
     /// It sends no more, and may still read.

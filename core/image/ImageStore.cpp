@@ -34,7 +34,7 @@ Failure buildCancelled(const QString &name)
 
 TemplateInfo describeTemplate(const Home &home, const ImageCache &cache, const QString &name)
 {
-    TemplateInfo info{.name = name, .builtIn = builtInTemplateNames().contains(name)};
+    TemplateInfo info{.name = name, .builtIn = builtInTemplateNames(home).contains(name)};
     const auto recipe = loadRecipe(home, name);
     if (recipe) {
         info.description = visibleText(recipe->templates.back().description);
@@ -51,7 +51,7 @@ TemplateInfo describeTemplate(const Home &home, const ImageCache &cache, const Q
 
 std::vector<TemplateInfo> describeTemplates(const Home &home, const ImageCache &cache)
 {
-    const QStringList builtIn = builtInTemplateNames();
+    const QStringList builtIn = builtInTemplateNames(home);
     const QStringList own = userTemplateNames(home);
     QStringList names = builtIn + own + cache.builtNames();
     names.removeDuplicates();

@@ -4,6 +4,7 @@
 #include "base/Ids.h"
 #include "base/Units.h"
 #include "config/TomlValue.h"
+#include "image/SavedTemplates.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -198,6 +199,14 @@ QStringList builtInTemplateNames()
     return subfolderNames(builtInFolder());
 }
 
+QStringList builtInTemplateNames(const Home &home)
+{
+    QStringList names = builtInTemplateNames();
+    if ((userTemplateNames(home) + SavedTemplates(home).names()).contains("browser"))
+        names.removeOne("browser");
+    return names;
+}
+
 QStringList userTemplateNames(const Home &home)
 {
     return subfolderNames(home.templates());
@@ -205,7 +214,7 @@ QStringList userTemplateNames(const Home &home)
 
 Result<> checkTemplateName(const Home &home, const QString &name, const QStringList &alsoKnown)
 {
-    QStringList known = builtInTemplateNames() + userTemplateNames(home) + alsoKnown;
+    QStringList known = builtInTemplateNames(home) + userTemplateNames(home) + alsoKnown;
     if (known.contains(name))
         return {};
     known.removeDuplicates();
@@ -221,7 +230,7 @@ Result<Template> loadTemplate(const Home &home, const QString &name)
         return badInput("%1 cannot name a template. Rename its folder with only a-z, 0-9, \"-\" and \"_\".",
                         inQuotes(name));
     }
-    Template loaded{.name = name, .builtIn = builtInTemplateNames().contains(name)};
+    Template loaded{.name = name, .builtIn = builtInTemplateNames(home).contains(name)};
     const QString folder = (loaded.builtIn ? builtInFolder() : home.templates()) + '/' + name;
     GB_TRY(readDescription(folder + "/template.toml", loaded));
     if (const QFileInfo files(folder + "/files"); files.exists() && !(files.isDir() && files.isReadable()))

@@ -46,6 +46,9 @@ struct Template {
 };
 
 QStringList builtInTemplateNames();
+/// Those that are in use in this home. `browser` came later than users' own templates, and gives way to one of its
+/// name.
+QStringList builtInTemplateNames(const Home &home);
 /// Every folder among the user's templates, whether or not it loads.
 QStringList userTemplateNames(const Home &home);
 

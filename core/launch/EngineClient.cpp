@@ -45,7 +45,8 @@ void EngineClient::receiveDescriptors()
 Descriptor EngineClient::takeDescriptor(const QByteArray &name)
 {
     receiveDescriptors();
-    return std::exchange(m_received[name], Descriptor());
+    auto entry = m_received.extract(name);
+    return entry ? std::move(entry.mapped()) : Descriptor();
 }
 
 Task<Result<QJsonObject>> EngineClient::call(QString method, QJsonObject params, ProgressHandler onProgress,

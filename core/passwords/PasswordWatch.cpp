@@ -48,6 +48,14 @@ void PasswordWatch::followLog(const Event &event)
     constexpr Milliseconds lateness = 2min;
     if (event.kind == EventKind::Action) {
         followAction(event);
+    } else if (event.kind == EventKind::CdpCommand) {
+        // A library's own source would crowd out what was put in.
+        if (const QString script = event.texts.value("script"); script.size() < maxPasswordLength)
+            rememberInput(script);
+        // This is how a library moves the focus.
+        if (event.texts.contains("script"))
+            m_typing.follow(event.seq, {QJsonObject{{"type", "cdp"}}});
+        return;
     } else if (event.kind == EventKind::Exec) {
         rememberInput(event.texts.value("command"));
         for (const QString &password : passwordsInCommand(event.texts.value("command")))
@@ -69,7 +77,7 @@ void PasswordWatch::followAction(const Event &event)
 {
     const QString text = event.texts.value("text");
     rememberInput(text);
-    if (event.facts["type"] == "bash") {
+    if (event.facts["type"] == "bash" || event.facts["type"] == "navigate") {
         for (const QString &password : passwordsInCommand(text))
             learn(password, event.seq);
     }

@@ -18,6 +18,12 @@ Chord chordOf(const QJsonObject &gesture)
     return parseChord(gesture["keys"].toString()).value_or(Chord());
 }
 
+/// A browser agent's click, script or navigation, or a field that it fills in one go.
+bool startsAfresh(const QJsonObject &gesture, const QJsonArray &all)
+{
+    return gesture["type"] == "cdp" && (all.size() == 1 || all.last()["text"].toString().toUcs4().size() > 1);
+}
+
 /// `actions` has the action of each character.
 TypedSpan spanOf(const QString &text, const QList<qint64> &actions)
 {
@@ -58,7 +64,7 @@ QList<qint64> Typing::follow(qint64 action, const QJsonArray &gestures)
             press(gesture, action);
         else if (type == "clipboard" && gesture.contains("text"))
             m_clipboard = gesture["text"].toString().left(maxEntryLength);
-        else if (movingFocus.contains(type))
+        else if (movingFocus.contains(type) || startsAfresh(gesture, gestures))
             end();
     }
     QList<qint64> touched = std::exchange(m_touched, {}).values();

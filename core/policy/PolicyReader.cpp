@@ -1,5 +1,6 @@
 #include "policy/PolicyReader.h"
 
+#include "policy/CdpOffer.h"
 #include "policy/PathGlob.h"
 #include "policy/RulePack.h"
 #include "policy/SensitiveContent.h"
@@ -385,9 +386,10 @@ Result<> applyPolicyFile(const TomlValue &root, PolicySettings &settings)
     GB_TRY(readKey(root["clicks"]["unreadable"], settings.unreadableClicks, readVerdict));
     GB_TRY(root["record"].expectTable({"bodies"}));
     GB_TRY(readKey(root["record"]["bodies"], settings.recordsBodies, &TomlValue::toBoolean));
-    GB_TRY(root["tools"].expectTable(toolNames));
-    for (const QString &tool : toolNames)
-        GB_TRY(readKey(root["tools"][tool], settings.tools[tool], &TomlValue::toBoolean));
+    const TomlValue tools = root["tools"];
+    GB_TRY(tools.expectTable(toolNames + QStringList{cdpTool}));
+    for (const TomlValue &tool : tools.children())
+        GB_TRY(readKey(tool, settings.tools[tool.key()], &TomlValue::toBoolean));
 
     GB_TRY(readEach(root["harmless"], settings.harmless, HarmlessShape::read));
     QList<Rule> rules;

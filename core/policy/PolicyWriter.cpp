@@ -1,5 +1,6 @@
 #include "policy/PolicyWriter.h"
 
+#include "policy/CdpOffer.h"
 #include "policy/PathGlob.h"
 
 #include "base/Decoding.h"
@@ -200,6 +201,8 @@ QString writePolicy(const PolicySettings &settings)
                    booleanLine("bodies", settings.recordsBodies) + "\n[tools]\n";
     for (const QString &tool : toolNames)
         text += booleanLine(tool, settings.tools.value(tool));
+    if (settings.tools.contains(cdpTool))
+        text += booleanLine(cdpTool, settings.tools.value(cdpTool));
     for (const Rule &rule : settings.rules)
         text += ruleTable(rule);
     for (const HarmlessShape &shape : settings.harmless)

@@ -28,6 +28,7 @@ const QStringList &eventKindNames()
                                    "rejected",
                                    "exec",
                                    "transfer",
+                                   "cdp.command",
                                    "network",
                                    "network.result",
                                    "network.body",

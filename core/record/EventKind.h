@@ -29,6 +29,7 @@ public:
         Rejected,
         Exec,
         Transfer,
+        CdpCommand,
         Network,
         NetworkResult,
         NetworkBody,

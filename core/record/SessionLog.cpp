@@ -83,7 +83,8 @@ Task<Result<qint64>> SessionLog::append(Event event, std::vector<Event> follower
     }));
     const qint64 seq = stored.front().seq;
     for (size_t index = 0; index < events.size(); ++index) {
-        m_recent.push_back(forLiveViews(stored[index]));
+        if (events[index].kind != EventKind::CdpCommand)
+            m_recent.push_back(forLiveViews(stored[index]));
         if (m_recent.size() > maxRecentEvents)
             m_recent.pop_front();
         stored[index].texts = events[index].texts;

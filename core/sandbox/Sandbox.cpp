@@ -265,11 +265,10 @@ Task<Result<>> Sandbox::bringUp()
     GB_CO_TRY(co_await m_vm.start(showProgress, m_stopBoot));
     m_context->recorder->watchDesktop();
     // A fork shows what its parent did.
-    if (options.startPage.isEmpty() || !m_vm.origin().parent.isEmpty())
+    if (!m_vm.opensBrowser() || !m_vm.origin().parent.isEmpty())
         co_return {};
-    showProgress({"Opening the page", 1});
-    GB_CO_TRY(co_await m_context->desktop->openPage(options.startPage, m_stopBoot));
-    co_return {};
+    showProgress({options.startPage.isEmpty() ? "Starting the browser" : "Opening the page", 1});
+    co_return co_await m_vm.openBrowser(m_stopBoot);
 }
 
 Task<Outcome> Sandbox::runCall(std::shared_ptr<PendingCall> run)

@@ -69,6 +69,7 @@ public:
 
     /// Releases the keys and buttons that the agent left down.
     Task<> agentLeft();
+    void noteAgentActivity() { m_calls.noteActivity(); }
     TakeoverController &takeover() { return m_takeover; }
     Checkpoints &checkpoints() { return m_checkpoints; }
     /// Makes a reserved sandbox start as a copy of another.

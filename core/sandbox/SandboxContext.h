@@ -30,6 +30,8 @@ struct SandboxContext {
     std::shared_ptr<Recorder> recorder;
     /// Null until its VM runs.
     std::shared_ptr<Desktop> desktop;
+    /// Cancelled, and replaced, when the desktop goes on with another VM.
+    CancelToken vmGone;
     /// Null until just before its VM runs.
     std::shared_ptr<SandboxNetwork> network;
     /// The latest that the agent has said of its task and its reasoning, by subject.

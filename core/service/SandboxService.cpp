@@ -48,9 +48,10 @@ Task<Result<Message>> SandboxService::dispatch(std::shared_ptr<OperatorLink> lin
     }
     if (method == "agent.request" && m_agentRoutes) {
         const auto sendEvent = [&call](const QByteArray &data) { call.update({}, data); };
-        co_return (
-            co_await m_agentRoutes->answer({AgentMessage::unpack({call.params, call.blob}), call.cancel, sendEvent}))
-            .pack();
+        AgentExchange exchange{AgentMessage::unpack({call.params, call.blob}), call.cancel, sendEvent};
+        if (call.params.contains("socket"))
+            exchange.socket = std::make_shared<Descriptor>(m_engine->takeDescriptor(call.text("socket").toUtf8()));
+        co_return (co_await m_agentRoutes->answer(std::move(exchange))).pack();
     }
     if (method == "state.watch") {
         m_stateWatch = call;

@@ -31,7 +31,7 @@ describe("REST", () => {
     assert.equal(new URL(sandbox.url).hostname, "127.0.0.1");
     const { json: document } = await send("/v1/openapi.json", { headers: { Authorization: "" } });
     assert.deepEqual(await new Validator().validate(document), { valid: true });
-    const values = { id: sandbox.id, dialect: "openai", tool: "bash", handle: "none" };
+    const values = { id: sandbox.id, dialect: "openai", tool: "bash", handle: "none", token: sandbox.token };
     for (const [path, methods] of Object.entries(document.paths)) {
       for (const [method, { responses }] of Object.entries(methods)) {
         const { status } = await send(path.replace(/{(\w+)}/g, (_, name) => values[name]), { method, body: method === "post" ? {} : undefined });

@@ -17,6 +17,7 @@ export const notRun = [
   ["sessions", /^glovebox replay/, "It opens a window, which ReplayTest drives."],
   ["approvals", /--like/, "It needs a held write. RealWritesTest grants one."],
   ["agents", /npm install|node examples/, "It needs a vendor's key. examples.test.mjs runs it against a scripted model."],
+  ["browser-agents", /--template browser/, "It starts Chromium, as browser-agents.test.mjs does."],
   ["templates", /template build .*--force/, "It would replace the images that all tests share."],
   ["sandboxes", /--template failed-run/, "It boots a new image, as CheckpointTest does."],
   ["templates", /template import |--template mine/, "It needs a disk from elsewhere, as the tests in tests/disks make."],

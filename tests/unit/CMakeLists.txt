@@ -3,6 +3,7 @@ glovebox_test(ActionPipelineTest LINKS glovebox_exchange glovebox_sandbox gloveb
                                        glovebox_test_pages)
 glovebox_test(AsyncTest)
 glovebox_test(CallQueueTest LINKS glovebox_sandbox)
+glovebox_test(CdpTest LINKS glovebox_cdp glovebox_http)
 glovebox_test(CommandLineTest LINKS glovebox_rpc)
 glovebox_test(DialectTest LINKS glovebox_action)
 glovebox_test(DomainXmlTest LINKS glovebox_vm)

@@ -147,7 +147,8 @@ private Q_SLOTS:
         m_user->put("broken/template.toml", "packages = 3");
         m_user->put("code/template.toml", "");
         m_user->put("My Own/template.toml", "");
-        VERIFY_FAILS(m_store->checkName("minmal"), "Did you mean \"minimal\"? The templates are: code, desktop");
+        VERIFY_FAILS(m_store->checkName("minmal"),
+                     "Did you mean \"minimal\"? The templates are: browser, code, desktop");
         QCOMPARE(finish(m_store->remove("*")).error().kind, ErrorKind::NotFound);
         VERIFY_FAILS(finish(m_store->ensure("broken", {}, {})), "template.toml:1");
         QStringList problems;

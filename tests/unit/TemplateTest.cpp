@@ -18,14 +18,20 @@ private Q_SLOTS:
 
     void builtInTemplatesShareTheirFirstLayer()
     {
-        QCOMPARE(builtInTemplateNames(), (QStringList{"code", "desktop", "minimal"}));
+        QCOMPARE(builtInTemplateNames(), (QStringList{"browser", "code", "desktop", "minimal"}));
         const Recipe minimal = recipe("minimal").value();
         QCOMPARE(minimal.layers.size(), 1U);
-        for (const char *name : {"code", "desktop"}) {
+        for (const char *name : {"browser", "code", "desktop"}) {
             const Recipe extended = recipe(name).value();
             QCOMPARE(extended.layers.size(), 2U);
             QCOMPARE(extended.layers[0].hash, minimal.layers[0].hash);
         }
+    }
+
+    void anOwnTemplateNamedBrowserStaysInUse()
+    {
+        m_user->put("browser/template.toml", "description = 'Mine'");
+        QCOMPARE(recipe("browser")->templates.back().description, "Mine");
     }
 
     void aTemplateAddsToTheOneItExtends()

@@ -9,22 +9,6 @@ namespace glovebox::helper {
 
 namespace {
 
-constexpr auto browserProgram = "/usr/bin/firefox-esr";
-
-/// The topmost one, or 0.
-xcb_window_t browserWindow(const XConnection &x)
-{
-    xcb_window_t topmost = 0;
-    for (const xcb_window_t window : x.property(x.root(), "_NET_CLIENT_LIST_STACKING")) {
-        const auto name = x.tryAsk(xcb_get_property, xcb_get_property_reply, false, window, XCB_ATOM_WM_CLASS,
-                                   XCB_ATOM_STRING, 0, 16);
-        if (name && std::string_view(static_cast<const char *>(xcb_get_property_value(name.get())), name->value_len)
-                        .starts_with("Navigator"))
-            topmost = window;
-    }
-    return topmost;
-}
-
 void activate(const XConnection &x, xcb_window_t window)
 {
     constexpr uint32_t onTheUsersBehalf = 2;
@@ -44,19 +28,13 @@ long long busyTicks()
     return numberAfter(fileContent("/proc/stat"), "cpu  ");
 }
 
-void requireBrowser()
-{
-    if (access(browserProgram, X_OK) != 0)
-        throw badInput("This sandbox has no browser. Use the `desktop` template, or one that extends it.");
-}
-
 } // namespace
 
 Reply Browser::focus(const Request &request)
 {
     requireBrowser();
     const bool isStarting = browserWindow(*m_desktop->connection()) == 0;
-    if (isStarting && Child({{"pgrep", "-x", "firefox-esr"}, m_environment}).wait() != 0)
+    if (isStarting && Child({{"pgrep", "-x", program()}, m_environment}).wait() != 0)
         start({});
     const xcb_window_t window = bringToFront(request);
     // The window appears before its shortcuts work.
@@ -95,9 +73,34 @@ Reply Browser::open(const Request &request)
     return {};
 }
 
+bool Browser::isChromium() const
+{
+    const auto chosen = m_environment.find("GLOVEBOX_BROWSER");
+    return chosen != m_environment.end() && chosen->second == "chromium";
+}
+
+void Browser::requireBrowser() const
+{
+    if (access(("/usr/bin/" + program()).c_str(), X_OK) != 0)
+        throw badInput("This sandbox has no browser. Use the `desktop` template, or one that extends it.");
+}
+
+xcb_window_t Browser::browserWindow(const XConnection &x) const
+{
+    xcb_window_t topmost = 0;
+    for (const xcb_window_t window : x.property(x.root(), "_NET_CLIENT_LIST_STACKING")) {
+        const auto name = x.tryAsk(xcb_get_property, xcb_get_property_reply, false, window, XCB_ATOM_WM_CLASS,
+                                   XCB_ATOM_STRING, 0, 16);
+        if (name && std::string_view(static_cast<const char *>(xcb_get_property_value(name.get())), name->value_len)
+                        .starts_with(isChromium() ? "chromium" : "Navigator"))
+            topmost = window;
+    }
+    return topmost;
+}
+
 void Browser::start(std::vector<std::string> addresses) const
 {
-    addresses.insert(addresses.begin(), {"setsid", "--fork", browserProgram});
+    addresses.insert(addresses.begin(), {"setsid", "--fork", "/usr/bin/" + program()});
     Child({std::move(addresses), m_environment}).wait();
 }
 

@@ -5,7 +5,7 @@
 
 namespace glovebox::helper {
 
-/// Firefox. It lives as long as the process.
+/// Firefox, or Chromium if the template sets GLOVEBOX_BROWSER to "chromium". It lives as long as the process.
 class Browser {
 public:
     Browser(Desktop *desktop, Environment environment) : m_desktop(desktop), m_environment(std::move(environment)) {}
@@ -18,6 +18,11 @@ public:
     Reply open(const Request &request);
 
 private:
+    bool isChromium() const;
+    std::string program() const { return isChromium() ? "chromium" : "firefox-esr"; }
+    void requireBrowser() const;
+    /// The topmost one, or 0.
+    xcb_window_t browserWindow(const XConnection &x) const;
     void start(std::vector<std::string> addresses) const;
     xcb_window_t bringToFront(const Request &request) const;
 

@@ -37,6 +37,7 @@ struct Processes::Process {
     Child child;
     Fd input;
     std::array<Stream, 2> streams;
+    bool isTransient = false;
     std::mutex reading;
     std::mutex writing;
 };
@@ -55,6 +56,7 @@ Reply Processes::start(const Request &request)
                         .asRoot = request.flag("root")}),
         .input = std::move(input.writer),
         .streams = {{{"stdout", std::move(output.reader)}, {"stderr", std::move(errors.reader)}}},
+        .isTransient = request.flag("transient"),
     });
     const std::lock_guard lock(m_mutex);
     m_processes[process->child.pid()] = process;
@@ -122,6 +124,15 @@ Reply Processes::kill(const Request &request)
 {
     finish(request, *find(request), true);
     return {};
+}
+
+void Processes::endTransient()
+{
+    const std::lock_guard lock(m_mutex);
+    for (const auto &[id, process] : m_processes) {
+        if (process->isTransient)
+            process->child.killGroup();
+    }
 }
 
 std::shared_ptr<Processes::Process> Processes::find(const Request &request)

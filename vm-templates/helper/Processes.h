@@ -17,6 +17,8 @@ public:
     Reply read(const Request &request);
     Reply write(const Request &request);
     Reply kill(const Request &request);
+    /// Kills those that were started as "transient", once the host that they served is gone.
+    void endTransient();
 
 private:
     struct Process;

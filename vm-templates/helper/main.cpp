@@ -30,11 +30,10 @@ using namespace glovebox::helper;
 namespace {
 
 /// What needs no more than the desktop user's rights.
-Methods commonMethods(Desktop *desktop, const Environment &environment)
+Methods commonMethods(Desktop *desktop, Processes *processes, const Environment &environment)
 {
     // Requests run on threads that are never joined, so what serves them is never destroyed.
     auto *input = new Input(*desktop);
-    auto *processes = new Processes(environment);
     auto *shell = new Shell(environment);
     return {
         {"idle", [](const Request &request) { return Reply{{{"idle", waitUntilIdle(request, request.timeout(1s))}}}; }},
@@ -63,10 +62,13 @@ void serve(int channel, const Environment &environment)
     auto *desktop = new Desktop;
     auto *browser = new Browser(desktop, environment);
     auto *journal = new Journal;
-    const auto thaw = [journal](const Request &request) {
+    auto *processes = new Processes(environment);
+    const auto thaw = [journal, processes](const Request &request) {
         // What happened before the VM was saved belongs to another time, or to a person who had taken over.
-        if (request.flag("restored"))
+        if (request.flag("restored")) {
             journal->report(request);
+            processes->endTransient();
+        }
         return thawSystem(request);
     };
     Methods methods{
@@ -84,7 +86,7 @@ void serve(int channel, const Environment &environment)
         {"code.run", std::bind_front(runCode, environment)},
         {"trust", trustAuthority},
     };
-    methods.merge(commonMethods(desktop, environment));
+    methods.merge(commonMethods(desktop, processes, environment));
     (new Server(channel, std::move(methods)))->run();
 }
 
@@ -150,7 +152,7 @@ struct Service {
             environment[text.substr(0, equals)] = text.substr(equals + 1);
     }
     const int channel = openHostChannel();
-    Methods methods = commonMethods(new Desktop, environment);
+    Methods methods = commonMethods(new Desktop, new Processes(environment), environment);
     methods["freeze"] = [](const Request &request) {
         if (request.flag("disk"))
             sync();

@@ -121,7 +121,7 @@ Task<int> runConfined(QProcess *child, ChildCommand command, View view)
 Task<int> runChild(ChildCommand command)
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    for (const QString key : {"url", "mcp_url", "token", "sandbox"})
+    for (const QString key : {"url", "mcp_url", "cdp_url", "token", "sandbox"})
         environment.insert("GLOVEBOX_" + key.toUpper(), command.endpoint[key].toString());
     QProcess child;
     child.setProcessEnvironment(environment);

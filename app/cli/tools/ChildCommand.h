@@ -8,7 +8,7 @@ namespace glovebox {
 /// The command of `glovebox run`, with this process's streams, terminal and signals.
 struct ChildCommand {
     Invocation invocation;
-    /// `url`, `mcp_url`, `token` and `sandbox`.
+    /// `url`, `mcp_url`, `cdp_url`, `token` and `sandbox`.
     QJsonObject endpoint;
     /// What confines it, if anything does.
     std::optional<View> view;

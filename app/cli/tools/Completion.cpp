@@ -102,7 +102,7 @@ Task<QStringList> valuesOfOption(Invocation invocation, Option option)
     } else if (option.names == "POLICY" || option.names == "--policy") {
         values = builtInPolicyNames();
     } else if (option.names == "--template") {
-        values = builtInTemplateNames() + userTemplateNames(invocation.home);
+        values = builtInTemplateNames(invocation.home) + userTemplateNames(invocation.home);
     } else {
         // A help text that is a list of choices, as in "a (the default), b or c".
         static const QRegularExpression remark(R"( \([^)]*\))");

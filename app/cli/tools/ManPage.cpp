@@ -69,8 +69,9 @@ The window takes that option several times.
             manItem("3", "Refused by policy or a person");
     page += ".PP\n\\fBexec\\fR and \\fBrun\\fR pass on the status of their command.\n.SH ENVIRONMENT\n";
     page += manItem("\\fBGLOVEBOX_HOME\\fR", "A folder for all state, instead of the XDG folders");
-    page += manItem(R"(\fBGLOVEBOX_URL\fR, \fBGLOVEBOX_MCP_URL\fR, \fBGLOVEBOX_TOKEN\fR, \fBGLOVEBOX_SANDBOX\fR)",
-                    "Set by run for its command: the sandbox's REST and MCP addresses, its token and its id");
+    page += manItem(R"(\fBGLOVEBOX_URL\fR, \fBGLOVEBOX_MCP_URL\fR, \fBGLOVEBOX_CDP_URL\fR, \fBGLOVEBOX_TOKEN\fR, )"
+                    R"(\fBGLOVEBOX_SANDBOX\fR)",
+                    "Set by run for its command: the sandbox's REST, MCP and CDP addresses, its token and its id");
     printBytes(page.toUtf8());
     co_return ExitDone;
 }

@@ -82,7 +82,7 @@ Result<QJsonObject> rerunSandboxParams(Invocation invocation, const SessionTimel
     }
     if (const QString name = timeline.started().facts["template"].toString(); isPlainName(name)) {
         // Else the session's maker would choose which of the user's logins its actions get.
-        if (!isOurs && !invocation.has("--template") && !builtInTemplateNames().contains(name)) {
+        if (!isOurs && !invocation.has("--template") && !builtInTemplateNames(invocation.home).contains(name)) {
             return badInput("The session names the template %1, which is not built in, and this installation cannot "
                             "vouch for the session. Choose a template with --template.",
                             name);

@@ -160,7 +160,7 @@ Task<Result<int>> logCommand(Invocation invocation)
         sealed += isSealed(event) ? 1 : 0;
         if (invocation.json)
             printJson(event.toJson());
-        else
+        else if (event.kind != EventKind::CdpCommand)
             printLine(eventLine(event));
         return {};
     }));

@@ -82,6 +82,8 @@ Result<Outline> Outline::read(SessionReader &reader, const Span &span, const std
             return failure(ErrorKind::Cancelled, "The replay was closed.");
         if (outline.steps.size() == maxSteps)
             return badInput("The session has more than %1 steps, which is too many to list.", maxSteps);
+        if (event.kind == EventKind::CdpCommand)
+            return {};
         now = std::clamp(event.moment(), now, span.end);
         const QJsonObject json = event.toJson();
         if (event.action == 0 || ActionEntry::startsRow(json)) {

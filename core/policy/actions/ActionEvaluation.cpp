@@ -1,5 +1,7 @@
 #include "policy/actions/ActionEvaluation.h"
 
+#include "policy/CdpOffer.h"
+
 #include <algorithm>
 
 namespace glovebox {
@@ -10,7 +12,9 @@ namespace {
 ActionEvaluation applyActionRules(const Policy &policy, const ActionFacts &facts, const QList<GrantScope> &grants)
 {
     ActionEvaluation result;
-    if (!facts.tool.isEmpty() && !policy.offersTool(facts.tool))
+    if (facts.tool == cdpTool)
+        result.decision = refusalOfCdp(policy).value_or(result.decision);
+    else if (!facts.tool.isEmpty() && !policy.offersTool(facts.tool))
         result.decision = {Verdict::Deny, "tools." + facts.tool,
                            formatted("The policy does not offer the %1 tool.", facts.tool)};
     const auto apply = [&](const Intent &intent) {

@@ -47,6 +47,14 @@ public:
         }
     }
 
+    void operator()(const gesture::Cdp &command)
+    {
+        if (command.type != "click")
+            return;
+        click({});
+        m_intents.emplace_back(command.text.isEmpty() ? ClickIntent{} : ClickIntent{command.text.raw()});
+    }
+
     void operator()(const gesture::Shell &shell) { command(shell); }
     void operator()(const gesture::Edit &edit) { command(edit); }
     void operator()(const gesture::RunCode &run) { command(run); }

@@ -89,7 +89,7 @@ std::optional<InputTrail::Cause> causeOf(const Step &step, QPoint pointer)
     InputTrail::Cause cause{.seq = step.seq,
                             .words = elided(shown.summary, 200),
                             .submits = !aim.typesLast && aim.step == Aim::Step::None,
-                            .isCommand = !step.action.givesInput(),
+                            .isCommand = !step.action.givesInput() && step.action.tool() != "cdp",
                             .deferred = step.evaluation.deferred,
                             .approval = step.approval,
                             .cover = coverOf(step),
@@ -102,6 +102,8 @@ std::optional<InputTrail::Cause> causeOf(const Step &step, QPoint pointer)
             cause.typed += command->command;
         }
     }
+    if (shown.type == "script")
+        cause.typed += shown.text.raw();
     if (!seen.targets.empty()) {
         cause.words = shown.type == "drag" ? cause.words : headlineOfTarget(seen);
         cause.frame = seen.frame;

@@ -153,6 +153,8 @@ Task<Outcome> ActionPipeline::runStep(std::shared_ptr<PendingCall> run, Step ste
     const Milliseconds start = uptime();
     const Outcome outcome = way ? co_await perform(run, &step) : Outcome::of(way.error());
     const Milliseconds duration = uptime() - start;
+    if (way && run->call.perform)
+        co_return outcome;
     if (!outcome.isDone())
         co_await releaseAfterFailure(run, changesBefore);
     co_return co_await recordResult(run, &step, outcome, duration);
@@ -171,7 +173,8 @@ Task<Result<>> ActionPipeline::takeTurn(std::shared_ptr<PendingCall> run, Step *
 
 Task<Result<>> ActionPipeline::observe(std::shared_ptr<PendingCall> run, Step *step)
 {
-    constexpr qint64 largestAgentTransfer = 2 * MiB;
+    // What a tool carries passes through a model's context, and a browser's upload does not.
+    const qint64 largestAgentTransfer = run->call.perform ? largestFileTransfer : 2 * MiB;
     ActionCircumstances &circumstances = step->circumstances;
     if (circumstances.limit)
         co_return {};
@@ -321,6 +324,11 @@ Task<Outcome> ActionPipeline::perform(std::shared_ptr<PendingCall> run, const St
         m_observer.notePerforming(step->action, step->seen, asks && evaluation.decisiveTarget);
     }
     run->hasBegun = true;
+    if (run->call.perform) {
+        m_context->trail.begin(causeOf(*step, {}).value());
+        detach(recordLateResult(run->call.perform(), step->seq));
+        co_return {};
+    }
     if (step->payload)
         co_return co_await deliverForAgent(m_context, *step->payload, run->stop);
 
@@ -341,6 +349,14 @@ Task<Outcome> ActionPipeline::perform(std::shared_ptr<PendingCall> run, const St
             addParagraph(outcome, co_await warnOfRepeats(sha256(toJson(gestures)), step));
     }
     co_return outcome;
+}
+
+Task<> ActionPipeline::recordLateResult(Task<Outcome> performing, qint64 action)
+{
+    const Milliseconds start = uptime();
+    const Outcome outcome = co_await performing;
+    m_context->trail.end();
+    std::ignore = co_await m_context->log->append(resultEvent(outcome, uptime() - start, action));
 }
 
 Task<QString> ActionPipeline::warnOfRepeats(QByteArray input, const Step *step)

@@ -51,6 +51,8 @@ private:
     Task<Outcome> recordResult(std::shared_ptr<PendingCall> run, const Step *step, Outcome outcome,
                                Milliseconds duration);
     Task<Outcome> perform(std::shared_ptr<PendingCall> run, const Step *step);
+    /// For a call that performs its own action.
+    Task<> recordLateResult(Task<Outcome> performing, qint64 action);
     Task<QString> warnOfRepeats(QByteArray input, const Step *step);
     Task<> releaseAfterFailure(std::shared_ptr<PendingCall> run, qint64 changesBefore);
     /// Adds what the agent should know as its call ends. Waits while a person has the desktop.

@@ -189,7 +189,8 @@ std::shared_ptr<PendingCall> CallQueue::findRetried(const Call &call, const QByt
     const auto isWait = [](const Action &action) {
         return std::holds_alternative<gesture::Wait>(action.gestures.front());
     };
-    if (call.problem || (call.isPassive() && (call.id.isEmpty() || std::ranges::none_of(call.actions, isWait))))
+    if (call.problem || call.perform ||
+        (call.isPassive() && (call.id.isEmpty() || std::ranges::none_of(call.actions, isWait))))
         return nullptr;
     const QByteArray id = hashedCallId(call);
     for (const auto &run : m_line) {
@@ -244,8 +245,8 @@ Task<Outcome> CallQueue::awaitResult(std::shared_ptr<PendingCall> run, Caller ca
 
     if (caller.cancel.isCancelled()) {
         // A held call stays before the person. It cannot run unless it is asked for again.
-        const bool goesOn =
-            run->phase == PendingCall::Phase::Held || (run->hasBegun && caller.merelyLeft && caller.merelyLeft());
+        const bool goesOn = (run->phase == PendingCall::Phase::Held && !run->call.perform) ||
+                            (run->hasBegun && caller.merelyLeft && caller.merelyLeft());
         if (!run->isAttended() && !goesOn)
             run->stop.cancel();
         co_return {Outcome::Status::Cancelled, "Cancelled."};

@@ -2,6 +2,7 @@
 
 #include "action/Call.h"
 #include "approval/ApprovalQueue.h"
+#include "base/Clock.h"
 
 #include <deque>
 #include <list>
@@ -80,6 +81,8 @@ public:
     /// Adds to the time of the calls that are being performed, and stops those that reach the limit.
     void charge(Milliseconds elapsed, Milliseconds limit);
 
+    /// The agent is at work, though not with a call.
+    void noteActivity() { m_lastActivity = uptime(); }
     /// How long no call has been performed or waited for.
     Milliseconds idleTime() const;
 

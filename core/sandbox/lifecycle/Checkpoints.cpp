@@ -85,10 +85,10 @@ Task<Result<>> Checkpoints::reset(Principal by)
                   m_vm->current()->shape(), nextMachineName(), [](const BuildProgress &) {}, m_closed));
     GB_CO_TRY(co_await goBack(fresh.vm, {}, operatorEvent(EventKind::Reset, by, "Reset to a fresh desktop"),
                               "The operator replaced the desktop with a fresh one."));
-    if (m_context->options.startPage.isEmpty())
+    if (!m_vm->opensBrowser())
         co_return {};
     const auto gap = co_await m_calls->takeGap();
-    co_return co_await m_context->desktop->openPage(m_context->options.startPage, m_closed);
+    co_return co_await m_vm->openBrowser(m_closed);
 }
 
 Task<Result<QString>> Checkpoints::fork(QString name, Principal by)

@@ -121,6 +121,18 @@ Task<Result<Launcher::Launched>> SandboxVm::obtain(ProgressHandler onProgress, C
     co_return Launcher::Launched{vm, "checkpoint"};
 }
 
+bool SandboxVm::opensBrowser() const
+{
+    return !m_context->options.startPage.isEmpty() ||
+           sessionOf(*m_vm).value("environment")["GLOVEBOX_BROWSER"].isString();
+}
+
+Task<Result<>> SandboxVm::openBrowser(CancelToken cancel)
+{
+    const QUrl &page = m_context->options.startPage;
+    return m_context->desktop->openPage(page.isEmpty() ? QUrl("about:blank") : page, std::move(cancel));
+}
+
 Task<QString> SandboxVm::stop()
 {
     m_isStopping = true;
@@ -141,6 +153,7 @@ Task<Result<>> SandboxVm::replaceWith(std::shared_ptr<Vm> vm, QSet<quint16> forw
 {
     const auto old = std::exchange(m_vm, vm);
     old->cutLink();
+    std::exchange(m_context->vmGone, {}).cancel();
     vm->moveInto(m_context->desktop);
     m_context->desktop->input().setUsLayout(hasUsLayout(*vm));
     Result<> result = co_await m_context->network->serve(vm->link(), std::move(forwardedPorts), cancel);

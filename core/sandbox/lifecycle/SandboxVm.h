@@ -29,6 +29,9 @@ public:
     Task<Result<>> start(ProgressHandler onProgress, CancelToken cancel);
     /// Returns a sentence on what became of the disk, if it was to be kept.
     Task<QString> stop();
+    /// Shows the start page or, if the template asks for that, the browser alone.
+    Task<Result<>> openBrowser(CancelToken cancel);
+    bool opensBrowser() const;
 
     /// Null unless it runs.
     const std::shared_ptr<Vm> &current() const { return m_vm; }

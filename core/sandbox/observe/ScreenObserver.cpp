@@ -37,7 +37,7 @@ TargetReading readAimedAt(TextReader &reader, const QImage &frame, const Aim &ai
 
 SplitAction ScreenObserver::firstStepOf(const Action &action) const
 {
-    if (!m_context->policy().judgesClicks())
+    if (!action.givesInput() || !m_context->policy().judgesClicks())
         return {action};
     return splitBeforeActivation(action, m_memory.focus.cause == FocusClues::Cause::Tab || m_memory.focusIsFlagged);
 }
@@ -52,6 +52,13 @@ Task<Result<Observation>> ScreenObserver::observe(Action action, bool inDetail)
 {
     const auto desktop = m_context->desktop;
     Observation seen = withoutScreen(action);
+    if (const auto *command = std::get_if<gesture::Cdp>(&action.gestures.front())) {
+        seen.aim = Aim::of(action, {});
+        seen.site = command->site;
+        if (inDetail || weigh(seen).decision.verdict == Verdict::Ask) {
+            GB_CO_LET(seen.frame, co_await desktop->screen().freshFrame());
+        }
+    }
     if (!action.givesInput())
         co_return seen;
     const Aim &aim = seen.aim = Aim::of(action, desktop->input().pointer(), desktop->input().isButtonHeld());

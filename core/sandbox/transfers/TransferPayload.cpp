@@ -51,7 +51,7 @@ Decision judgeContent(const Policy &policy, const QList<Secret> &secrets, Transf
         if (!strictest || decision.verdict > strictest->verdict)
             strictest = decision;
     }
-    if (denial && std::ranges::all_of(kept, &FileEntry::isFolder))
+    if (denial && (payload.isIndivisible || std::ranges::all_of(kept, &FileEntry::isFolder)))
         return *denial;
     payload.tree.entries = kept;
     return strictest.value_or(policy.decideTransfer({payload.kind, payload.direction}));
@@ -148,11 +148,17 @@ std::optional<TransferPayload> payloadOf(const Action &action)
     if (!carry)
         return std::nullopt;
     TransferPayload payload{.kind = carry->path ? Transfer::Kind::File : Transfer::Kind::Clipboard,
-                            .direction = carry->content ? Direction::ToGuest : Direction::FromGuest};
+                            .direction = carry->content ? Direction::ToGuest : Direction::FromGuest,
+                            .isIndivisible = true};
     const QString path = carry->path ? absoluteGuestPath(carry->path->raw()) : QString();
     payload.guestPath = carry->content ? path.section('/', 0, -2) : path;
-    if (carry->content)
-        payload.tree.entries = {{.path = path.section('/', -1), .content = *carry->content}};
+    // A browser agent uploads several files in one command.
+    for (const Gesture &one : action.gestures) {
+        if (const auto *file = std::get_if<gesture::Carry>(&one); file && file->content) {
+            const QString name = file->path ? absoluteGuestPath(file->path->raw()).section('/', -1) : QString();
+            payload.tree.entries.push_back({.path = name, .content = *file->content});
+        }
+    }
     return payload;
 }
 

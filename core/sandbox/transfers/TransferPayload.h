@@ -14,6 +14,8 @@ struct TransferPayload {
     QString guestPath;
     FolderPart part = FolderPart::Whole;
     bool readOnly = false;
+    /// One file that is denied denies them all.
+    bool isIndivisible = false;
     /// If set, the one top entry gets this name in the guest. Rules see the name that it came with.
     QString topName;
     /// The clipboard's text is one entry without a path.

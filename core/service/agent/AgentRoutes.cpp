@@ -146,6 +146,8 @@ Task<AgentMessage> answerRest(Sandbox *sandbox, AgentExchange exchange)
 Task<AgentMessage> AgentRoutes::answer(AgentExchange exchange)
 {
     const QByteArray method = exchange.request.head.method;
+    if (exchange.request.isForCdp())
+        co_return co_await m_cdp.answer(exchange);
     if (exchange.request.route().mid(1) != QStringList{"mcp"})
         co_return co_await answerRest(m_sandbox, exchange);
     if (method != "POST" && method != "DELETE")

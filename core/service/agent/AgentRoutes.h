@@ -1,6 +1,7 @@
 #pragma once
 
 #include "service/agent/McpOverHttp.h"
+#include "service/cdp/CdpRoutes.h"
 
 namespace glovebox {
 
@@ -8,13 +9,14 @@ namespace glovebox {
 /// the routes.
 class AgentRoutes {
 public:
-    explicit AgentRoutes(Sandbox *sandbox) : m_sandbox(sandbox), m_mcp(sandbox) {}
+    explicit AgentRoutes(Sandbox *sandbox) : m_sandbox(sandbox), m_mcp(sandbox), m_cdp(sandbox) {}
 
     Task<AgentMessage> answer(AgentExchange exchange);
 
 private:
     Sandbox *m_sandbox;
     McpOverHttp m_mcp;
+    CdpRoutes m_cdp;
 };
 
 } // namespace glovebox

@@ -1,0 +1,2 @@
+glovebox_library(cdp
+    PUBLIC glovebox_action)

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+
+chmod 755 /usr/lib/glovebox/devtools
