@@ -4,7 +4,7 @@ set(layers
     "base"
     "action config rpc screen transfer vault"
     "guest models ocr policy pyautogui vm"
-    "approval client http image record runner secrets settle"
+    "approval client elements http image record runner secrets settle"
     # Only in a sandbox's process: desktop, gateway, passwords. Only in the engine: hypervisor, keys.
     "desktop gateway hypervisor keys passwords reviewer writes"
     "exchange ipc"

@@ -47,7 +47,7 @@ bool Action::givesInput() const
 bool Action::isPassive() const
 {
     using namespace gesture;
-    return std::ranges::all_of(gestures, isOneOf<Screenshot, Zoom, FindPointer, Wait, Claim>);
+    return std::ranges::all_of(gestures, isOneOf<Screenshot, Zoom, FindPointer, ReadScreen, Wait, Claim>);
 }
 
 } // namespace glovebox

@@ -29,6 +29,12 @@ struct Zoom {
     QRect region;
 };
 struct FindPointer {};
+/// The screen as text.
+struct ReadScreen {
+    UntrustedText query;
+    int maxLength = 0;
+    bool fromPixels = false;
+};
 struct Wait {
     std::chrono::milliseconds duration;
 };
@@ -103,10 +109,11 @@ struct Claim {
 
 } // namespace gesture
 
-using Gesture = std::variant<gesture::Screenshot, gesture::Zoom, gesture::FindPointer, gesture::Wait, gesture::Move,
-                             gesture::Click, gesture::SetButton, gesture::Drag, gesture::Scroll, gesture::Type,
-                             gesture::Press, gesture::SetKeys, gesture::FocusBrowser, gesture::Shell,
-                             gesture::RestartShell, gesture::Edit, gesture::RunCode, gesture::Carry, gesture::Claim>;
+using Gesture =
+    std::variant<gesture::Screenshot, gesture::Zoom, gesture::FindPointer, gesture::ReadScreen, gesture::Wait,
+                 gesture::Move, gesture::Click, gesture::SetButton, gesture::Drag, gesture::Scroll, gesture::Type,
+                 gesture::Press, gesture::SetKeys, gesture::FocusBrowser, gesture::Shell, gesture::RestartShell,
+                 gesture::Edit, gesture::RunCode, gesture::Carry, gesture::Claim>;
 
 template <typename... Handlers>
 struct Overloaded : Handlers... {
@@ -116,6 +123,8 @@ struct Overloaded : Handlers... {
 /// One action of any dialect. Its gestures are judged, approved and recorded as one.
 struct Action {
     std::vector<Gesture> gestures;
+    /// A number from read_screen. Until aimedAt() has replaced it, the first gesture's point means nothing.
+    std::optional<int> reference;
 
     /// The name by which a policy offers the tool: computer, bash, editor, run_code, clipboard or files.
     /// Empty for a claim.

@@ -17,8 +17,10 @@ QByteArray Call::fingerprint() const
 {
     const QPoint nowhere(-1, -1);
     QJsonArray parts{static_cast<int>(picture), safetyFlag ? QJsonValue(safetyFlag->raw()) : QJsonValue()};
-    for (const Action &action : actions)
+    for (const Action &action : actions) {
         parts.append(QJsonValue(describe(action, nowhere).gestures));
+        parts.append(action.reference.value_or(0));
+    }
     return sha256(toJson(parts));
 }
 

@@ -25,6 +25,8 @@ struct Call {
     /// The model's own reason for the call.
     UntrustedText reason;
     ScreenshotFormat format = ScreenshotFormat::PngOrJpeg;
+    /// The outcome's details get the browser's "url", if the guest tells it.
+    bool wantsAddress = false;
 
     bool isPassive() const;
     /// Equal for two calls that would do the same.

@@ -37,6 +37,13 @@ public:
             {{"region", QJsonArray{region.x(), region.y(), region.width(), region.height()}}});
     }
 
+    void operator()(const gesture::ReadScreen &read)
+    {
+        const QString &query = read.query.raw();
+        add("read_screen", query.isEmpty() ? "read the screen" : "read the screen for " + inQuotes(query),
+            {{"query", query}, {"max_chars", read.maxLength}, {"ocr", read.fromPixels}});
+    }
+
     void operator()(const gesture::Wait &wait)
     {
         add("wait", "wait " + describeDuration(wait.duration), {{"ms", qint64(wait.duration.count())}});

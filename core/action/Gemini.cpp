@@ -209,7 +209,7 @@ bool isFunctionCall(const QJsonObject &item)
 Call parseFunctionCall(const QJsonObject &item, const Viewport &viewport)
 {
     const QJsonObject function = functionCallOf(item);
-    Call call{.id = UntrustedText(function["id"].toString()), .picture = Call::Picture::Always};
+    Call call{.id = UntrustedText(function["id"].toString()), .picture = Call::Picture::Always, .wantsAddress = true};
     const auto arguments = Fields(function).object(Fields(function).either("args", "arguments"));
     if (!arguments) {
         call.problem = arguments.error();
@@ -229,8 +229,8 @@ Call parseFunctionCall(const QJsonObject &item, const Viewport &viewport)
 QJsonArray functionResponse(const QJsonObject &item, const Outcome &outcome)
 {
     const QJsonObject function = functionCallOf(item);
-    // Browser models demand a "url". The host cannot know the browser's, so it names no page.
-    QJsonObject response{{"url", "about:blank"}};
+    // Browser models demand a "url". Only the guest knows the browser's, and it may not tell.
+    QJsonObject response{{"url", outcome.details["url"].toString("about:blank")}};
     if (!outcome.isDone())
         response["error"] = outcome.text;
     else if (!outcome.text.isEmpty())

@@ -82,7 +82,7 @@ Result<Gesture> recordedToolGesture(const QString &type, QJsonObject input)
         input["action"] = input["direction"] == "to_guest" ? "upload" : "download";
     } else if (type == "clipboard") {
         input["action"] = input["direction"] == "to_guest" ? "write" : "read";
-    } else if (type != "bash" && type != "run_code") {
+    } else if (type != "bash" && type != "run_code" && type != "read_screen") {
         return badInput("Unknown gesture %1.", inQuotes(type));
     }
     const Call call = *parseToolCall(tool, input, {});
@@ -131,6 +131,8 @@ Result<Action> actionFromGestures(const QJsonArray &untrusted, const Viewport &v
         // A policy offers or withholds a tool by the action's first gesture.
         if (untrusted.size() > 1 && Action{{one}}.tool() != "computer")
             return badInput("A call of the %1 tool cannot be joined with other gestures.", Action{{one}}.tool());
+        if (untrusted.size() > 1 && std::holds_alternative<gesture::ReadScreen>(one))
+            return badInput("A reading of the screen cannot be joined with other gestures.");
         action.gestures.push_back(one);
     }
     return action;

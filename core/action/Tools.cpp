@@ -1,5 +1,6 @@
 #include "action/Tools.h"
 
+#include "action/ScreenText.h"
 #include "base/Json.h"
 #include "base/Units.h"
 
@@ -174,8 +175,12 @@ std::optional<Call> parseToolCall(const QString &name, const QJsonObject &input,
     Call call;
     if (name == "computer") {
         const auto action = fields.choice("action", computerActionNames());
-        call.take(action ? parseComputerAction(*action, fields, viewport) : Failure(action.error()));
+        call.take(!action                   ? Failure(action.error())
+                  : fields.isNonZero("ref") ? parseWithReference(*action, input, viewport)
+                                            : parseComputerAction(*action, fields, viewport));
         call.picture = action == QString("cursor_position") ? Call::Picture::Never : Call::Picture::OnSuccess;
+    } else if (name == "read_screen") {
+        call.take(parseReadScreen(fields));
     } else if (name == "bash") {
         call.take(parseBash(fields));
     } else if (name == "str_replace_based_edit_tool" || name == "str_replace_editor") {

@@ -175,7 +175,7 @@ Task<Outcome> Desktop::performGesture(Gesture gesture, CancelToken cancel)
             return immediateOutcome({Outcome::Status::Failed, "A transfer goes through the policy's own gate."});
         } else {
             static_assert(std::is_same_v<Kind, gesture::Screenshot> || std::is_same_v<Kind, gesture::Zoom> ||
-                          std::is_same_v<Kind, gesture::Claim>);
+                          std::is_same_v<Kind, gesture::ReadScreen> || std::is_same_v<Kind, gesture::Claim>);
             return immediateOutcome({});
         }
     };

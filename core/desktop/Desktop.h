@@ -46,6 +46,9 @@ public:
     /// Shows the page in the browser, and waits for the screen to settle.
     Task<Result<>> openPage(QUrl url, CancelToken cancel);
 
+    /// The screen at the moment that an agent should look at it.
+    Task<Result<Settler::Rest>> look() { return m_settler.beforeLook(); }
+
     /// Adds the picture that an agent gets, if the screen still answers.
     Task<Outcome> withAgentPicture(Outcome outcome, ScreenshotFormat format);
 

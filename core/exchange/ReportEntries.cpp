@@ -255,8 +255,8 @@ private:
 
     Result<Html> figuresOf(const TimelineEntry &entry, const Standing &standing)
     {
-        static const QStringList offScreen{"bash",  "restart_shell", "editor",         "run_code",
-                                           "files", "clipboard",     "cursor_position"};
+        static const QStringList offScreen{"bash",  "restart_shell", "editor",          "run_code",
+                                           "files", "clipboard",     "cursor_position", "read_screen"};
         const bool isOnScreen = (entry.is(EventKind::Action) && !offScreen.contains(entry.fact("type"))) ||
                                 entry.is(EventKind::NetworkHeld);
         if (!isOnScreen && entry.opening.pictureHash.isEmpty() && entry.result.pictureHash.isEmpty())

@@ -177,6 +177,8 @@ Result<std::vector<Action>> readToolCall(const ToolCall &untrusted, const Viewpo
         return badInput("Unknown tool %1.", inQuotes(untrusted.name));
     if (call->problem)
         return Failure(*call->problem);
+    if (!call->actions.empty() && call->actions.front().reference)
+        return badInput("It names its target by a \"ref\", whose place only its own session knew.");
     return call->actions;
 }
 
@@ -189,9 +191,9 @@ ToolCall toolCallFor(const QJsonObject &gesture, const Viewport &viewport)
         return {"bash", {{"command", gesture["command"]}, {"timeout", gesture["timeout_ms"].toDouble() / 1000}}};
     if (gesture["type"] == "restart_shell")
         return {"bash", {{"restart", true}}};
-    if (gesture["type"] == "editor") {
+    if (gesture["type"] == "editor" || gesture["type"] == "read_screen") {
         scaled.remove("type");
-        return {"str_replace_based_edit_tool", scaled};
+        return {gesture["type"] == "editor" ? "str_replace_based_edit_tool" : "read_screen", scaled};
     }
     return {gestureFunction, scaled};
 }

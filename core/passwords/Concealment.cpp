@@ -61,7 +61,7 @@ Concealment::Concealment(QStringList passwords, QList<TypedSpan> spans)
 
 QStringList Concealment::operator()(Event &event)
 {
-    static const QStringList readFromScreen{"label", "around", "headline", "card", "intents"};
+    static const QStringList readFromScreen{"label", "guest_name", "around", "headline", "card", "intents"};
     static const QStringList structure{"policy_text", "host", "method", "content_type", "labels", "site"};
     static const QMap<QString, QStringList> structuralKeys{
         {"gestures", {"type", "button", "direction", "keys", "held"}},
@@ -81,9 +81,8 @@ QStringList Concealment::operator()(Event &event)
         // Else an agent could hide where it went by calling the name a password.
         if (name == "host" && event.facts.value("verdict") == "allow")
             continue;
-        const Source source = structure.contains(name)        ? Source::Structure
-                              : readFromScreen.contains(name) ? Source::Read
-                                                              : Source::Written;
+        const bool wasRead = readFromScreen.contains(name) || event.facts.contains("read_from");
+        const Source source = structure.contains(name) ? Source::Structure : wasRead ? Source::Read : Source::Written;
         const auto json = structuralKeys.contains(name) ? parseJson(text.toUtf8()) : QJsonValue();
         if (!json || json->isNull())
             text = hide(text, source);

@@ -75,9 +75,11 @@ void PasswordWatch::followAction(const Event &event)
     }
     const QList<qint64> touched =
         m_typing.follow(event.seq, parseJson(event.texts.value("gestures").toUtf8()).value_or(QJsonValue()).toArray());
+    // The guest's word is on where the action's first characters go.
+    bool isMasked = event.facts["password_field"].toBool();
     for (const qint64 number : touched) {
         const FieldEntry entry = *m_typing.entry(number);
-        if (m_masked.contains(number))
+        if ((entry.last == event.seq && std::exchange(isMasked, false)) || m_masked.contains(number))
             m_masked[number] = entry;
         // Key by key, each start of a password would pass for one.
         for (const QString &password : entry.isOpen &&text.size() < 2 ? QStringList() : passwordsInCommand(entry.text))

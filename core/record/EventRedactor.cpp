@@ -10,7 +10,7 @@ namespace {
 constexpr QLatin1StringView removedMark("[removed]");
 
 /// The texts that hold, or may quote, what was read from the screen.
-const QStringList readFromScreen{"label", "around", "headline", "card", "intents"};
+const QStringList readFromScreen{"label", "guest_name", "around", "headline", "card", "intents"};
 /// The texts that hold JSON.
 const QStringList structuredTexts{"gestures", "intents", "card", "fields"};
 
@@ -142,6 +142,8 @@ bool EventRedactor::apply(Event &event)
         for (const QString &name : readFromScreen)
             event.texts.remove(name);
     }
+    if (event.facts.contains("read_from") && !m_redaction.regions.isEmpty())
+        event.texts["text"] = removedMark;
     if (event.kind == EventKind::Result && event.action == m_lastTyping && std::exchange(m_endsLine, false))
         m_lineIsSecret = false;
     if (!typed.isEmpty())
@@ -198,7 +200,7 @@ void EventRedactor::removeSecrets(Event &event)
         event.facts.remove("target");
     }
     for (auto [name, text] : event.texts.asKeyValueRange()) {
-        const bool wasRead = readFromScreen.contains(name) || name == "summary";
+        const bool wasRead = readFromScreen.contains(name) || name == "summary" || event.facts.contains("read_from");
         const auto json = structuredTexts.contains(name) ? parseJson(text.toUtf8()) : QJsonValue();
         if (!json || json->isNull())
             text = withoutSecrets(text, wasRead);

@@ -90,7 +90,7 @@ bool WriteList::add(const QJsonObject &event)
 
 void WriteList::addStep(const QJsonObject &event)
 {
-    static const QStringList onlyLooking{"screenshot", "zoom", "wait", "cursor_position", "move"};
+    static const QStringList onlyLooking{"screenshot", "zoom", "read_screen", "wait", "cursor_position", "move"};
     QString summary = shortText(event, "summary");
     if (EventKind::of(event) == EventKind::Exec)
         summary = "The operator ran: " + shortText(event, "command");

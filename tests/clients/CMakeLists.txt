@@ -1,8 +1,9 @@
 find_program(GLOVEBOX_NODE node REQUIRED)
 
-foreach(name confinement examples guest hostile-agent interruptions mcp rest shell task template-choices)
+foreach(name confinement examples guest hostile-agent interruptions mcp rest screen-text shell task template-choices)
     add_test(NAME ${name}-clients COMMAND "${GLOVEBOX_NODE}" "${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs")
     set_tests_properties(${name}-clients PROPERTIES
         LABELS clients TIMEOUT 900 ENVIRONMENT "GLOVEBOX_PROGRAM=$<TARGET_FILE:glovebox>")
 endforeach()
 set_tests_properties(template-choices-clients PROPERTIES LABELS long TIMEOUT 1800)
+set_tests_properties(screen-text-clients PROPERTIES TIMEOUT 1800)

@@ -60,7 +60,7 @@ describe("MCP", () => {
         if (library.era) assert.equal(client.getProtocolEra(), library.era);
         assert.deepEqual(
           (await client.listTools()).tools.map((tool) => tool.name),
-          ["computer", "bash", "str_replace_based_edit_tool", "record_context", "wait_for_approval"],
+          ["computer", "read_screen", "bash", "str_replace_based_edit_tool", "record_context", "wait_for_approval"],
         );
 
         const typed = await type(`echo 'Grüße 测试' > ${file}\n`);

@@ -74,8 +74,15 @@ Task<Result<QJsonObject>> FakeDesktop::command(QString, QJsonObject arguments)
     co_return QJsonObject();
 }
 
-Task<Result<Message>> FakeDesktop::answerAsHelper(RpcCall)
+Task<Result<Message>> FakeDesktop::answerAsHelper(RpcCall call)
 {
+    if (call.method.startsWith("tree.")) {
+        ++treeCalls;
+        const QJsonValue answer = tree.value(call.method);
+        if (answer.isNull())
+            co_await sleepFor(1min, call.cancel);
+        co_return Message{answer.toObject()};
+    }
     co_return Message{{{"events", transitions}, {"x", m_pointer.x()}, {"y", m_pointer.y()}, {"state", restState}}};
 }
 

@@ -20,6 +20,9 @@ public:
     int transitions = 0;
     /// What its helper says of the guest's work.
     QString restState = "idle";
+    /// Its answers to the "tree." methods. It leaves one that is `null` unanswered until the call is cancelled.
+    QJsonObject tree;
+    int treeCalls = 0;
 
 private:
     void send(const QRect &area);

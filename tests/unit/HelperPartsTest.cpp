@@ -6,6 +6,7 @@
 #include "helper/SpareKeys.h"
 #include "helper/TextEdit.h"
 #include "helper/Utf8.h"
+#include "helper/accessibility/DBus.h"
 #include "support/Property.h"
 
 namespace helper = glovebox::helper;
@@ -181,6 +182,23 @@ private Q_SLOTS:
     }
 
     void linesAreNumbered() { QVERIFY(helper::numberLines("a\r\n\tb\r\nc", 2, 9) == "     2\t\tb\n     3\tc\n"); }
+
+    void aBusMessageSurvivesTheWireAndADamagedOneIsRefused()
+    {
+        namespace dbus = helper::dbus;
+        QVERIFY(holds([](const std::string &member, const std::string &body, uint32_t serial, uint8_t damage) {
+            std::string bytes = dbus::encode({.member = member, .signature = "s", .body = body, .replySerial = serial});
+            RC_ASSERT(dbus::messageSize(bytes) == bytes.size());
+            const dbus::Message read = dbus::decode(bytes);
+            RC_ASSERT(read.member == member && read.body == body && read.replySerial == serial);
+            bytes[*rc::gen::inRange<size_t>(0, bytes.size())] = static_cast<char>(damage);
+            try {
+                RC_ASSERT(dbus::decode(bytes).body.size() < bytes.size());
+            } catch (const helper::Problem &problem) {
+                RC_ASSERT(std::string_view(problem.what()).starts_with("A D-Bus"));
+            }
+        }));
+    }
 };
 
 QTEST_APPLESS_MAIN(HelperPartsTest)

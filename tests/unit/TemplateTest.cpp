@@ -30,11 +30,12 @@ private Q_SLOTS:
 
     void aTemplateAddsToTheOneItExtends()
     {
-        m_user->put("mine/template.toml", "extends = 'desktop'\nstart = 'xclock'\n[environment]\nNO_AT_BRIDGE = '0'");
+        m_user->put("mine/template.toml",
+                    "extends = 'desktop'\nstart = 'xclock'\n[environment]\nGNOME_ACCESSIBILITY = '0'");
         const Recipe mine = recipe("mine").value();
         const QJsonObject session = parseJsonObject(mine.session).value();
         QCOMPARE(session["start"].toArray(), (QJsonArray{"exec xterm -name main", "exec tint2", "xclock"}));
-        QCOMPARE(session["environment"]["NO_AT_BRIDGE"].toString(), "0");
+        QCOMPARE(session["environment"]["GNOME_ACCESSIBILITY"].toString(), "0");
         QVERIFY(session["environment"]["SSL_CERT_FILE"].isString());
         QCOMPARE(mine.diskHash, recipe("desktop")->diskHash);
     }

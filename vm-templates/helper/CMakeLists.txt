@@ -8,13 +8,16 @@ if(GLOVEBOX_STATIC_LIBRARIES)
 endif()
 
 # The parts that need no guest, which the unit tests link too.
-add_library(glovebox_helper_parts STATIC BoundedOutput.cpp ProcessTable.cpp SpareKeys.cpp System.cpp TextEdit.cpp Utf8.cpp)
+add_library(glovebox_helper_parts STATIC BoundedOutput.cpp ProcessTable.cpp SpareKeys.cpp System.cpp TextEdit.cpp Utf8.cpp
+    accessibility/DBus.cpp accessibility/Program.cpp)
 target_include_directories(glovebox_helper_parts INTERFACE ..)
 
 add_executable(glovebox-helper
     Activity.cpp Boot.cpp Browser.cpp Desktop.cpp Editor.cpp Forward.cpp Input.cpp Jail.cpp Journal.cpp
     OutputCollector.cpp Processes.cpp Renewal.cpp Request.cpp Rest.cpp RunCode.cpp Server.cpp Services.cpp Session.cpp
-    Shell.cpp Spawn.cpp StartPages.cpp SyscallFilter.cpp Transfers.cpp Trust.cpp XConnection.cpp main.cpp)
+    Shell.cpp Spawn.cpp StartPages.cpp SyscallFilter.cpp Transfers.cpp Trust.cpp XConnection.cpp main.cpp
+    accessibility/Atspi.cpp accessibility/Bus.cpp accessibility/Elements.cpp accessibility/Tree.cpp
+    accessibility/Windows.cpp)
 target_link_libraries(glovebox-helper
     PRIVATE glovebox_helper_parts nlohmann_json::nlohmann_json ${HELPER_LIBRARIES_STATIC_LIBRARIES})
 target_link_options(glovebox-helper PRIVATE -static -s LINKER:--gc-sections)

@@ -1,6 +1,7 @@
 #include "Desktop.h"
 
 #include "Activity.h"
+#include "accessibility/Windows.h"
 
 #include <set>
 #include <thread>
@@ -149,17 +150,9 @@ Reply Desktop::sync(const Request &request)
 
 Reply Desktop::focus(const Request &)
 {
-    constexpr uint32_t mostWords = 256;
     const auto x = connection();
     const xcb_window_t window = x->activeWindow();
-    std::string title;
-    for (const xcb_atom_t property : {x->atom("_NET_WM_NAME"), xcb_atom_t(XCB_ATOM_WM_NAME)}) {
-        const auto name = x->tryAsk(xcb_get_property, xcb_get_property_reply, false, window, property,
-                                    XCB_GET_PROPERTY_TYPE_ANY, 0, mostWords);
-        if (name && title.empty())
-            title.assign(static_cast<const char *>(xcb_get_property_value(name.get())), name->value_len);
-    }
-    return {{{"window", window}, {"title", title}}};
+    return {{{"window", window}, {"title", titleOf(*x, window)}}};
 }
 
 bool Desktop::waitUntilConsumed(const Request &request, xcb_window_t window)

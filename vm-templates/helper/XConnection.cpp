@@ -29,7 +29,12 @@ void XConnection::roundTrip() const
 
 xcb_atom_t XConnection::atom(std::string_view name) const
 {
-    return ask(xcb_intern_atom, xcb_intern_atom_reply, false, static_cast<uint16_t>(name.size()), name.data())->atom;
+    const std::lock_guard lock(m_mutex);
+    xcb_atom_t &known = m_atoms[std::string(name)];
+    if (known == XCB_ATOM_NONE)
+        known =
+            ask(xcb_intern_atom, xcb_intern_atom_reply, false, static_cast<uint16_t>(name.size()), name.data())->atom;
+    return known;
 }
 
 std::vector<uint32_t> XConnection::property(xcb_window_t window, std::string_view name) const

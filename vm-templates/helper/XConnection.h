@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdlib>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -60,6 +63,8 @@ private:
 
     xcb_connection_t *m_connection = nullptr;
     xcb_window_t m_root = 0;
+    mutable std::mutex m_mutex;
+    mutable std::map<std::string, xcb_atom_t> m_atoms;
 };
 
 } // namespace glovebox::helper

@@ -18,6 +18,7 @@
 #include "Shell.h"
 #include "Transfers.h"
 #include "Trust.h"
+#include "accessibility/Tree.h"
 
 #include <csignal>
 #include <thread>
@@ -58,11 +59,12 @@ Methods commonMethods(Desktop *desktop, const Environment &environment)
     };
 }
 
-void serve(int channel, const Environment &environment)
+void serve(int channel, int accessibilityBus, const Environment &environment)
 {
     auto *desktop = new Desktop;
     auto *browser = new Browser(desktop, environment);
     auto *journal = new Journal;
+    auto *tree = new Tree(desktop, accessibilityBus);
     const auto thaw = [journal](const Request &request) {
         // What happened before the VM was saved belongs to another time, or to a person who had taken over.
         if (request.flag("restored"))
@@ -81,6 +83,11 @@ void serve(int channel, const Environment &environment)
         {"browser.focus", std::bind_front(&Browser::focus, browser)},
         {"browser.prepare", std::bind_front(&Browser::prepare, browser)},
         {"browser.open", std::bind_front(&Browser::open, browser)},
+        {"tree.read", std::bind_front(&Tree::read, tree)},
+        {"tree.at", std::bind_front(&Tree::at, tree)},
+        {"tree.locate", std::bind_front(&Tree::locate, tree)},
+        {"tree.password", std::bind_front(&Tree::password, tree)},
+        {"tree.address", std::bind_front(&Tree::address, tree)},
         {"code.run", std::bind_front(runCode, environment)},
         {"trust", trustAuthority},
     };
@@ -117,6 +124,7 @@ struct Service {
     logLine("The system is up.");
     signal(SIGPIPE, SIG_IGN);
 
+    const int accessibilityBus = openAccessibilityBus();
     // The settings of a saved template may be older than these keys.
     startServices(environment, settings.value("services", std::vector<std::string>()));
     const SessionPlan plan{environment, settings.at("start"), settings.value("keyboard", "")};
@@ -124,7 +132,7 @@ struct Service {
     session.start(0ms);
     // Held here, so that requests wait for the next server if one dies.
     const int channel = openHostChannel();
-    Service server{"server", [&] { serve(channel, environment); }};
+    Service server{"server", [&] { serve(channel, accessibilityBus, environment); }};
     server.start(0ms);
     for (;;) {
         const pid_t ended = wait(nullptr);

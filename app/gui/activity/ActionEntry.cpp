@@ -31,7 +31,7 @@ QString iconOfAction(const QString &type)
         {"type", "keyboard"},          {"key", "keyboard"},      {"key_down", "keyboard"},      {"key_up", "keyboard"},
         {"bash", "terminal"},          {"run_code", "terminal"}, {"restart_shell", "terminal"}, {"editor", "file"},
         {"clipboard", "clipboard-in"}, {"files", "file"},        {"file_transfer", "file"},     {"connect", "globe"},
-        {"request", "globe"}};
+        {"request", "globe"},          {"read_screen", "screen"}};
     return icons.value(type, "pointer");
 }
 

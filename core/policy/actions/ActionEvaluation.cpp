@@ -34,6 +34,11 @@ ActionEvaluation applyActionRules(const Policy &policy, const ActionFacts &facts
     for (size_t index = 0; index < facts.targets.size(); ++index) {
         const Decision before = result.decision;
         std::ranges::for_each(facts.targets[index], apply);
+        if (index < facts.guestNames.size()) {
+            const QList<Decision> granted = result.granted;
+            std::ranges::for_each(facts.guestNames[index], apply);
+            result.granted = granted;
+        }
         if (result.decision != before)
             result.decisiveTarget = index;
     }

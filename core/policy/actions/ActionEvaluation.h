@@ -16,6 +16,8 @@ struct ActionFacts {
     std::vector<std::vector<Intent>> targets;
     /// The host that the browser's address bar shows, or empty.
     QString site;
+    /// What the guest calls each of those controls. That can make the verdict stricter, and covers no request.
+    std::vector<std::vector<Intent>> guestNames;
 };
 
 /// What else bears on its verdict.

@@ -55,6 +55,7 @@ public:
     void operator()(const gesture::Screenshot &) {}
     void operator()(const gesture::Zoom &) {}
     void operator()(const gesture::FindPointer &) {}
+    void operator()(const gesture::ReadScreen &) {}
     void operator()(const gesture::Wait &) {}
     void operator()(const gesture::FocusBrowser &) {}
     void operator()(const gesture::RestartShell &) {}

@@ -24,8 +24,11 @@ Action wholeCall(const Call &call)
 QString headlineOfTarget(const Observation &seen)
 {
     const QString &label = seen.targets.front().label;
-    QString headline = (seen.isByKeyboard() ? "Press " : "Click ") +
-                       (label.isEmpty() ? "something whose label cannot be read" : inQuotes(label));
+    const QString &name = seen.targets.front().guestName;
+    const QString unread = name.isEmpty() ? "something whose label cannot be read" : "an icon";
+    QString headline = (seen.isByKeyboard() ? "Press " : "Click ") + (label.isEmpty() ? unread : inQuotes(label));
+    if (!name.isEmpty() && name != label)
+        headline += (label.isEmpty() ? " that the guest calls " : ", which the guest calls ") + inQuotes(name);
     const bool pays = packsOf(ClickIntent{label, seen.targets.front().around}).contains("pay");
     if (const auto amount = amountIn(seen.targets.front().around); pays && amount && !amountIn(label))
         headline += formatted(" (%1)", visibleText(*amount));
@@ -119,6 +122,7 @@ Event actionEvent(const Call &call, const Step &step, QPoint pointer)
     QJsonArray probes;
     ActionFacts facts = seen.facts();
     facts.targets.insert(facts.targets.begin(), facts.intents);
+    facts.targets.insert(facts.targets.end(), facts.guestNames.begin(), facts.guestNames.end());
     for (const std::vector<Intent> &intents : facts.targets) {
         for (const Intent &intent : intents)
             probes += probeOf(intent, facts.site);
@@ -139,7 +143,10 @@ Event actionEvent(const Call &call, const Step &step, QPoint pointer)
             event.facts["unreadable"] = true;
         event.texts["label"] = label;
         event.texts["around"] = seen.targets.front().around;
+        event.texts["guest_name"] = seen.targets.front().guestName;
     }
+    if (seen.typesPassword)
+        event.facts["password_field"] = true;
     return event;
 }
 

@@ -19,6 +19,8 @@ Event resultEvent(const Outcome &outcome, Milliseconds duration, qint64 action)
         facts["settled"] = outcome.settled;
     if (outcome.details.contains("exit"))
         facts["exit"] = outcome.details["exit"];
+    if (outcome.details.contains("source"))
+        facts["read_from"] = outcome.details["source"];
     return {.kind = EventKind::Result,
             .facts = facts,
             .texts = {{"text", outcome.text}},
@@ -46,6 +48,13 @@ Task<Outcome> ActionPipeline::run(std::shared_ptr<PendingCall> run)
         co_return Outcome::of(cancelledBeforeStart().value());
     if (run->call.problem)
         co_return co_await reject(run, *run->call.problem);
+    // From here on, a reference is a point like any other.
+    if (std::vector<Action> &actions = run->call.actions; !actions.empty() && actions.front().reference) {
+        const Result<Action> aimed = co_await m_text.aim(actions.front(), run->stop);
+        if (!aimed)
+            co_return co_await reject(run, aimed.error());
+        actions.front() = *aimed;
+    }
 
     const size_t count = run->call.actions.size();
     Outcome outcome;
@@ -83,6 +92,7 @@ Task<> ActionPipeline::releaseInputBetweenCalls()
 void ActionPipeline::noteDesktopChanged(const QString &notice, const ScreenObserver::Memory &memory)
 {
     m_observer.startOver(memory);
+    m_text.startOver();
     m_context->trail.startOver();
     m_queue->markStale();
     m_notice = notice;
@@ -323,6 +333,8 @@ Task<Outcome> ActionPipeline::perform(std::shared_ptr<PendingCall> run, const St
     run->hasBegun = true;
     if (step->payload)
         co_return co_await deliverForAgent(m_context, *step->payload, run->stop);
+    if (const auto *read = std::get_if<gesture::ReadScreen>(&step->action.gestures.front()))
+        co_return co_await m_text.read(*read, run->stop);
 
     const QJsonArray gestures = describe(step->action, desktop->input().pointer()).gestures;
     const auto format =
@@ -381,9 +393,14 @@ Task<Outcome> ActionPipeline::conclude(std::shared_ptr<PendingCall> run, Outcome
                                                          m_context->policy().offersTool("computer"));
     if (wantsPicture && outcome.png.isEmpty())
         outcome = co_await m_context->desktop->withAgentPicture(outcome, run->call.format);
+    if (run->call.wantsAddress && !outcome.png.isEmpty() && !m_context->control->isPrivate()) {
+        if (const QString address = co_await m_observer.browserAddress(); !address.isEmpty())
+            outcome.details["url"] = address;
+    }
     // A picture that was taken as a person took over may show what they typed.
     while (m_context->control->isPrivate()) {
         outcome.png.clear();
+        outcome.details.remove("url");
         if (!co_await m_queue->waitForResume(run))
             co_return outcome;
         if (wantsPicture)

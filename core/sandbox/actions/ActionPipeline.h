@@ -2,6 +2,7 @@
 
 #include "sandbox/actions/ActionApproval.h"
 #include "sandbox/actions/LoopDetector.h"
+#include "sandbox/text/ScreenText.h"
 
 namespace glovebox {
 
@@ -10,7 +11,7 @@ class ActionPipeline {
 public:
     /// Both outlive the path and its tasks.
     ActionPipeline(SandboxContext *context, CallQueue *queue)
-        : m_context(context), m_queue(queue), m_observer(context), m_approval(context, queue)
+        : m_context(context), m_queue(queue), m_observer(context), m_approval(context, queue), m_text(context)
     {
     }
 
@@ -60,6 +61,7 @@ private:
     CallQueue *m_queue;
     ScreenObserver m_observer;
     ActionApproval m_approval;
+    ScreenText m_text;
     ActionLimits m_limits;
     LoopDetector m_repeats;
     QString m_notice;

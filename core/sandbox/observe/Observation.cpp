@@ -9,6 +9,9 @@ ActionFacts Observation::facts() const
     ActionFacts facts{tool, intents, aim.activatesUnseen, {}, site};
     for (const ObservedTarget &target : targets) {
         std::vector<Intent> &readings = facts.targets.emplace_back();
+        facts.guestNames.emplace_back();
+        if (!target.guestName.isEmpty())
+            facts.guestNames.back().emplace_back(ClickIntent{target.guestName, target.around});
         if (target.label.isEmpty())
             readings.emplace_back(ClickIntent{});
         for (const QString &label : QStringList{target.label} + target.alternatives) {

@@ -15,6 +15,8 @@ struct GuestFocus {
 struct ObservedTarget : Target {
     /// The text near it, if that was read.
     QString around;
+    /// What the guest calls it, if the host can read no label. It can raise a verdict, and no more.
+    QString guestName;
 };
 
 /// What an action aims at, as the host sees it just before.
@@ -27,6 +29,8 @@ struct Observation {
     QImage frame;
     /// The one with the strictest verdict first.
     std::vector<ObservedTarget> targets;
+    /// The guest says that its first characters go into a password field.
+    bool typesPassword = false;
 
     // Read only if a rule, a reviewer or a person needs them.
     /// The host that the browser's address bar shows.

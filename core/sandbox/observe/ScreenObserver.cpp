@@ -1,8 +1,11 @@
 #include "sandbox/observe/ScreenObserver.h"
 
+#include "action/UsKeyboard.h"
 #include "ocr/ScreenReader.h"
 #include "sandbox/network/SandboxNetwork.h"
 #include "sandbox/observe/AddressBar.h"
+
+#include <xkbcommon/xkbcommon-keysyms.h>
 
 namespace glovebox {
 
@@ -33,6 +36,27 @@ TargetReading readAimedAt(TextReader &reader, const QImage &frame, const Aim &ai
     return reading;
 }
 
+/// Recognition takes many an icon for a letter.
+bool looksLikeIcon(const Target &target)
+{
+    return std::ranges::count_if(target.label, [](QChar one) { return one.isLetterOrNumber(); }) < 2;
+}
+
+bool beginsWithCharacter(const Gesture &one)
+{
+    if (const auto *type = std::get_if<gesture::Type>(&one))
+        return !type->text.isEmpty() && !QStringView(u"\t\n").contains(type->text.raw().front());
+    const auto *press = std::get_if<gesture::Press>(&one);
+    return press && characterOf(press->chord.last()) &&
+           (press->chord.size() == 1 || chordName(press->chord.first(press->chord.size() - 1)) == "shift");
+}
+
+bool clearsField(const Gesture &one)
+{
+    const auto *press = std::get_if<gesture::Press>(&one);
+    return press && (press->chord == Chord{XKB_KEY_Control_L, XKB_KEY_a} || press->chord == Chord{XKB_KEY_Delete});
+}
+
 } // namespace
 
 SplitAction ScreenObserver::firstStepOf(const Action &action) const
@@ -55,6 +79,7 @@ Task<Result<Observation>> ScreenObserver::observe(Action action, bool inDetail)
     if (!action.givesInput())
         co_return seen;
     const Aim &aim = seen.aim = Aim::of(action, desktop->input().pointer(), desktop->input().isButtonHeld());
+    seen.typesPassword = co_await typesPassword(action);
     ActionEvaluation soFar = weigh(seen);
     if (soFar.decision.verdict == Verdict::Deny)
         co_return seen;
@@ -72,10 +97,14 @@ Task<Result<Observation>> ScreenObserver::observe(Action action, bool inDetail)
             co_return within("Not performed", targets.error());
         for (const Target &target : targets.value_or(std::vector<Target>()))
             seen.targets.push_back({target});
+        co_await askGuestForNames(&seen);
         soFar = weigh(seen);
     }
 
-    const auto needsAround = [this](const Target &target) { return m_context->policy().needsAround(target.label); };
+    const auto needsAround = [this](const ObservedTarget &target) {
+        return m_context->policy().needsAround(target.label) ||
+               (!target.guestName.isEmpty() && m_context->policy().needsAround(target.guestName));
+    };
     if (const auto vague = std::ranges::find_if(seen.targets, needsAround);
         vague != seen.targets.end() && soFar.decision.verdict == Verdict::Allow) {
         std::iter_swap(seen.targets.begin(), vague);
@@ -116,6 +145,7 @@ void ScreenObserver::notePerforming(const Action &action, const Observation &see
                     ? FocusClues{.cause = FocusClues::Cause::Click, .point = aim.presses.last()}
                     : FocusClues();
     }
+    m_isAmidText = aim.typesLast && !aim.endsWithEnter;
     focus.typedSince = focus.typedSince || aim.typesLast;
     const bool mayOpenDialog = aim.endsWithEnter || (!aim.typesLast && aim.step == Aim::Step::None);
     if (aim.usesFocus || !aim.presses.isEmpty())
@@ -210,6 +240,31 @@ Task<GuestFocus> ScreenObserver::askGuestForFocus()
         co_return GuestFocus();
     co_return GuestFocus{untrusted->json["window"].toInteger(),
                          untrusted->json["title"].toString().left(maxTitleLength)};
+}
+
+Task<> ScreenObserver::askGuestForNames(Observation *seen)
+{
+    // A drag, or a dialog's buttons, may give many targets.
+    const auto icon = std::ranges::find_if(seen->targets, looksLikeIcon);
+    if (icon == seen->targets.end())
+        co_return;
+    const bool isPressed = icon == seen->targets.begin() && !seen->aim.presses.isEmpty();
+    if (isPressed || !icon->bounds.isEmpty()) {
+        icon->guestName = co_await m_tree.nameAt(&m_context->desktop->helper(),
+                                                 isPressed ? seen->aim.presses.first() : icon->bounds.center());
+    }
+}
+
+Task<bool> ScreenObserver::typesPassword(Action action)
+{
+    const auto *click = std::get_if<gesture::Click>(&action.gestures.front());
+    const auto next = std::find_if_not(action.gestures.begin() + (click ? 1 : 0), action.gestures.end(), clearsField);
+    const bool goesOn = m_isAmidText && next == action.gestures.begin();
+    if (goesOn || next == action.gestures.end() || !beginsWithCharacter(*next))
+        co_return false;
+    const auto desktop = m_context->desktop;
+    co_return co_await m_tree.isPasswordField(
+        &desktop->helper(), click ? std::optional(click->at.value_or(desktop->input().pointer())) : std::nullopt);
 }
 
 ActionEvaluation ScreenObserver::weigh(Observation &seen) const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "elements/GuestTree.h"
 #include "ocr/Focus.h"
 #include "policy/actions/ActionIntents.h"
 #include "sandbox/SandboxContext.h"
@@ -19,6 +20,9 @@ public:
     Observation withoutScreen(const Action &action) const;
     /// Reads as much of the screen as the rules need or, with `inDetail`, all that a person or a reviewer is shown.
     Task<Result<Observation>> observe(Action action, bool inDetail);
+
+    /// The guest's word, or empty.
+    Task<QString> browserAddress() { return m_tree.address(&m_context->desktop->helper()); }
 
     /// Call it as the action begins. `isRisky`: a rule asks about its target.
     void notePerforming(const Action &action, const Observation &seen, bool isRisky);
@@ -42,12 +46,17 @@ private:
     Task<Result<std::vector<Target>>> readTargets(Aim aim, QImage frame);
     Task<> readDetails(Observation *seen, bool withSite);
     Task<GuestFocus> askGuestForFocus();
+    Task<> askGuestForNames(Observation *seen);
+    Task<bool> typesPassword(Action action);
     /// What the rules say of all that has been read so far. Puts the target that this is about first.
     ActionEvaluation weigh(Observation &seen) const;
     TypingState typing() const;
 
     SandboxContext *m_context;
     Memory m_memory;
+    GuestTree m_tree;
+    /// The last input ended in characters, so that more of them go to the same place.
+    bool m_isAmidText = false;
     /// What the mouse button went down on, while it is down.
     std::optional<Target> m_pressed;
     /// Where it went down, unless letting go there has since been held or denied.

@@ -12,6 +12,8 @@ bool isOffered(const Policy &policy, const QString &tool)
     const auto isOpen = [](const TransferSettings &way) {
         return way.toGuest != Verdict::Deny || way.fromGuest != Verdict::Deny;
     };
+    if (tool == "read_screen")
+        return policy.offersTool("computer");
     if (tool == "clipboard")
         return policy.offersTool("clipboard") && isOpen(policy.settings().clipboard);
     if (tool == "file_transfer")

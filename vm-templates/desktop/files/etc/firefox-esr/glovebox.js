@@ -50,5 +50,8 @@ pref("ui.caretBlinkTime", 0);
 pref("ui.prefersReducedMotion", 1);
 pref("widget.gtk.overlay-scrollbars.enabled", false);
 
+// Otherwise Firefox gathers a page's text and boxes only once it has been asked, and first answers with none.
+pref("accessibility.enable_all_cache_domains", true);
+
 // An emulated CPU takes seconds to start each process.
 pref("dom.ipc.processPrelaunch.enabled", false);

@@ -1,0 +1,2 @@
+glovebox_library(elements
+    PUBLIC glovebox_guest glovebox_ocr)
