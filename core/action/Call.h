@@ -33,6 +33,8 @@ struct Call {
     /// If set, it starts the call's one action in place of the desktop. The call is then done, and this outcome is
     /// recorded when it comes, which may take later calls. Such a call is never taken for a retry.
     std::function<Task<Outcome>()> perform;
+    /// The outcome's details get the browser's "url", if the guest tells it.
+    bool wantsAddress = false;
 
     bool isPassive() const;
     /// Equal for two calls that would do the same.
