@@ -2,12 +2,12 @@
 # each one alone to show that it uses no more than it names.
 set(layers
     "base"
-    "action config rpc screen transfer vault"
+    "action config passkey rpc screen transfer vault"
     "guest models ocr policy pyautogui vm"
     "approval client http image record runner secrets settle"
     # Only in a sandbox's process: desktop, gateway, passwords. Only in the engine: hypervisor, keys.
     "desktop gateway hypervisor keys passwords reviewer writes"
-    "exchange ipc"
+    "card exchange ipc"
     "engine launch"
     "sandbox"
     "service")

@@ -45,7 +45,8 @@ const QList<HelpGroup> &helpGroups()
     static const QList<HelpGroup> groups{
         {"First steps", {"doctor", "demo", "mcp", "run"}},
         {"Sandboxes", {"new", "list", "rm", "screenshot", "exec", "act", "endpoint", "usage"}},
-        {"Deciding and stepping in", {"approvals", "approve", "deny", "grants", "pause", "takeover", "resume", "halt"}},
+        {"Deciding and stepping in",
+         {"approvals", "approve", "deny", "grants", "pause", "takeover", "resume", "halt", "web"}},
         {"What happened", {"writes", "sessions", "log", "replay", "search"}},
         {"What is allowed", {"policy", "network", "secret"}},
         {"Files and the clipboard", {"cp", "downloads", "clipboard"}},

@@ -12,6 +12,7 @@ add_subdirectory(confine)
 add_subdirectory(doctor)
 add_subdirectory(task)
 add_subdirectory(tools)
+add_subdirectory(web)
 
 add_executable(glovebox main.cpp)
 target_link_libraries(glovebox PRIVATE glovebox_cli)

@@ -41,8 +41,9 @@ glovebox_library(gui MOC PCH widgets
             widgets/Banner.cpp widgets/DetailPane.cpp widgets/Label.cpp widgets/Parts.cpp widgets/MessageBox.cpp
             widgets/CloseGuard.cpp widgets/Table.cpp widgets/TextView.cpp
             writes/BackgroundWrites.cpp writes/FieldList.cpp writes/LiveWrites.cpp writes/WritesPanel.cpp
+            approval/NotifierBanner.cpp
     PUBLIC glovebox_client glovebox_models glovebox_record glovebox_writes Qt6::Widgets
-    PRIVATE glovebox_policy Qt6::DBus Qt6::Svg)
+    PRIVATE glovebox_card glovebox_policy Qt6::DBus Qt6::Svg)
 target_include_directories(glovebox_gui PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # These handle every frame of the live view.
 set_source_files_properties(screen/LiveFrame.cpp screen/ScreenView.cpp PROPERTIES
@@ -57,7 +58,8 @@ qt_add_resources(glovebox_gui style PREFIX / FILES look/style.qss)
 # Collects the window's strings for translators. Nothing else needs Qt's tools for that.
 add_custom_target(lupdate VERBATIM
     COMMAND "${QT6_INSTALL_PREFIX}/${QT6_INSTALL_BINS}/lupdate" -I "${CMAKE_CURRENT_SOURCE_DIR}"
-            "${CMAKE_CURRENT_SOURCE_DIR}" -ts "${CMAKE_BINARY_DIR}/glovebox.ts")
+            -I "${PROJECT_SOURCE_DIR}/core" "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/core/card"
+            -ts "${CMAKE_BINARY_DIR}/glovebox.ts")
 
 add_executable(glovebox-gui main.cpp)
 target_link_libraries(glovebox-gui PRIVATE glovebox_gui)

@@ -7,6 +7,7 @@
 #include "approval/ApprovalPanel.h"
 #include "approval/ApprovalsWindow.h"
 #include "approval/MissedRequests.h"
+#include "approval/NotifierBanner.h"
 #include "base/Json.h"
 #include "checkpoints/KeptDisksDialog.h"
 #include "control/ControlBar.h"
@@ -115,9 +116,14 @@ void MainWindow::layOut()
 
     auto *engineBanner = new Banner("engineBanner", Banner::Shape::Strip);
     m_notice->addCloseButton();
-    QWidget *middle = panel(
-        {}, column({engineBanner, new HostsBanner(m_engine, m_commands.hosts), m_halt, m_alarm, {m_pages, 1}, m_notice},
-                   0));
+    QWidget *middle = panel({}, column({engineBanner,
+                                        new HostsBanner(m_engine, m_commands.hosts),
+                                        new NotifierBanner(m_engine),
+                                        m_halt,
+                                        m_alarm,
+                                        {m_pages, 1},
+                                        m_notice},
+                                       0));
     middle->setMinimumWidth(430);
     QSplitter *split = splitter("windowSplitter", Qt::Horizontal, {m_sidebar, middle, m_approvals}, 1);
     split->setSizes({240, 820, 380});

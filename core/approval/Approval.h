@@ -76,6 +76,13 @@ enum class ApprovalState { Pending, Approved, Used, Denied, Expired, Cancelled }
 
 QString approvalStateName(ApprovalState state);
 
+/// What the log keeps of a decision that a passkey signed. It is empty for any other.
+struct DecisionProof {
+    QJsonObject signature;
+    /// Empty if the log may not hold it.
+    QString shownCard;
+};
+
 /// A request and what became of it. Only the queue changes it.
 struct Approval {
     QString id;
@@ -84,13 +91,17 @@ struct Approval {
     qint64 size = 0;
     /// Of the request, in hexadecimal.
     QByteArray fingerprint;
+    /// Signed with its card, so that the signature confirms no guess at a card that the log lacks.
+    QByteArray salt;
     QString created;
-    /// An uptime.
+    // Uptimes.
+    Milliseconds raised{0};
     Milliseconds deadline{0};
     ApprovalState state = ApprovalState::Pending;
     /// The person's note, or why the request was cancelled.
     QString note;
     Principal decidedBy;
+    DecisionProof proof;
     /// "host" if the person opened only the hosts on the card, and not their sites.
     QString scope;
     SiteAccess access = SiteAccess::Asks;

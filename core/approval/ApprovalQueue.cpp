@@ -50,7 +50,9 @@ Result<std::shared_ptr<const Approval>> ApprovalQueue::raise(ApprovalRequest req
     auto approval = std::make_shared<Approval>(Approval{.id = "r-" + randomId(6),
                                                         .request = std::move(request),
                                                         .size = size,
+                                                        .salt = randomBytes(16),
                                                         .created = timestampNow(),
+                                                        .raised = m_clock(),
                                                         .deadline = m_clock() + expiry});
     approval->fingerprint = approval->request.fingerprint().toHex();
     m_open.push_back(approval);
@@ -61,7 +63,7 @@ Result<std::shared_ptr<const Approval>> ApprovalQueue::raise(ApprovalRequest req
 }
 
 Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &note, const Principal &by,
-                               const QString &scope, SiteAccess access)
+                               const QString &scope, SiteAccess access, const DecisionProof &proof)
 {
     GB_TRY(checkNote(note));
     expireOverdue();
@@ -69,6 +71,7 @@ Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &n
     const auto approval = findOpen(id);
     approval->note = note;
     approval->decidedBy = by;
+    approval->proof = proof;
     approval->scope = scope;
     approval->access = access;
     moveTo(approval, approve ? ApprovalState::Approved : ApprovalState::Denied);

@@ -28,7 +28,7 @@ public:
 
     /// Only a pending request can be decided.
     Result<> decide(const QString &id, bool approve, const QString &note, const Principal &by,
-                    const QString &scope = {}, SiteAccess access = SiteAccess::Asks);
+                    const QString &scope = {}, SiteAccess access = SiteAccess::Asks, const DecisionProof &proof = {});
 
     /// Spends an approval. True at most once, and never after its deadline.
     [[nodiscard]] bool use(const QString &id);

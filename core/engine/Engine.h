@@ -2,6 +2,7 @@
 
 #include "base/Home.h"
 #include "engine/AgentServer.h"
+#include "engine/devices/Approvers.h"
 
 #include <QLocalServer>
 
@@ -31,6 +32,7 @@ public:
     const Home &home() const { return m_home; }
     SandboxManager &sandboxes() { return m_sandboxes; }
     AgentServer &agentServer() { return m_agentServer; }
+    Approvers &approvers() { return m_approvers; }
 
 Q_SIGNALS:
     void stopped();
@@ -42,6 +44,7 @@ private:
     Home m_home;
     SandboxManager m_sandboxes;
     AgentServer m_agentServer;
+    Approvers m_approvers{m_home};
     std::unique_ptr<QLocalServer> m_listener;
     std::vector<std::shared_ptr<OperatorSession>> m_sessions;
     QTimer m_idleTimer;

@@ -20,11 +20,19 @@ bool onlyWatchesOrDecides(const QString &method, const QJsonObject &params)
     return methods.contains(method) && !params["take_over"].toBool();
 }
 
+/// All that `glovebox web` may ask for.
+bool isForPage(const QString &method)
+{
+    static const QStringList methods{"sandbox.watch", "approval.watch", "approval.card", "device.watch"};
+    return methods.contains(method) || method.startsWith("page.");
+}
+
 /// Those that answer a request, let through what would have raised one, or undo a person's stop.
 bool takesDecision(const QString &method)
 {
-    static const QStringList methods{"approval.decide", "network.allow",  "network.allow_write", "network.tunnel",
-                                     "policy.reload",   "control.resume", "control.release",     "control.tell"};
+    static const QStringList methods{"approval.decide", "network.allow", "network.allow_write",
+                                     "network.tunnel",  "policy.reload", "control.resume",
+                                     "control.release", "control.tell",  "device.pair"};
     return methods.contains(method);
 }
 
@@ -37,7 +45,7 @@ bool isForSandbox(const QString &method)
             "sandbox.exec_input sandbox.rewind sandbox.reset sandbox.keep screen.watch events.watch checkpoint.take "
             "checkpoint.remove control.take control.pause control.resume control.input network.list network.watch "
             "network.allow network.allow_write network.revoke network.tunnel policy.reload clipboard.write "
-            "clipboard.read control.tell "
+            "clipboard.read control.tell page.screen "
             "files.write files.read downloads.list downloads.collect downloads.collected mcp.attach")
             .split(' ');
     return methods.contains(method);
@@ -60,7 +68,8 @@ OperatorSession::OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> s
       m_lineage(Lineage::of(process)),
       m_links(&engine->sandboxes())
 {
-    for (const EngineMethods &methods : {engineMethods(), importMethods(), listMethods(), storeMethods()})
+    for (const EngineMethods &methods :
+         {deviceMethods(), engineMethods(), importMethods(), listMethods(), storeMethods()})
         m_methods.insert(methods);
     connect(&m_server, &RpcServer::closed, this, &OperatorSession::end);
 }
@@ -71,6 +80,8 @@ Task<Result<Message>> OperatorSession::answer(RpcCall call)
     const QString &method = call.method;
     if (m_principal.onlyDecides() && !onlyWatchesOrDecides(method, call.params))
         co_return failure(ErrorKind::Refused, "The approvals window can only watch and decide.");
+    if (m_principal.servesPage() && !isForPage(method))
+        co_return failure(ErrorKind::Refused, "The approvers' page can only watch, halt and pass on signatures.");
     if (method == "hello")
         co_return greet(call.params);
     if (!m_hasGreeted)
@@ -94,7 +105,7 @@ Task<Result<Message>> OperatorSession::route(RpcCall call)
     Result<SandboxManager::Handle> found =
         failure("This engine, version %1, does not know %2. Stop it with `glovebox stop` when its sandboxes are done.",
                 productVersion(), inQuotes(method));
-    if (method == "approval.decide" || method == "approval.picture")
+    if (method == "approval.decide" || method == "approval.picture" || method == "approval.card")
         found = sandboxes.findByApproval(id);
     else if (method == "grant.revoke" || method == "grant.policy")
         found = sandboxes.findByGrant(id);
@@ -154,6 +165,8 @@ Result<Message> OperatorSession::greet(const QJsonObject &params)
                        "they are done, end process %2.",
                        productVersion(), QCoreApplication::applicationPid());
     }
+    if (params["client"] == Principal::passkey)
+        return badInput("The log keeps that name for signed decisions.");
     if (params.contains("ancestors"))
         m_lineage = {toStringList(params["ancestors"]), params["starter"].toString()};
     m_hasGreeted = true;

@@ -19,6 +19,7 @@ struct EngineCall : RpcCall {
 using EngineMethods = QMap<QString, Task<Result<Message>> (*)(EngineCall)>;
 
 // docs/reference/operator-protocol.md describes them. Any other method is for a sandbox's process to answer.
+EngineMethods deviceMethods();
 EngineMethods engineMethods();
 EngineMethods importMethods();
 EngineMethods listMethods();

@@ -123,6 +123,7 @@ void SandboxManager::follow(const Handle &sandbox)
                              EngineSettings::load(m_resources.home).value_or(EngineSettings()).spares);
         if (QJsonObject ending = handle->ending().value_or(QJsonObject()); handle->ending()) {
             ending["id"] = handle->id();
+            ending["outcomes"] = handle->description()["outcomes"];
             if (handle->hasStarted()) {
                 rememberEnding(m_ended, ending);
                 m_indexer.startSoon(2s);
@@ -287,6 +288,12 @@ void SandboxManager::reservePort(quint16 port)
     detach(configureAll());
 }
 
+Task<> SandboxManager::reservePage(QJsonObject page)
+{
+    m_page = std::move(page);
+    return configureAll();
+}
+
 Result<std::shared_ptr<SecretStore>> SandboxManager::secrets()
 {
     if (!m_secrets) {
@@ -310,11 +317,8 @@ QJsonObject SandboxManager::settingsOf(const SandboxHandle &sandbox) const
     QJsonArray packed;
     for (const Secret &secret : m_secrets->givenOnly(sandbox.identity.secrets)->all())
         packed += secret.pack();
-    return {{"secrets", packed},
-            {"port", m_agentPort},
-            {"halted", m_isHalted},
-            {"account", m_haltedBy.account},
-            {"client", m_haltedBy.client}};
+    return {{"secrets", packed},    {"port", m_agentPort},           {"page", m_page},
+            {"halted", m_isHalted}, {"account", m_haltedBy.account}, {"client", m_haltedBy.client}};
 }
 
 } // namespace glovebox

@@ -39,9 +39,11 @@ public:
     bool isHalted() const { return m_isHalted; }
     /// No map may lead to this port of this machine.
     void reservePort(quint16 port);
+    /// No sandbox may reach the approvers' page, at this "host" and "port", or at this machine's "own_port".
+    Task<> reservePage(QJsonObject page);
 
     Result<std::shared_ptr<SecretStore>> secrets();
-    /// Tells every sandbox of the secrets, the halt and the port as they now are. A stalled one is not waited for, and
+    /// Tells every sandbox of the secrets, the halt and the ports as they now are. A stalled one is not waited for, and
     /// takes it in before its next call.
     Task<> configureAll();
 
@@ -74,6 +76,7 @@ private:
     bool m_isHalted = false;
     Principal m_haltedBy;
     quint16 m_agentPort = 0;
+    QJsonObject m_page;
     bool m_shuttingDown = false;
 };
 

@@ -127,7 +127,7 @@ private:
 Result<std::shared_ptr<QObject>> openSetupProxy(const Home &home, const QString &socketPath)
 {
     GB_LET(const NetworkConfig config, NetworkConfig::load(NetworkConfig::fileIn(home)));
-    GB_LET(const auto dialer, Dialer::create(config, resolveWithSystem, std::make_shared<QSet<quint16>>()));
+    GB_LET(const auto dialer, Dialer::create(config, resolveWithSystem, std::make_shared<OwnAddresses>()));
     GB_LET(auto listener, listenOnSocket(socketPath));
     // The build runs under subordinate ids, in a folder that is closed to everyone else.
     if (chmod(QFile::encodeName(socketPath).constData(), DEFFILEMODE) != 0)

@@ -78,13 +78,13 @@ QStringList reachableAddresses(const QStringList &untrustedAnswers, const QStrin
 }
 
 Result<std::shared_ptr<Dialer>> Dialer::create(NetworkConfig config, Resolver resolver,
-                                               std::shared_ptr<const QSet<quint16>> enginePorts)
+                                               std::shared_ptr<const OwnAddresses> ownAddresses)
 {
     auto dialer = std::make_shared<Dialer>();
     GB_LET(dialer->m_tls, TlsClient::create(config.trustedRoots));
     dialer->m_config = std::move(config);
     dialer->m_resolver = std::move(resolver);
-    dialer->m_enginePorts = std::move(enginePorts);
+    dialer->m_ownAddresses = std::move(ownAddresses);
     return dialer;
 }
 
@@ -96,7 +96,7 @@ Task<Result<Destination>> Dialer::locate(Endpoint endpoint, std::optional<Route>
     if (!isAddress(next.host)) {
         GB_CO_LET(addresses, co_await m_resolver(next.host));
     }
-    if (route && m_enginePorts->contains(next.port) && std::ranges::any_of(addresses, isThisMachine))
+    if (route && m_ownAddresses->enginePorts.contains(next.port) && std::ranges::any_of(addresses, isThisMachine))
         co_return failure(ErrorKind::Refused, "The map leads to the engine's own port.");
     // The operator chose a route's target and the proxy; any other answer may be an attacker's.
     const QStringList own = addressTexts(QNetworkInterface::allAddresses());
@@ -106,7 +106,44 @@ Task<Result<Destination>> Dialer::locate(Endpoint endpoint, std::optional<Route>
                                                isAddress(next.host) ? QList<AddressRange>() : m_config.resolvedRanges);
     if (reachable.isEmpty())
         co_return privateAddressRefusal(next.host, addresses, own);
-    co_return Destination{endpoint, reachable, next.port, viaProxy, route && route->isPlain};
+    const Destination destination{
+        endpoint, reachable, next.port, viaProxy, route && route->isPlain, m_ownAddresses->pageVersion};
+    if (m_ownAddresses->page == next || co_await leadsToPage(destination))
+        co_return failure(ErrorKind::Refused, "It leads to the approvers' page, which no sandbox may reach.");
+    co_return destination;
+}
+
+bool Dialer::isOutdated(const Destination &destination) const
+{
+    return destination.pageVersion != m_ownAddresses->pageVersion && mayLeadToPage(destination);
+}
+
+bool Dialer::mayLeadToPage(const Destination &destination) const
+{
+    const auto &page = m_ownAddresses->page;
+    if (!page || destination.endpoint == *page)
+        return page.has_value();
+    if (destination.viaProxy)
+        return false;
+    if (destination.port == m_ownAddresses->pagePort && std::ranges::any_of(destination.addresses, isThisMachine))
+        return true;
+    // A public name's public address may serve thousands of other sites.
+    return destination.port == page->port &&
+           (isAddress(destination.endpoint.host) || std::ranges::any_of(destination.addresses, [](const QString &one) {
+                return isThisMachine(one) || isLocalHost(canonicalHost(one).value_or("localhost"));
+            }));
+}
+
+/// A proxy in front of the page may answer to other names too, so its addresses are closed as well.
+Task<bool> Dialer::leadsToPage(Destination destination) const
+{
+    if (!mayLeadToPage(destination))
+        co_return false;
+    const Endpoint page = *m_ownAddresses->page;
+    if (destination.endpoint == page || std::ranges::any_of(destination.addresses, isThisMachine))
+        co_return true;
+    const QStringList addresses = (co_await m_resolver(page.host)).value_or(QStringList());
+    co_return std::ranges::any_of(addresses, [&](const QString &one) { return destination.addresses.contains(one); });
 }
 
 Task<Result<Destination>> Dialer::locatePublic(QByteArray untrustedAuthority, quint16 usualPort) const

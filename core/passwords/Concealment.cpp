@@ -61,12 +61,13 @@ Concealment::Concealment(QStringList passwords, QList<TypedSpan> spans)
 
 QStringList Concealment::operator()(Event &event)
 {
-    static const QStringList readFromScreen{"label", "around", "headline", "card", "intents"};
+    static const QStringList readFromScreen{"label", "around", "headline", "card", "intents", "shown"};
     static const QStringList structure{"policy_text", "host", "method", "content_type", "labels", "site"};
     static const QMap<QString, QStringList> structuralKeys{
         {"gestures", {"type", "button", "direction", "keys", "held"}},
         {"intents", {"key", "spellings", "site"}},
         {"card", {"type", "rule", "subject", "destination"}},
+        {"shown", {"kind", "heading", "name", "sandbox", "request", "salt", "picture", "approving"}},
         {"fields", {"name"}}};
     while (std::ssize(m_passwords) < m_texts.size())
         m_passwords.emplace_back(m_texts[std::ssize(m_passwords)]);
@@ -91,8 +92,11 @@ QStringList Concealment::operator()(Event &event)
             text = toJson(hidden);
     }
     // A card's hash has no salt, and covers the texts of its subject.
-    if (event.texts != original || m_changed.contains(event.action))
+    // So does a passkey's signature, but its salt goes with the card that was shown.
+    if (event.texts != original || m_changed.contains(event.action)) {
         event.facts.remove("fingerprint");
+        event.texts.remove("shown");
+    }
     if (event.texts != original)
         m_changed += event.seq;
     m_met.removeDuplicates();

@@ -4,4 +4,5 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 glovebox_library(record
     PUBLIC glovebox_base glovebox_vault Qt6::Gui
-    PRIVATE glovebox_config glovebox_ocr glovebox_screen OpenSSL::Crypto PkgConfig::ZSTD SQLite::SQLite3)
+    PRIVATE glovebox_config glovebox_ocr glovebox_passkey glovebox_screen OpenSSL::Crypto PkgConfig::ZSTD
+            SQLite::SQLite3)

@@ -127,6 +127,8 @@ bool EventRedactor::apply(Event &event)
 {
     if (event.kind == EventKind::Redacted)
         return false;
+    // A signed card cannot lose a part and stay signed. Without its salt, the signature confirms no guess.
+    event.texts.remove("shown");
     const Event original = event;
     const QString typed = typedBy(event);
     removeStretch(event);
@@ -206,7 +208,7 @@ void EventRedactor::removeSecrets(Event &event)
             text = toJson(cleaned);
     }
     // The host wrote these, but a person chose the words.
-    for (const char *name : {"by", "rule", "policy", "template", "secrets", "name"}) {
+    for (const char *name : {"by", "person", "rule", "policy", "template", "secrets", "name"}) {
         if (event.facts.contains(name))
             event.facts[name] = withoutSecrets(event.facts.value(name), false);
     }

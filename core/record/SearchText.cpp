@@ -7,7 +7,8 @@ namespace glovebox {
 
 QList<std::pair<QString, QString>> searchedTexts(const Event &event)
 {
-    static const QStringList skipped{"gestures", "intents", "card", "call_id", "policy_text", "content_type", "sealed"};
+    static const QStringList skipped{"gestures",    "intents",      "card",   "call_id",
+                                     "policy_text", "content_type", "sealed", "shown"};
     QList<std::pair<QString, QString>> texts;
     for (const auto &[name, text] : event.texts.asKeyValueRange()) {
         if (!skipped.contains(name) && !(name == "summary" && event.kind == EventKind::NetworkResult))

@@ -1,6 +1,7 @@
 #include "record/Verification.h"
 
 #include "base/Json.h"
+#include "record/DecisionVerifier.h"
 #include "record/Schema.h"
 #include "record/SessionReader.h"
 #include "record/SigningKey.h"
@@ -171,9 +172,32 @@ private:
                                 " AND typeof(salt) || length(salt) || typeof(text) = 'blob16text'",
                                 hashes[name].toString(), m_texts, seq, "text " + inQuotes(name)));
         }
+        if (columns[Kind] == "approval")
+            m_decisions.noteApproval(facts, columns[Picture]);
+        if (columns[Kind] == "decision" && facts.contains("signature"))
+            GB_TRY(checkDecision(seq, facts, hashes));
         if (columns[Picture].isEmpty())
             return {};
         return checkPicture(columns[Picture], seq);
+    }
+
+    Result<> checkDecision(qint64 seq, const QJsonObject &facts, const QJsonObject &hashes)
+    {
+        QStringList texts;
+        for (const char *name : {"shown", "note"}) {
+            GB_LET(const QVariantList row,
+                   m_database.row("SELECT CAST(text AS BLOB) FROM texts WHERE hash = ?", {hashes[name].toString()}));
+            texts += QString::fromUtf8(row.value(0).toByteArray());
+        }
+        auto decision = m_decisions.check(m_found.id, facts, texts[0], texts[1]);
+        if (decision) {
+            decision->insert("seq", seq);
+            m_found.decisions += *decision;
+        } else {
+            report(formatted("The passkey's signature in event %1 does not hold. %2", seq, decision.error().message),
+                   seq);
+        }
+        return {};
     }
 
     Result<> checkPicture(const QString &hash, qint64 seq)
@@ -226,6 +250,7 @@ private:
     int m_version;
     const std::atomic_bool &m_stop;
     Verification m_found;
+    DecisionVerifier m_decisions;
     qint64 m_problemCount = 0;
     QSet<QByteArray> m_texts;
     QSet<QByteArray> m_pictures;

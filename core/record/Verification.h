@@ -31,6 +31,9 @@ struct Verification {
     QString importedFrom;
     /// The facts of each `redacted` event.
     QList<QJsonObject> redactions;
+    /// Those that a passkey signed: "seq", "request", "state", "person", "device", "card_checked" and, if so,
+    /// "headline".
+    QList<QJsonObject> decisions;
 
     bool isSound() const { return state == State::Intact || state == State::Unfinished; }
     /// "intact", "unfinished", "unsigned" or "altered".

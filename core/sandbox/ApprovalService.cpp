@@ -26,6 +26,24 @@ Event approvalEvent(const Approval &approval, bool isPrivate, qint64 subject)
     return event;
 }
 
+Event decisionEvent(const Approval &approval, qint64 subject)
+{
+    Event event{.kind = EventKind::Decision,
+                .facts = {{"request", approval.id},
+                          {"state", approvalStateName(approval.state)},
+                          {"by", approval.decidedBy.name()}},
+                .texts = {{"note", approval.note}},
+                .action = subject};
+    // A yes that has lapsed is nobody's decision any more.
+    if (approval.proof.signature.isEmpty() || !approval.decidedBy.isSomeone())
+        return event;
+    event.facts["person"] = approval.decidedBy.account;
+    event.facts["signature"] = approval.proof.signature;
+    if (!approval.proof.shownCard.isEmpty())
+        event.texts["shown"] = approval.proof.shownCard;
+    return event;
+}
+
 Event grantEvent(EventKind::Known kind, const TimedGrant &grant, const Principal &principal)
 {
     const GrantScope &scope = grant.scope;
@@ -70,7 +88,7 @@ Task<Result<QString>> ApprovalService::decide(std::shared_ptr<const Approval> ap
                           approval->id);
     GB_CO_LET(const QList<GrantScope> scopes, ruling.approves ? scopesToGrant(card, ruling) : QList<GrantScope>());
     GB_CO_TRY(m_context->approvals->decide(approval->id, ruling.approves, ruling.note, principal, ruling.scope,
-                                           ruling.access));
+                                           ruling.access, ruling.proof));
     // The log keeps its order, so nothing can be done under a grant before it is recorded.
     auto granted = grant(scopes, ruling.grantTime == 0ms ? Grants::longest : ruling.grantTime, principal);
     if (ruling.approves && ruling.access == SiteAccess::Trusted && card.type == "request")
@@ -160,12 +178,7 @@ Task<Result<std::shared_ptr<const Approval>>> ApprovalService::raise(ApprovalReq
 
 Task<Result<>> ApprovalService::recordDecision(std::shared_ptr<const Approval> approval, qint64 subject)
 {
-    GB_CO_TRY(co_await m_context->log->append({.kind = EventKind::Decision,
-                                               .facts = {{"request", approval->id},
-                                                         {"state", approvalStateName(approval->state)},
-                                                         {"by", approval->decidedBy.name()}},
-                                               .texts = {{"note", approval->note}},
-                                               .action = subject}));
+    GB_CO_TRY(co_await m_context->log->append(decisionEvent(*approval, subject)));
     co_return {};
 }
 

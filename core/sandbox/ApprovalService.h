@@ -30,6 +30,7 @@ public:
         Milliseconds grantTime{0};
         /// The grant is for requests of the card's shape.
         bool grantsShape = false;
+        DecisionProof proof;
     };
 
     /// The context outlives it and its tasks.

@@ -15,7 +15,7 @@ Sandbox::Sandbox(QString id, SandboxOptions options, SandboxServices services)
     : m_services(std::move(services)),
       m_context(std::make_shared<SandboxContext>(
           SandboxContext{std::move(id), std::move(options), m_services.reader, m_services.secrets})),
-      m_vm(m_context, m_services.engine, m_services.launcher, m_services.enginePorts),
+      m_vm(m_context, m_services.engine, m_services.launcher, m_services.ownAddresses),
       m_calls([this](std::shared_ptr<PendingCall> run) { return runCall(std::move(run)); }, m_context->approvals.get()),
       m_pipeline(m_context.get(), &m_calls),
       m_time(m_context.get(), &m_calls, &m_pipeline),
@@ -55,6 +55,7 @@ QJsonObject Sandbox::toJson() const
                      {"memory", options.policy->limits().memory},
                      {"cpus", options.policy->limits().cpus},
                      {"actions", m_pipeline.actionCount()},
+                     {"outcomes", m_context->outcomes},
                      {"control", m_context->control->holderName()},
                      {"control_reason", m_context->control->holder() == ControlState::Holder::Nobody
                                             ? m_context->control->change().note

@@ -14,7 +14,7 @@ struct SandboxServices {
     ScreenReader *reader = nullptr;
     std::function<QList<Secret>()> secrets;
     /// The ports of this machine that no map may lead to.
-    std::shared_ptr<const QSet<quint16>> enginePorts;
+    std::shared_ptr<const OwnAddresses> ownAddresses;
 };
 
 /// The answer to a vendor's turn.

@@ -34,6 +34,8 @@ struct SandboxContext {
     std::shared_ptr<SandboxNetwork> network;
     /// The latest that the agent has said of its task and its reasoning, by subject.
     QMap<QString, UntrustedText> claims;
+    /// How often it has said that its task has ended.
+    int outcomes = 0;
     InputTrail trail;
 
     const Policy &policy() const { return *options.policy; }

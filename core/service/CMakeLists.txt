@@ -1,4 +1,5 @@
 glovebox_library(service
-    PUBLIC glovebox_sandbox)
+    PUBLIC glovebox_sandbox
+    PRIVATE glovebox_card glovebox_passkey)
 qt_add_resources(glovebox_service service PREFIX /api BASE "${PROJECT_SOURCE_DIR}/resources/api"
     FILES "${PROJECT_SOURCE_DIR}/resources/api/tools.json")

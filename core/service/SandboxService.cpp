@@ -2,13 +2,14 @@
 
 #include "rpc/OperatorProtocol.h"
 #include "rpc/UnixSocket.h"
+#include "sandbox/network/SandboxNetwork.h"
 
 namespace glovebox {
 
 SandboxService::SandboxService(EngineClient *engine) : m_engine(engine), m_launcher(engine)
 {
     for (const OperatorMethods &methods : {approvalMethods(), checkpointMethods(), controlMethods(), networkMethods(),
-                                           sandboxMethods(), transferMethods(), watchMethods()})
+                                           pageMethods(), sandboxMethods(), transferMethods(), watchMethods()})
         m_methods.insert(methods);
     m_publishing.setSingleShot(true);
     connect(&m_publishing, &QTimer::timeout, this, &SandboxService::publishState);
@@ -90,7 +91,7 @@ Task<Result<>> SandboxService::open(RpcCall call)
     }
     m_sandbox = std::make_unique<Sandbox>(
         call.text("id"), options,
-        SandboxServices{m_engine, &m_launcher, &m_reader, [this] { return m_secrets; }, m_enginePorts});
+        SandboxServices{m_engine, &m_launcher, &m_reader, [this] { return m_secrets; }, m_ownAddresses});
     m_agentRoutes.emplace(m_sandbox.get());
     if (!origin.parent.isEmpty())
         m_sandbox->forkFrom(std::move(origin));
@@ -111,16 +112,29 @@ Task<Result<>> SandboxService::open(RpcCall call)
 
 void SandboxService::configure(const QJsonObject &settings)
 {
+    if (settings["page"] != m_settings.value("page"))
+        keepGuestFromPage(settings["page"].toObject());
     m_settings = settings;
     m_secrets.clear();
     for (const QJsonValue secret : settings["secrets"].toArray())
         m_secrets += Secret::unpack(secret.toObject());
     if (settings.contains("port"))
-        m_enginePorts->insert(static_cast<quint16>(settings["port"].toInt()));
+        m_ownAddresses->enginePorts.insert(static_cast<quint16>(settings["port"].toInt()));
     if (m_sandbox) {
         m_sandbox->context()->control->setHalted(settings["halted"].toBool(),
                                                  {settings["account"].toString(), settings["client"].toString()});
     }
+}
+
+void SandboxService::keepGuestFromPage(const QJsonObject &page)
+{
+    ++m_ownAddresses->pageVersion;
+    m_ownAddresses->pagePort = static_cast<quint16>(page["own_port"].toInt());
+    m_ownAddresses->page.reset();
+    if (!page.isEmpty())
+        m_ownAddresses->page = {page["host"].toString(), static_cast<quint16>(page["port"].toInt())};
+    if (m_sandbox && m_sandbox->context()->network)
+        m_sandbox->context()->network->reviewConnections();
 }
 
 void SandboxService::publishState()

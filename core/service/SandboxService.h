@@ -20,6 +20,7 @@ private:
     Task<Result<>> open(RpcCall call);
     void configure(const QJsonObject &settings);
     /// Sends the parts of the state that have changed.
+    void keepGuestFromPage(const QJsonObject &page);
     void publishState();
 
     EngineClient *m_engine;
@@ -36,7 +37,7 @@ private:
     std::optional<AgentRoutes> m_agentRoutes;
     QJsonObject m_settings;
     QList<Secret> m_secrets;
-    std::shared_ptr<QSet<quint16>> m_enginePorts = std::make_shared<QSet<quint16>>();
+    std::shared_ptr<OwnAddresses> m_ownAddresses = std::make_shared<OwnAddresses>();
 };
 
 } // namespace glovebox

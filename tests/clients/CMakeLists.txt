@@ -1,6 +1,6 @@
 find_program(GLOVEBOX_NODE node REQUIRED)
 
-foreach(name confinement examples guest hostile-agent interruptions mcp rest shell task template-choices)
+foreach(name approver confinement examples guest hostile-agent interruptions mcp rest shell task template-choices)
     add_test(NAME ${name}-clients COMMAND "${GLOVEBOX_NODE}" "${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs")
     set_tests_properties(${name}-clients PROPERTIES
         LABELS clients TIMEOUT 900 ENVIRONMENT "GLOVEBOX_PROGRAM=$<TARGET_FILE:glovebox>")

@@ -35,6 +35,14 @@ private Q_SLOTS:
 
     void cleanup() { m_ui.reset(); }
 
+    void aDeadNotifierShowsUntilItWorks()
+    {
+        m_engine->publish("device.watch", {{"problems", QJsonArray{"Cannot notify ntfy at ntfy.example."}}});
+        QTRY_COMPARE(m_ui->text("notifierBanner"), "Cannot notify ntfy at ntfy.example.");
+        m_engine->publish("device.watch", {{"problems", QJsonArray()}});
+        QTRY_VERIFY(!m_ui->visible("notifierBanner"));
+    }
+
     void showsWhicheverSandboxIsSelected()
     {
         m_engine->publishSandboxes({someSandbox("one", {{"held", 1}}), someSandbox("two")});

@@ -119,8 +119,10 @@ private Q_SLOTS:
     {
         const QTemporaryDir folder;
         const QString catalogue = folder.filePath("glovebox_eo.ts");
+        const QString core = GLOVEBOX_SOURCE_DIR "/core";
         VERIFY_OK(finish(
-            runProgram(QT_TOOLS_DIR "/lupdate", {"-I", GUI_SOURCE_DIR, GUI_SOURCE_DIR, "-ts", catalogue}, 2min)));
+            runProgram(QT_TOOLS_DIR "/lupdate",
+                       {"-I", GUI_SOURCE_DIR, "-I", core, GUI_SOURCE_DIR, core + "/card", "-ts", catalogue}, 2min)));
         QString strings = readFile(catalogue, 10 * MiB).value();
         strings.replace(QRegularExpression(R"(<source>([^<]*)</source>\s*<translation type="unfinished"></)"),
                         R"(<source>\1</source><translation>¤\1</)");

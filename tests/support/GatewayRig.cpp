@@ -63,7 +63,7 @@ GatewayRig::GatewayRig(const QString &policy, bool serverIsProxy)
     };
     const NetworkServices services{
         tlsServerOf(authority, http2OrHttp1),
-        Dialer::create(config, std::bind_front(resolveToLoopback, &lookups), enginePorts).value(), secretsAsSent,
+        Dialer::create(config, std::bind_front(resolveToLoopback, &lookups), ownAddresses).value(), secretsAsSent,
         NetworkCounters::map().value()};
     if (!writeFile(folder.filePath("roots.pem"), config.trustedRoots + authority->certificatePem()))
         qFatal("Cannot write to the temporary folder.");

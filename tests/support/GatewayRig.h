@@ -50,7 +50,7 @@ public:
     MockServer server;
     std::shared_ptr<SecretStore> secrets = SecretStore::open(folder.filePath("secrets.json")).value();
     QStringList lookups;
-    std::shared_ptr<QSet<quint16>> enginePorts = std::make_shared<QSet<quint16>>();
+    std::shared_ptr<OwnAddresses> ownAddresses = std::make_shared<OwnAddresses>();
     std::shared_ptr<ScriptedDelegate> delegate = std::make_shared<ScriptedDelegate>();
     std::shared_ptr<Gateway> gateway;
 };

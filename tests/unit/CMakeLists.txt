@@ -1,6 +1,10 @@
+find_package(OpenSSL 3 REQUIRED)
+
 glovebox_test(AccelerationTest LINKS glovebox_vm)
 glovebox_test(ActionPipelineTest LINKS glovebox_exchange glovebox_sandbox glovebox_test_desktop glovebox_test_network
                                        glovebox_test_pages)
+glovebox_test(ApproverTest LINKS glovebox_card glovebox_engine glovebox_exchange glovebox_passkey glovebox_web
+                                 OpenSSL::Crypto)
 glovebox_test(AsyncTest)
 glovebox_test(CallQueueTest LINKS glovebox_sandbox)
 glovebox_test(CommandLineTest LINKS glovebox_rpc)

@@ -29,7 +29,7 @@ class DialerTest : public QObject {
 
     static std::shared_ptr<Dialer> dialerFor(const NetworkConfig &config, const QString &answer)
     {
-        return Dialer::create(config, std::bind_front(answerWith, answer), std::make_shared<QSet<quint16>>()).value();
+        return Dialer::create(config, std::bind_front(answerWith, answer), std::make_shared<OwnAddresses>()).value();
     }
 
     QByteArray content(const QString &name) const { return readFile(m_folder.filePath(name), MiB).value(); }
@@ -67,6 +67,36 @@ class DialerTest : public QObject {
     }
 
 private Q_SLOTS:
+    void nothingLeadsToTheApproversPage()
+    {
+        const auto own = std::make_shared<OwnAddresses>();
+        const auto dialer = Dialer::create({}, std::bind_front(answerWith, "10.1.1.1"), own).value();
+        const auto mapTo = [&dialer](const QString &host, quint16 port) {
+            return finish(
+                dialer->locate({"other.test", 443}, Route{HostPattern::parse("other.test").value(), {host, port}}));
+        };
+        const Destination earlier = mapTo("10.1.1.1", 443).value();
+        const Destination unrelated = mapTo("10.1.1.1", 444).value();
+        *own = {.page = Endpoint{"desk.example", 443}, .pagePort = 8700, .pageVersion = 1};
+        QVERIFY(dialer->isOutdated(earlier));
+        QVERIFY(!dialer->isOutdated(unrelated));
+        for (const auto &[host, port] : QList<Endpoint>{{"desk.example", 443},
+                                                        {"alias.example", 443},
+                                                        {"10.1.1.1", 443},
+                                                        {"127.0.0.1", 443},
+                                                        {"127.0.0.2", 8700},
+                                                        {"::1", 8700}})
+            VERIFY_FAILS(mapTo(host, port), "approvers' page");
+        VERIFY_OK(mapTo("desk.example", 3000));
+        VERIFY_OK(mapTo("10.1.1.1", 8700));
+        QVERIFY(!dialer->isOutdated(mapTo("10.1.1.2", 443).value()));
+
+        const auto onInternet = Dialer::create({}, std::bind_front(answerWith, "93.184.216.34"), own).value();
+        VERIFY_FAILS(finish(onInternet->locate({"desk.example", 443}, {})), "approvers' page");
+        VERIFY_FAILS(finish(onInternet->locate({"93.184.216.34", 443}, {})), "approvers' page");
+        VERIFY_OK(finish(onInternet->locate({"neighbour.example", 443}, {})));
+    }
+
     void initTestCase()
     {
         const QStringList authority{"basicConstraints=critical,CA:TRUE"};

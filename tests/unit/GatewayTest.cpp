@@ -52,7 +52,7 @@ private Q_SLOTS:
     void noMapLeadsToTheEngine()
     {
         GatewayRig rig(goodOnly);
-        rig.enginePorts->insert(rig.server.port());
+        rig.ownAddresses->enginePorts.insert(rig.server.port());
         VERIFY_CONTAINS(finish(rig.exchange("good.test:80", httpRequest("GET /", "good.test"))), "own port");
         QCOMPARE(rig.server->connections, 0);
     }

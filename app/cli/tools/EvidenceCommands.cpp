@@ -59,6 +59,13 @@ QStringList describeVerification(const Home &home, const Verification &found)
         return lines;
     if (!found.importedFrom.isEmpty())
         lines += formatted("Imported from %1: the signature covers only the conversion.", inQuotes(found.importedFrom));
+    for (const QJsonObject &decision : found.decisions) {
+        const QString card =
+            decision["card_checked"].toBool() ? decision["headline"].toString() : "a card that this file does not hold";
+        lines += visibleText(formatted("Event %1, %2 by %3 with the passkey %4: %5", decision["seq"].toInteger(),
+                                       decision["state"].toString(), decision["person"].toString(),
+                                       decision["device"].toString(), card));
+    }
     for (const QJsonObject &redaction : found.redactions) {
         const QString signer = redaction["original_signer"].toString();
         lines +=
@@ -69,6 +76,14 @@ QStringList describeVerification(const Home &home, const Verification &found)
                       signer.isEmpty() ? "" : " and signed by " + describeSigner(home, signer));
     }
     return lines;
+}
+
+QJsonArray jsonArrayOf(const QList<QJsonObject> &objects)
+{
+    QJsonArray array;
+    for (const QJsonObject &object : objects)
+        array += object;
+    return array;
 }
 
 Task<Result<int>> verifyCommand(Invocation invocation)
@@ -89,9 +104,6 @@ Task<Result<int>> verifyCommand(Invocation invocation)
     const bool isStranger = wanted.isEmpty() && signerName.isEmpty();
     const bool passes = found.isSound() && !hasOtherSigner && !isStranger;
     if (invocation.json) {
-        QJsonArray redactions;
-        for (const QJsonObject &redaction : std::as_const(found.redactions))
-            redactions.append(redaction);
         QJsonObject json{{"ok", passes},
                          {"state", found.stateName()},
                          {"problems", QJsonArray::fromStringList(found.problems)},
@@ -101,7 +113,8 @@ Task<Result<int>> verifyCommand(Invocation invocation)
                          {"signer", found.head.signer},
                          {"signer_known", !signerName.isEmpty()},
                          {"signer_name", signerName},
-                         {"redactions", redactions}};
+                         {"redactions", jsonArrayOf(found.redactions)},
+                         {"decisions", jsonArrayOf(found.isSound() ? found.decisions : QList<QJsonObject>())}};
         if (found.seq != 0)
             json["seq"] = found.seq;
         if (!wanted.isEmpty())

@@ -32,15 +32,6 @@ struct ServeOptions {
     int report = -1;
 };
 
-Result<std::pair<QHostAddress, quint16>> parseListenAddress(const QString &text)
-{
-    const QUrl url("http://" + (text.contains(':') ? text : "127.0.0.1:" + text), QUrl::StrictMode);
-    const QHostAddress address(url.host() == "localhost" ? "127.0.0.1" : url.host());
-    if (address.isNull() || url.port() < 0)
-        return badInput("%1 is neither a port nor an address with a port, such as 127.0.0.1:8700.", inQuotes(text));
-    return std::pair(address, static_cast<quint16>(url.port()));
-}
-
 Result<int> superviseEngine(const ServeOptions &options)
 {
     const auto becomeEngine = [&options] {
@@ -111,6 +102,15 @@ int openHomeLock(const Home &home, int flags)
 }
 
 } // namespace
+
+Result<std::pair<QHostAddress, quint16>> parseListenAddress(const QString &text)
+{
+    const QUrl url("http://" + (text.contains(':') ? text : "127.0.0.1:" + text), QUrl::StrictMode);
+    const QHostAddress address(url.host() == "localhost" ? "127.0.0.1" : url.host());
+    if (address.isNull() || url.port() < 0)
+        return badInput("%1 is neither a port nor an address with a port, such as 127.0.0.1:8700.", inQuotes(text));
+    return std::pair(address, static_cast<quint16>(url.port()));
+}
 
 Result<int> serve(const Invocation &invocation)
 {

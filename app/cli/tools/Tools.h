@@ -20,6 +20,7 @@ Commands runCommands();
 Commands searchCommands();
 Commands sessionCommands();
 Commands taskCommands();
+Commands webCommands();
 Command policyReplayCommand();
 Command redactCommand();
 Command searchIndexCommand();

@@ -9,9 +9,10 @@ using namespace glovebox;
 Commands glovebox::allCommands()
 {
     Commands commands;
-    for (const auto group : {demoCommands, taskCommands, clientCommands, removeCommands, runCommands, sessionCommands,
-                             searchCommands, evidenceCommands, exchangeCommands, rerunCommands, policyCommands,
-                             engineCommands, doctorCommands, relayCommands, completionCommands, manPageCommands})
+    for (const auto group :
+         {demoCommands, taskCommands, clientCommands, removeCommands, runCommands, sessionCommands, searchCommands,
+          evidenceCommands, exchangeCommands, rerunCommands, policyCommands, engineCommands, webCommands,
+          doctorCommands, relayCommands, completionCommands, manPageCommands})
         std::ranges::move(group(), std::back_inserter(commands));
     return commands;
 }

@@ -47,6 +47,8 @@ void ActionDetails::addTo(QBoxLayout *content, const ActionEntry &entry)
         const QString outcome = entry.outcomeCell().text;
         const Milliseconds took(entry.result["ms"].toInteger());
         addFact(tr("Verdict"), by.isEmpty() ? verdict : tr("%1 by %2").arg(verdict, by));
+        if (const QString device = entry.decision["signature"][u"device"].toString(); !device.isEmpty())
+            addFact(tr("Signed"), tr("With the passkey %1").arg(device));
         addFact(tr("Rule"), entry.verdict["rule"].toString());
         addFact(tr("Why"), entry.verdict["reason"].toString());
         addFact(tr("Note"), entry.decision["note"].toString());

@@ -5,6 +5,7 @@
 #include "approval/TargetPicture.h"
 #include "base/Clock.h"
 #include "base/Units.h"
+#include "card/CardWords.h"
 #include "engine/EngineLink.h"
 #include "engine/HostIds.h"
 #include "widgets/Banner.h"
@@ -27,19 +28,11 @@ QJsonObject substanceOf(QJsonObject approval)
     return approval;
 }
 
-QString wholeHeadlineOf(const QJsonObject &approval)
-{
-    const QString headline = approval["headline"].toString();
-    return headline.isEmpty() ? approval["summary"].toString() : headline;
-}
-
-constexpr qsizetype maxHeadlineLength = 400;
-
 } // namespace
 
 QString headlineOf(const QJsonObject &approval)
 {
-    return visibleText(elided(wholeHeadlineOf(approval), maxHeadlineLength));
+    return CardWords(approval).headline();
 }
 
 QString originOf(const QJsonObject &approval)
@@ -74,80 +67,47 @@ QLayout *ApprovalCard::makeBody(const QJsonObject &earlier)
     body->addLayout(column({sentence, column({m_timeLeft, m_agentState}, 2)}, 6));
     addNotices(body, earlier);
     const int top = body->count();
-    const QString summary = m_approval["summary"].toString();
-    if (std::max(summary.size(), wholeHeadlineOf(m_approval).size()) > maxHeadlineLength)
-        body->addWidget(textSection("cardSteps", tr("Every step"), summary));
+    const CardWords words(m_approval);
+    if (const CardLine steps = words.steps(); !steps.text.isEmpty())
+        body->addWidget(textSection(steps.name, steps.heading, steps.text));
     RequestDetails::addTo(body, m_approval);
-    // The text or the fields are the news where nothing is marked, and after a click, whose picture has been seen.
-    const bool pictureLeads = m_approval["follows"].toString().isEmpty() && !Mark::of(m_approval).isEmpty();
+    const bool pictureLeads = words.pictureLeads();
     body->insertLayout(pictureLeads ? top : body->count(), m_pictureSlot);
-    if (const QString cause = m_approval["details"][u"cause"].toString(); !cause.isEmpty()) {
-        auto *label = named(new Label(tr("After: %1").arg(visibleText(elided(cause, maxHeadlineLength)))), "cardCause");
+    if (const CardLine cause = words.cause(); !cause.text.isEmpty()) {
+        auto *label = named(new Label(cause.text), cause.name);
         if (pictureLeads)
             m_pictureSlot->addWidget(label);
         else
             body->insertWidget(top, label);
     }
     body->addLayout(makeFacts());
-    addClaims(body);
+    for (const CardLine &quotation : words.quotations())
+        body->addWidget(textSection(quotation.name, quotation.heading, quotation.text, TextStyle::Body));
     body->addStretch(1);
     return body;
 }
 
 void ApprovalCard::addNotices(QBoxLayout *body, const QJsonObject &earlier)
 {
-    const auto add = [body](const QString &objectName, const QString &text, Tone tone) {
-        auto *notice = new Banner(objectName, Banner::Shape::Box);
+    for (const CardLine &line : CardWords(m_approval).notices(earlier)) {
+        auto *notice = new Banner(line.name, Banner::Shape::Box);
         body->addWidget(notice);
-        notice->say(text, tone);
-    };
-    if (const QString again = m_approval["again"].toString(); !again.isEmpty())
-        add("cardAgain", again, Tone::Warning);
-    if (!m_approval["follows"].toString().isEmpty()) {
-        add("cardFollows",
-            earlier.isEmpty()
-                ? tr("This comes from a click that was approved. It has not been sent yet.")
-                : tr("Approved: %1\nThat led to this, which has not been sent yet.").arg(headlineOf(earlier)),
-            Tone::Muted);
+        notice->say(line.text, line.isWarning ? Tone::Warning : Tone::Muted);
     }
 }
 
 QLayout *ApprovalCard::makeFacts() const
 {
+    // A label lays out all of its text at once, and a host may send megabytes.
+    constexpr qsizetype maxFactLength = 4000;
     QBoxLayout *facts = column({}, 6);
-    const auto add = [facts](const QString &objectName, const QString &name, const QString &value) {
-        // A label lays out all of its text at once, and a host may send megabytes.
-        constexpr qsizetype maxFactLength = 4000;
-        if (value.size() > maxFactLength)
-            facts->addWidget(textSection(objectName, name, value, TextStyle::Body));
-        else if (!value.isEmpty())
-            facts->addLayout(fact(name, value, objectName));
-    };
-    const QString summary = m_approval["summary"].toString();
-    const QString task = m_approval["task"].toString();
-    // The sentence may speak of one step among several, all of which an approval lets through.
-    const bool isOnScreen = m_approval["details"].toObject().isEmpty();
-    if (isOnScreen && summary != wholeHeadlineOf(m_approval) && summary.size() <= maxHeadlineLength)
-        add("cardAction", tr("Exactly"), summary);
-    add("cardDestination", tr("Goes to"), m_approval["destination"].toString());
-    add("cardHost", tr("Runs on"), m_approval["host"].toString());
-    add("cardRule", tr("Rule"), m_approval["rule"].toString());
-    add("cardReason", tr("Why"), m_approval["reason"].toString());
-    add("cardTask", tr("Task"), task.isEmpty() ? tr("None was given") : task);
-    return facts;
-}
-
-void ApprovalCard::addClaims(QBoxLayout *body)
-{
-    QStringList claims;
-    for (const auto &claim : m_approval["claims"].toArray()) {
-        const QString subject = claim[u"subject"].toString();
-        claims +=
-            subject.left(1).toUpper() + subject.mid(1) + (subject.isEmpty() ? "" : ": ") + claim[u"text"].toString();
+    for (const CardLine &line : CardWords(m_approval).facts()) {
+        if (line.text.size() > maxFactLength)
+            facts->addWidget(textSection(line.name, line.heading, line.text, TextStyle::Body));
+        else
+            facts->addLayout(fact(line.heading, line.text, line.name));
     }
-    if (!claims.isEmpty())
-        body->addWidget(
-            textSection("cardClaims", tr("The agent's own words, not verified"), claims.join('\n'), TextStyle::Body));
+    return facts;
 }
 
 void ApprovalCard::loadPicture()
@@ -173,11 +133,8 @@ void ApprovalCard::showPicture(const QImage &picture)
     auto *view = new TargetPicture(picture, Mark::of(m_approval), tallest, arrangement);
     view->setAccessibleDescription(visibleText(target["label"].toString() + ". " + target["around"].toString()));
     m_pictureSlot->addWidget(view);
-    if (target["keyboard"].toBool() && m_approval["type"] != "request") {
-        m_pictureSlot->addWidget(
-            named(new Label(tr("The agent would press the marked control by keyboard."), TextStyle::Small, Tone::Muted),
-                  "cardKeyboard"));
-    }
+    if (const CardLine remark = CardWords(m_approval).keyboardRemark(); !remark.text.isEmpty())
+        m_pictureSlot->addWidget(named(new Label(remark.text, TextStyle::Small, Tone::Muted), remark.name));
 }
 
 bool ApprovalCard::refresh(const QJsonObject &approval)

@@ -43,7 +43,6 @@ private:
     QLayout *makeBody(const QJsonObject &earlier);
     void addNotices(QBoxLayout *body, const QJsonObject &earlier);
     QLayout *makeFacts() const;
-    void addClaims(QBoxLayout *body);
     void loadPicture();
     void showPicture(const QImage &picture);
     void showTimeLeft();

@@ -5,6 +5,7 @@
 #include "base/Async.h"
 #include "base/Json.h"
 #include "base/Text.h"
+#include "card/CardWords.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
@@ -28,10 +29,9 @@ CardChoices::CardChoices(const QJsonObject &approval, Powers powers)
     m_note->setPlaceholderText(tr("Note for the agent, if you deny (optional)"));
     const QString type = approval["type"].toString();
     const bool offersSites = approval["details"][u"offers_sites"].toBool();
-    const bool coversMore = type == "connect" || approval["details"][u"covers"].isString();
-    const QString approving = offersSites ? tr("Allow the site") : coversMore ? tr("Allow") : tr("Approve once");
+    const CardWords words(approval);
     GuardedButton *deny = makeChoice("denyButton", tr("Deny"), {{"approve", false}});
-    GuardedButton *approve = makeChoice("approveButton", approving, {{"approve", true}});
+    GuardedButton *approve = makeChoice("approveButton", words.approving(), {{"approve", true}});
     setKind(deny, ButtonKind::Danger);
     setKind(approve, ButtonKind::Primary);
 
@@ -61,10 +61,9 @@ CardChoices::CardChoices(const QJsonObject &approval, Powers powers)
     else
         addWiderOffer(all, approval);
     // Here, where it cannot be scrolled out of sight.
-    if (const QString covers = approval["details"][u"covers"].toString(); !covers.isEmpty())
+    if (const CardLine covers = words.covers(); !covers.text.isEmpty())
         all->insertWidget(all->indexOf(m_note),
-                          named(new Label(visibleText(elided(covers, maxScopeLength)), TextStyle::Small, Tone::Warning),
-                                "cardCovers"));
+                          named(new Label(covers.text, TextStyle::Small, Tone::Warning), covers.name));
     setLayout(all);
     setOpen(true);
 }

@@ -1,6 +1,6 @@
 #include "approval/RequestDetails.h"
 
-#include "network/HostEntry.h"
+#include "card/CardWords.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
 #include "widgets/Parts.h"
@@ -28,54 +28,32 @@ QWidget *labelOrPages(const QString &objectName, const QString &heading, const Q
 
 void RequestDetails::addTo(QBoxLayout *body, const QJsonObject &approval)
 {
-    const QJsonObject details = approval["details"].toObject();
-    if (approval["type"] == "connect")
-        addHosts(body, details);
-    else if (details.contains("url"))
-        addHttpRequest(body, details);
-    else if (const QString text = approval["text"].toString(); !text.isEmpty())
-        body->addWidget(textSection("cardText", tr("Full text"), text));
-}
-
-void RequestDetails::addHosts(QBoxLayout *body, const QJsonObject &details)
-{
-    QStringList hosts;
-    QStringList sites;
-    for (const auto &host : details["hosts"].toArray()) {
-        hosts += HostEntry{host.toObject()}.name();
-        sites += visibleText(host[u"site"].toString());
+    const CardWords words(approval);
+    if (approval["type"] == "connect") {
+        addHosts(body, words);
+        return;
     }
-    sites.removeDuplicates();
-    sites.removeAll("");
-    body->addWidget(
-        section(tr("Hosts"), labelOrPages("cardHosts", tr("Hosts"), hosts.join('\n'), TextStyle::Code, Tone::Plain)));
-    const QString scope =
-        details["offers_sites"].toBool()
-            ? tr("Allowing the site opens every host of %1 for as long as this sandbox runs.").arg(sites.join(", "))
-            : tr("They stay open for as long as this sandbox runs.");
-    body->addWidget(labelOrPages("cardScope", tr("What is allowed"),
-                                 scope + ' ' + tr("You can revoke that under Network."), TextStyle::Body, Tone::Muted));
-}
-
-void RequestDetails::addHttpRequest(QBoxLayout *body, const QJsonObject &details)
-{
-    QStringList cautions;
-    if (details["may_have_happened"].toBool())
-        cautions += tr("This may already have happened: the same request was sent before, and got no answer.");
-    if (details["websocket"].toBool() && !details.contains("covers"))
-        cautions += tr("This opens a WebSocket. What is sent through it later will not be held.");
-    if (const QString omitted = details["omitted"].toString(); !omitted.isEmpty())
-        cautions += omitted;
-    if (!cautions.isEmpty()) {
-        auto *caution = new Banner("cardCaution", Banner::Shape::Box);
+    if (const CardLine cautions = words.cautions(); !cautions.text.isEmpty()) {
+        auto *caution = new Banner(cautions.name, Banner::Shape::Box);
         body->addWidget(caution);
-        caution->say(cautions.join('\n'), Tone::Warning);
+        caution->say(cautions.text, Tone::Warning);
     }
-
-    if (const QJsonArray fields = details["fields"].toArray(); !fields.isEmpty())
+    if (const QJsonArray fields = approval["details"][u"fields"].toArray(); !fields.isEmpty())
         body->addWidget(new FieldList("cardFields", SentFields::of(fields)));
+    for (const CardLine &line : {words.address(), words.fullText()}) {
+        if (!line.text.isEmpty())
+            body->addWidget(textSection(line.name, line.heading, line.text));
+    }
+}
+
+void RequestDetails::addHosts(QBoxLayout *body, const CardWords &words)
+{
+    const CardLine hosts = words.hosts();
+    const CardLine scope = words.scopeOfHosts();
     body->addWidget(
-        textSection("cardUrl", tr("Address"), details["method"].toString() + ' ' + details["url"].toString()));
+        section(hosts.heading, labelOrPages(hosts.name, hosts.heading, hosts.text, TextStyle::Code, Tone::Plain)));
+    body->addWidget(labelOrPages(scope.name, scope.heading, scope.text + ' ' + tr("You can revoke that under Network."),
+                                 TextStyle::Body, Tone::Muted));
 }
 
 } // namespace glovebox

@@ -54,6 +54,8 @@ void Integrity::conclude(const Verification &found, const QString &signer)
         sentences += tr("It was signed by %1:").arg(signer);
     }
     sentences.last() += '\n' + found.head.signer;
+    if (!found.decisions.isEmpty())
+        sentences += tr("Decisions that a passkey signed: %1. Each signature holds.").arg(found.decisions.size());
     if (!found.redactions.isEmpty()) {
         words += tr("redacted");
         sentences += tr("Its signer removed something from it, which the steps show.");

@@ -136,10 +136,10 @@ void StepDetails::addPictures(QBoxLayout *content, const StepRecord &record)
 void StepDetails::addOtherTexts(QBoxLayout *content, const StepRecord &record)
 {
     // These are shown already, or are for programs.
-    static const QStringList passedOver{"summary", "text",         "command", "files",    "left_out", "label",
-                                        "around",  "claim",        "note",    "host",     "method",   "reason",
-                                        "error",   "url",          "card",    "gestures", "intents",  "call_id",
-                                        "message", "content_type", "site",    "shape",    "sealed",   "model"};
+    static const QStringList passedOver{
+        "summary", "text",         "command", "files", "left_out", "label", "around",   "claim",   "note",
+        "host",    "method",       "reason",  "error", "url",      "card",  "gestures", "intents", "call_id",
+        "message", "content_type", "site",    "shape", "sealed",   "model", "shown"};
     const QHash<QString, QString> headings{{"headline", tr("In words")},
                                            {"fields", tr("What it sent")},
                                            {"omitted", tr("Left out")},

@@ -84,7 +84,8 @@ void Connection::review() const
     const Policy &policy = m_gateway.gate().policy();
     // A browser would go on using an inspected connection to a host that is now to be tunnelled.
     if (policy.routeFor(m_endpoint) != m_route || (m_isSecure && policy.tunnels(m_endpoint)) ||
-        (m_isStillAllowed && !m_isStillAllowed()))
+        (m_isStillAllowed && !m_isStillAllowed()) ||
+        (m_destination && m_gateway.services().dialer->isOutdated(*m_destination)))
         cut();
     for (const RequestRelay *relay : m_relays)
         relay->review();

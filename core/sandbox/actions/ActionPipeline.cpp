@@ -300,6 +300,7 @@ Task<Outcome> ActionPipeline::recordClaim(gesture::Claim claim)
         event.texts["model"] = claim.model.raw();
     if (const auto recorded = co_await m_context->log->append(event); !recorded)
         co_return Outcome::of(recorded.error());
+    m_context->outcomes += claim.subject == "outcome" ? 1 : 0;
     // The reason for an earlier step must not stand on the card of a later one.
     if (claim.subject == "outcome" || claim.text.isEmpty())
         m_context->claims.remove("message");

@@ -47,11 +47,11 @@ Result<> openMirrors(SandboxOptions &options, const Vm &vm, const NetworkConfig 
 } // namespace
 
 SandboxVm::SandboxVm(std::shared_ptr<SandboxContext> context, EngineClient *engine, Launcher *launcher,
-                     std::shared_ptr<const QSet<quint16>> enginePorts)
+                     std::shared_ptr<const OwnAddresses> ownAddresses)
     : m_context(std::move(context)),
       m_engine(engine),
       m_launcher(launcher),
-      m_enginePorts(std::move(enginePorts)),
+      m_ownAddresses(std::move(ownAddresses)),
       m_clockOffset(hostClockOffset())
 {
     connect(&m_usageCheck, &QTimer::timeout, this, &SandboxVm::sampleUsage);
@@ -96,7 +96,7 @@ Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
 
 Result<NetworkServices> SandboxVm::networkServices(const NetworkConfig &config) const
 {
-    GB_LET(const auto dialer, Dialer::create(config, resolveWithSystem, m_enginePorts));
+    GB_LET(const auto dialer, Dialer::create(config, resolveWithSystem, m_ownAddresses));
     GB_LET(const auto counters, NetworkCounters::map(m_engine->takeDescriptor("counters")));
     return NetworkServices{
         std::make_shared<TlsServer>(std::bind_front(&KeyClient::issueCertificate, &m_engine->keys())), dialer,

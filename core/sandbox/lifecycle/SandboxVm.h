@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gateway/Gateway.h"
+#include "http/OwnAddresses.h"
 #include "image/KeptDisks.h"
 #include "launch/Launcher.h"
 #include "launch/Usage.h"
@@ -19,7 +20,7 @@ class SandboxVm : public QObject {
 public:
     /// The engine and the launcher outlive it, and its owner keeps it alive while a task of it runs.
     SandboxVm(std::shared_ptr<SandboxContext> context, EngineClient *engine, Launcher *launcher,
-              std::shared_ptr<const QSet<quint16>> enginePorts);
+              std::shared_ptr<const OwnAddresses> ownAddresses);
 
     /// Before start().
     void setOrigin(ForkOrigin origin) { m_origin = std::move(origin); }
@@ -63,7 +64,7 @@ private:
     std::shared_ptr<SandboxContext> m_context;
     EngineClient *m_engine;
     Launcher *m_launcher;
-    std::shared_ptr<const QSet<quint16>> m_enginePorts;
+    std::shared_ptr<const OwnAddresses> m_ownAddresses;
     ForkOrigin m_origin;
     std::shared_ptr<Vm> m_vm;
     QString m_source;

@@ -50,6 +50,7 @@ OperatorMethods approvalMethods();
 OperatorMethods checkpointMethods();
 OperatorMethods controlMethods();
 OperatorMethods networkMethods();
+OperatorMethods pageMethods();
 OperatorMethods sandboxMethods();
 OperatorMethods transferMethods();
 OperatorMethods watchMethods();

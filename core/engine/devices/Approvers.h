@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/Home.h"
+#include "engine/devices/Devices.h"
+
+namespace glovebox {
+
+/// What the engine knows of those who decide from elsewhere.
+struct Approvers {
+    explicit Approvers(const Home &home) : devices(home.data + "/keys/devices.json") {}
+
+    void noteChange()
+    {
+        ++version;
+        changed.notify();
+    }
+
+    Devices devices;
+    /// The page's origin, while `glovebox web` serves it.
+    QString origin;
+    /// What it last reported of its notifiers.
+    QStringList problems;
+    qint64 version = 0;
+    Notifier changed;
+};
+
+} // namespace glovebox
