@@ -35,7 +35,8 @@ install(FILES installer/application-x-glovebox-session.svg
 
 set(manual "${CMAKE_INSTALL_DATADIR}/doc/glovebox")
 install(FILES README.md DESTINATION "${manual}")
-install(DIRECTORY docs examples DESTINATION "${manual}" REGEX "/(node_modules|__pycache__|\\.npmrc)$" EXCLUDE)
+install(DIRECTORY docs examples python DESTINATION "${manual}"
+        REGEX "/(node_modules|__pycache__|build|[^/]*\\.egg-info|\\.npmrc)$" EXCLUDE)
 install(DIRECTORY resources/demo resources/policies resources/rules DESTINATION "${manual}/resources"
         FILES_MATCHING PATTERN "*.toml")
 
