@@ -17,6 +17,12 @@ void printCardLine(const QString &name, const QString &untrusted)
 
 void printHttpRequest(const QJsonObject &details)
 {
+    for (const auto &origin : details["origins"].toArray()) {
+        printCardLine("Origin", origin[u"text"].toString());
+        printCardLine({}, formatted("event %1 of session %2  %3", origin[u"event"].toInteger(),
+                                    origin[u"session"].toString(), origin[u"url"].toString())
+                              .trimmed());
+    }
     const SentFields fields = SentFields::of(details["fields"].toArray());
     for (const SentField &field : fields.shown)
         printCardLine(field.wasTyped ? "Typed" : "Field", field.line());

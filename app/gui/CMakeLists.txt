@@ -22,6 +22,7 @@ glovebox_library(gui MOC PCH widgets
             firstrun/ConnectDialog.cpp firstrun/MachineStep.cpp firstrun/SetupStep.cpp firstrun/TemplateStep.cpp
             look/Colors.cpp look/Fonts.cpp look/Icons.cpp look/Theme.cpp
             network/AlarmBanner.cpp network/HostEntry.cpp network/NetworkPanel.cpp
+            origins/OriginNotes.cpp
             policy/ApplyMenu.cpp policy/PolicyCheck.cpp policy/PolicyChoice.cpp policy/PolicyDocument.cpp
             policy/PolicyEdit.cpp policy/PolicyFiles.cpp policy/PolicyView.cpp policy/PolicyWindow.cpp
             policy/TomlHighlighter.cpp policy/TryBox.cpp

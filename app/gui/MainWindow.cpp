@@ -14,6 +14,7 @@
 #include "engine/EngineStatus.h"
 #include "engine/Subscription.h"
 #include "firstrun/ConnectDialog.h"
+#include "hosts/HostSessions.h"
 #include "hosts/HostsBanner.h"
 #include "hosts/HostsDialog.h"
 #include "network/AlarmBanner.h"
@@ -201,6 +202,12 @@ void MainWindow::connectApprovals()
         select(id);
         if (m_page && selectedId() == id)
             m_page->control().expectTakeOver();
+    });
+    connect(m_approvals, &ApprovalPanel::momentWanted, this, [this](const QString &id, qint64 event) {
+        whenDone(replaySandbox(m_surroundings, id, event), this, [this](const Result<> &opened) {
+            if (!opened)
+                m_notice->say(opened.error().message, Tone::Danger);
+        });
     });
     connect(m_approvals, &ApprovalPanel::expired, this, [this](const QString &headline) {
         m_notice->say(tr("Nobody answered in time, so this was refused: %1").arg(headline), Tone::Warning);

@@ -29,10 +29,14 @@ bool hasRule(const Policy &policy, RuleKind kind, Predicate wanted)
 }
 
 /// What only the gateway saw is known where it decided the recorded verdict.
-Circumstances circumstancesOf(const Policy &policy, const Decision &was)
+Circumstances circumstancesOf(const Policy &policy, const Event &event, const Decision &was)
 {
     Circumstances circumstances{.isProvoked = was.source != DecidedBy::Background,
                                 .isTracking = was.source == DecidedBy::Tracking};
+    for (const QJsonValue note : parseJson(event.texts.value("origins").toUtf8()).value_or(QJsonValue()).toArray()) {
+        if (note["carried"].toBool())
+            circumstances.carriedFrom += note["from"].toString();
+    }
     const auto putOff = [&was](const Rule &rule) { return rule.holdsEffect && rule.name == was.rule; };
     if (const auto rule = std::ranges::find_if(policy.settings().rules, putOff);
         rule != policy.settings().rules.end()) {
@@ -69,7 +73,8 @@ Judged judgeAsGateway(const Policy &policy, const TimelineEntry &entry, const De
 
     const RequestReading reading =
         RequestReading::of(policy, request, recorded->effectUnder(policy.settings().harmless), calls);
-    const Decision rules = evaluateRequest(policy, request, reading, circumstancesOf(policy, was)).decision;
+    const Decision rules =
+        evaluateRequest(policy, request, reading, circumstancesOf(policy, entry.opening, was)).decision;
     Judged judged{rules.rule.isEmpty() || rules.verdict < host.verdict ? host : rules};
     // A person is taken to answer as one did then, and to approve what is newly asked.
     if (judged.decision.verdict == Verdict::Allow ||

@@ -3,6 +3,8 @@
 #include "policy/Decision.h"
 #include "policy/Request.h"
 
+#include <QJsonArray>
+
 #include <chrono>
 #include <optional>
 
@@ -85,6 +87,8 @@ struct ConnectionRecord {
     std::optional<ApprovalResult> answer;
     /// The values of its password fields. They are never recorded.
     QStringList passwords;
+    /// As the notes of a Trace.
+    QJsonArray origins;
 
     QJsonObject toJson() const;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gateway/NetworkCounters.h"
+#include "gateway/origins/OriginTracker.h"
 #include "gateway/pipeline/BlindSpots.h"
 #include "gateway/pipeline/RequestPipeline.h"
 #include "gateway/proxy/BufferBudget.h"
@@ -20,6 +21,7 @@ struct NetworkServices {
     std::function<QList<Secret>()> secrets;
     std::shared_ptr<NetworkCounters> counters;
     std::shared_ptr<LoadTracker> loads = std::make_shared<LoadTracker>();
+    std::shared_ptr<OriginTracker> origins = std::make_shared<OriginTracker>();
 };
 
 /// The only peer of one guest's network card. Its connections keep it alive, so its owner calls stop().

@@ -21,6 +21,18 @@ struct Provenance {
     QStringList refusedShapes;
     /// The step at which the latest was put off.
     qint64 deferredStep = 0;
+    bool isDuringCommand = false;
+    /// It may be a person's, from a takeover.
+    bool isPrivate = false;
+    /// The operator's words.
+    QString task;
+};
+
+/// Where the log has an attempt.
+struct LogPlace {
+    QString session;
+    qint64 event = 0;
+    bool isPrivate = false;
 };
 
 /// What a person is asked: whether some hosts may be reached, or whether one request or tunnel may go there.
@@ -49,6 +61,8 @@ struct NetworkApprovalRequest {
     QList<GrantScope> scopes;
     QString standingShape;
     Provenance provenance;
+    /// As the notes of a Trace.
+    QJsonArray origins;
 
     bool isAboutHosts() const { return headline.isEmpty(); }
 };
@@ -68,6 +82,8 @@ public:
 
     // Without an agent, every request counts as just caused, and nothing is granted.
     virtual Provenance provenance(const Endpoint &) const { return {}; }
+    /// For an allowed attempt that has not ended.
+    virtual LogPlace placeOf(qint64) const { return {}; }
     virtual Circumstances circumstancesOf(const Endpoint &, const Provenance &) const { return {}; }
     /// Called at the moment of the verdict, so that what is good for one request is not used by two.
     virtual void noteAdmitted(const Request &, const Provenance &, const Evaluation &) {}

@@ -110,6 +110,7 @@ QString draftPolicy(const Policy &original, const QList<NetworkUse> &uses)
     NetworkSettings &network = draft.network;
     network = {.deny = network.deny,
                .writes = network.writes,
+               .carriedText = network.carriedText,
                .inspect = network.inspect,
                .tunnel = network.tunnel,
                .denyBackground = network.denyBackground,

@@ -14,6 +14,7 @@ constexpr std::pair<DecidedBy, const char *> builtInRules[]{
     {DecidedBy::ReadOnly, "network.read_only"},
     {DecidedBy::Background, "network.background"},
     {DecidedBy::Tracking, "network.deny_background"},
+    {DecidedBy::CarriedText, "network.carried_text"},
     {DecidedBy::LocalAddress, "network.local"},
     {DecidedBy::MalformedRequest, "request.malformed"},
     {DecidedBy::MalformedHost, "network.malformed"},

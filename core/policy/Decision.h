@@ -23,6 +23,7 @@ enum class DecidedBy {
     ReadOnly,
     Background,
     Tracking,
+    CarriedText,
     LocalAddress,
     MalformedRequest,
     // No policy changes these.

@@ -134,12 +134,14 @@ Result<> readNetwork(const TomlValue &table, PolicySettings &settings)
 {
     NetworkSettings &network = settings.network;
     GB_TRY(table.expectTable({"default", "allow", "ask", "deny", "inspect", "tunnel", "map", "page_hosts",
-                              "deny_background", "tell_agent", "writes", "read_only", "trust", "mirrors"}));
+                              "deny_background", "tell_agent", "writes", "read_only", "trust", "mirrors",
+                              "carried_text"}));
     GB_TRY(readKey(table["default"], network.fallback, readVerdict));
     GB_TRY(addHosts(table["allow"], network.allow, settings));
     GB_TRY(addHosts(table["ask"], network.ask, settings));
     GB_TRY(addHosts(table["deny"], network.deny, settings));
     GB_TRY(readKey(table["writes"], network.writes, readVerdict));
+    GB_TRY(readKey(table["carried_text"], network.carriedText, readVerdict));
     GB_TRY(addHosts(table["read_only"], network.readOnly, settings));
     GB_TRY(addHosts(table["trust"], network.trust, settings));
     GB_TRY(addHosts(table["inspect"], network.inspect, settings));
@@ -222,6 +224,15 @@ Result<QString> readShape(const TomlValue &value)
     GB_LET(QString shape, value.toText().map([](const QString &text) { return text.simplified(); }));
     if (!shape.contains(form))
         return value.error(R"(Expected a shape as a card or the log gives it, such as "POST /wiki.php do=save".)");
+    return shape;
+}
+
+Result<QString> readCarriedShape(const TomlValue &value)
+{
+    GB_LET(const QString shape, value.toText());
+    const QString source = shape.section("text from ", 1);
+    if (!shape.startsWith("text from ") || (source != copiedInFiles && canonicalHost(source).map(siteOf) != source))
+        return value.error(R"(Expected "text from copied-in files", or a whole site, as in "text from example.com".)");
     return shape;
 }
 
@@ -329,8 +340,9 @@ Result<> addGrant(const TomlValue &table, PolicySettings &settings)
     GB_LET(grant.rule, table["rule"].toText());
     GB_TRY(addHosts(table["host"], grant.hosts, settings));
     GB_TRY(readEach(table["pack"], grant.packs, oneOf(clickPacks + commandPacks)));
-    GB_TRY(readKey(table["shape"], grant.shape, readShape));
-    QStringList asking{"clicks.unreadable", "network.writes"};
+    GB_TRY(readKey(table["shape"], grant.shape,
+                   grant.rule == ruleNameOf(DecidedBy::CarriedText) ? readCarriedShape : readShape));
+    QStringList asking{"clicks.unreadable", "network.writes", "network.carried_text"};
     for (const Rule &rule : std::as_const(settings.rules)) {
         if (rule.verdict == Verdict::Ask && rule.kind != RuleKind::Clipboard && rule.kind != RuleKind::File)
             asking += rule.name;

@@ -72,6 +72,8 @@ QString networkTable(const NetworkSettings &network)
                    hostsLine("tunnel", network.tunnel) + booleanLine("page_hosts", network.pageHosts) +
                    booleanLine("deny_background", network.denyBackground) +
                    booleanLine("tell_agent", network.tellAgent);
+    if (network.carriedText)
+        text += textLine("carried_text", verdictName(*network.carriedText));
     if (network.opensMirrors)
         text += booleanLine("mirrors", true);
     if (!network.routes.isEmpty())

@@ -41,6 +41,9 @@ struct Route {
     bool operator==(const Route &) const = default;
 };
 
+/// In place of a site, as the source of carried text.
+inline constexpr auto copiedInFiles = "copied-in files";
+
 struct NetworkSettings {
     Verdict fallback = Verdict::Deny;
     HostList allow;
@@ -48,6 +51,8 @@ struct NetworkSettings {
     HostList deny;
     /// For a write that no rule speaks of.
     Verdict writes = Verdict::Allow;
+    /// For a request with text from another site or a copied-in file. Without it, text is not followed.
+    std::optional<Verdict> carriedText;
     // These two are allowed as well.
     HostList readOnly;
     HostList trust;

@@ -250,6 +250,7 @@ Task<Result<>> Sandbox::bringUp()
     if (const ForkOrigin &origin = m_vm.origin(); !origin.parent.isEmpty()) {
         facts["parent"] = origin.parent;
         facts["parent_actions"] = origin.checkpoint.actions;
+        GB_CO_TRY(co_await m_context->origins->loadFrom(origin.checkpoint.originsFile()));
     }
     GB_CO_TRY(co_await m_context->log->append({.kind = EventKind::SessionStarted,
                                                .facts = facts,

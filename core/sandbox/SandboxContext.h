@@ -3,6 +3,7 @@
 #include "approval/ApprovalQueue.h"
 #include "approval/Grants.h"
 #include "desktop/Desktop.h"
+#include "gateway/origins/OriginTracker.h"
 #include "ipc/SandboxOptions.h"
 #include "record/SessionLog.h"
 #include "sandbox/control/ControlState.h"
@@ -35,6 +36,7 @@ struct SandboxContext {
     /// The latest that the agent has said of its task and its reasoning, by subject.
     QMap<QString, UntrustedText> claims;
     InputTrail trail;
+    std::shared_ptr<OriginTracker> origins = std::make_shared<OriginTracker>();
 
     const Policy &policy() const { return *options.policy; }
 };

@@ -16,6 +16,10 @@ add_executable(ExportBench EXCLUDE_FROM_ALL ExportBench.cpp)
 target_link_libraries(ExportBench PRIVATE glovebox_record glovebox_test_support)
 glovebox_target(ExportBench PCH test)
 
+add_executable(OriginsBench EXCLUDE_FROM_ALL OriginsBench.cpp)
+target_link_libraries(OriginsBench PRIVATE glovebox_gateway glovebox_test_support)
+glovebox_target(OriginsBench PCH test)
+
 add_executable(SpeedBench EXCLUDE_FROM_ALL BrowserRows.cpp LoopRows.cpp ScaleRows.cpp SpeedBench.cpp StartRows.cpp)
 target_link_libraries(SpeedBench PRIVATE glovebox_bench_rig glovebox_gui glovebox_ocr glovebox_vm)
 glovebox_target(SpeedBench PCH test)

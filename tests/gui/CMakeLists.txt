@@ -8,7 +8,8 @@ glovebox_library(test_window PCH test_widgets
     PRIVATE glovebox_sandbox)
 
 foreach(name ApprovalCardTest DeskTest EveryViewTest FormsTest HostsTest PolicyEditorTest RealDeskTest
-             RealFormsTest RealTaskTest RealWindowTest RealWritesTest ReplayTest WaylandTest WindowTest WritesTest)
+             RealFormsTest RealOriginsTest RealTaskTest RealWindowTest RealWritesTest ReplayTest WaylandTest
+             WindowTest WritesTest)
     set(screen 1600x1000)
     if(name STREQUAL WaylandTest)
         set(screen 2560x1600)
@@ -33,6 +34,7 @@ set_tests_properties(RealFormsTest PROPERTIES RESOURCE_LOCK images)
 target_compile_definitions(EveryViewTest PRIVATE GUI_SOURCE_DIR="${PROJECT_SOURCE_DIR}/app/gui"
                                                  QT_TOOLS_DIR="${QT6_INSTALL_PREFIX}/${QT6_INSTALL_BINS}")
 target_link_libraries(RealDeskTest PRIVATE glovebox_test_network)
+target_link_libraries(RealOriginsTest PRIVATE glovebox_test_network)
 target_link_libraries(RealTaskTest PRIVATE glovebox_test_network)
 target_link_libraries(RealWindowTest PRIVATE glovebox_test_network)
 target_link_libraries(RealWritesTest PRIVATE glovebox_test_network)

@@ -25,6 +25,7 @@ export const notRun = [
   ["session-format", /^glovebox (session 2|picture) /, "It is the text that is signed."],
   ["testing", /^(ninja |tests\/bench\/run)/, "It is a benchmark."],
   ["testing", /^(\w+_TRIALS=|node tests\/bench)/, "It is a long run."],
+  ["real-applications", /carried\.py/, "It fetches and starts six applications."],
   ["real-applications", /^tests\/apps\/run/, "It is a long run. The test live-application runs a part of it."],
 ];
 

@@ -7,6 +7,7 @@
 #include "base/Units.h"
 #include "engine/EngineLink.h"
 #include "engine/HostIds.h"
+#include "origins/OriginNotes.h"
 #include "widgets/Banner.h"
 #include "widgets/DetailPane.h"
 #include "widgets/Label.h"
@@ -53,6 +54,7 @@ QString originOf(const QJsonObject &approval)
 ApprovalCard::ApprovalCard(EngineLink &engine, const QJsonObject &approval, const QJsonObject &earlier, Powers powers)
     : m_engine(engine),
       m_approval(approval),
+      m_powers(powers),
       m_timeLeft(named(new Label({}, TextStyle::Strong), "cardTimeLeft")),
       m_agentState(named(new Label({}, TextStyle::Small), "cardAgentState")),
       m_pictureSlot(column({})),
@@ -73,6 +75,7 @@ QLayout *ApprovalCard::makeBody(const QJsonObject &earlier)
     auto *sentence = named(new Label(headlineOf(m_approval), TextStyle::Headline), "cardSummary");
     body->addLayout(column({sentence, column({m_timeLeft, m_agentState}, 2)}, 6));
     addNotices(body, earlier);
+    addOrigins(body);
     const int top = body->count();
     const QString summary = m_approval["summary"].toString();
     if (std::max(summary.size(), wholeHeadlineOf(m_approval).size()) > maxHeadlineLength)
@@ -110,6 +113,19 @@ void ApprovalCard::addNotices(QBoxLayout *body, const QJsonObject &earlier)
                 : tr("Approved: %1\nThat led to this, which has not been sent yet.").arg(headlineOf(earlier)),
             Tone::Muted);
     }
+}
+
+void ApprovalCard::addOrigins(QBoxLayout *body)
+{
+    const QJsonArray origins = m_approval["details"][u"origins"].toArray();
+    if (origins.isEmpty())
+        return;
+    auto *notes = new OriginNotes(origins, [this](const QJsonObject &) { return m_powers == Powers::All; });
+    connect(notes, &OriginNotes::momentWanted, this, [this](const QString &session, qint64 event) {
+        const QString host = hostOfId(id());
+        Q_EMIT momentWanted(host.isEmpty() ? session : session + '@' + host, event);
+    });
+    body->addWidget(notes);
 }
 
 QLayout *ApprovalCard::makeFacts() const

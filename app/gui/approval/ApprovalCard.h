@@ -38,10 +38,12 @@ public:
 
 Q_SIGNALS:
     void takeOverChosen(const QString &sandboxId);
+    void momentWanted(const QString &sessionId, qint64 event);
 
 private:
     QLayout *makeBody(const QJsonObject &earlier);
     void addNotices(QBoxLayout *body, const QJsonObject &earlier);
+    void addOrigins(QBoxLayout *body);
     QLayout *makeFacts() const;
     void addClaims(QBoxLayout *body);
     void loadPicture();
@@ -51,6 +53,7 @@ private:
 
     EngineLink &m_engine;
     const QJsonObject m_approval;
+    const Powers m_powers;
     Milliseconds m_deadline{};
     QTimer m_tick;
     Label *m_timeLeft;

@@ -141,6 +141,7 @@ void ApprovalPanel::turnTo(int index)
         dropCard();
         m_card = new ApprovalCard(m_engine, approval, closedRequest(approval.value("follows").toString()), m_powers);
         connect(m_card, &ApprovalCard::takeOverChosen, this, &ApprovalPanel::takeOverChosen);
+        connect(m_card, &ApprovalCard::momentWanted, this, &ApprovalPanel::momentWanted);
         m_layout->addWidget(m_card, 1);
         m_card->show();
     }

@@ -37,6 +37,7 @@ Q_SIGNALS:
     void hasCardChanged(bool hasCard);
     void expired(const QString &headline);
     void takeOverChosen(const QString &sandboxId);
+    void momentWanted(const QString &sessionId, qint64 event);
     void sandboxWanted(const QString &id);
 
 private:

@@ -14,12 +14,14 @@ Task<Result<SessionCopy>> sessionOfSandbox(QString id, QString localName)
     co_return co_await fetchSession({hostOfId(id)}, idOnHost(id));
 }
 
-Task<Result<>> replaySandbox(Installation installation, QString id)
+Task<Result<>> replaySandbox(Installation installation, QString id, qint64 origin)
 {
     GB_CO_LET(const SessionCopy session, co_await sessionOfSandbox(id, sessionPath(installation.home.sessions(), id)));
     auto *window = new ReplayWindow(installation, session.path);
     // The connection keeps the copy for as long as the window lives.
     QObject::connect(window, &QObject::destroyed, [session] {});
+    if (origin > 0)
+        window->showOrigin(origin);
     window->show();
     co_return {};
 }

@@ -3,6 +3,8 @@
 #include "activity/ActionEntry.h"
 #include "record/EventKind.h"
 
+#include <QJsonArray>
+
 namespace glovebox {
 
 namespace {
@@ -67,6 +69,15 @@ std::vector<Outline::Stretch> idleStretches(const std::vector<ReplayStep> &steps
     return idle;
 }
 
+void addLinks(Outline &outline, const Event &latest)
+{
+    constexpr size_t maxLinks = 2000;
+    for (const QJsonValue source : latest.facts["sources"].toArray()) {
+        if (const int origin = outline.stepOf(source.toInteger()); origin >= 0 && outline.links.size() < maxLinks)
+            outline.links.push_back({origin, outline.size() - 1});
+    }
+}
+
 } // namespace
 
 Result<Outline> Outline::read(SessionReader &reader, const Span &span, const std::atomic_bool &stop)
@@ -87,6 +98,7 @@ Result<Outline> Outline::read(SessionReader &reader, const Span &span, const std
         if (event.action == 0 || ActionEntry::startsRow(json)) {
             outline.steps.push_back({event.seq, now, now, now, 0, 0, laneOf(event)});
             describe(outline.steps.back(), open[event.seq] = ActionEntry::startedBy(json));
+            addLinks(outline, event);
             if (open.size() > maxOpen)
                 open.erase(open.constBegin());
         } else if (const auto entry = open.find(event.action); entry != open.end() && entry->absorb(json)) {
@@ -112,6 +124,16 @@ int Outline::stepAt(Moment moment) const
 int Outline::stepOf(qint64 seq) const
 {
     return static_cast<int>(std::ranges::upper_bound(steps, seq, {}, &ReplayStep::seq) - steps.begin()) - 1;
+}
+
+std::optional<Moment> Outline::firstLookAfter(int step) const
+{
+    const Moment over = steps[step].end;
+    const auto look =
+        std::ranges::find_if(steps, [over](const ReplayStep &other) { return other.isAction() && other.end >= over; });
+    if (look == steps.end())
+        return std::nullopt;
+    return look->moment > over ? look->moment : look->end;
 }
 
 Moment Outline::pastIdle(Moment moment) const

@@ -43,10 +43,17 @@ struct Outline {
         Moment to = 0;
     };
 
+    /// A request has text that an earlier step brought in.
+    struct Link {
+        int origin = 0;
+        int request = 0;
+    };
+
     /// By time and by `seq` alike.
     std::vector<ReplayStep> steps;
     /// Where neither the agent nor a person did anything.
     std::vector<Stretch> idle;
+    std::vector<Link> links;
 
     static Result<Outline> read(SessionReader &reader, const Span &span, const std::atomic_bool &stop);
 
@@ -54,6 +61,8 @@ struct Outline {
     /// The last step at or before, or -1.
     int stepAt(Moment moment) const;
     int stepOf(qint64 seq) const;
+    /// When the agent next saw the screen, or acted on it, once this step was over.
+    std::optional<Moment> firstLookAfter(int step) const;
     /// The end of the idle stretch that `moment` lies in; `moment` itself if there is none.
     Moment pastIdle(Moment moment) const;
 };

@@ -63,6 +63,7 @@ ReplayWindow::ReplayWindow(const Installation &installation, const QString &path
     connect(m_writes, &WritesPanel::selected, this,
             [this](const RecordedWrite &write) { goToEvent(write.step.seq == 0 ? write.seq : write.step.seq); });
     connect(m_writes, &WritesPanel::stepWanted, this, &ReplayWindow::goToEvent);
+    connect(m_details, &StepDetails::originWanted, this, &ReplayWindow::showOrigin);
     connect(m_timeline, &Timeline::stepChosen, this, &ReplayWindow::goToStep);
     connect(m_timeline, &Timeline::scrubbed, this, &ReplayWindow::scrubTo);
     connect(m_details, &StepDetails::enlargeWanted, this, [this](Picture picture) {
@@ -170,6 +171,8 @@ void ReplayWindow::showOutlined()
     const auto first = std::ranges::find(steps, Lane::Actions, &ReplayStep::lane);
     if (m_hit)
         showHit(*m_hit);
+    else if (m_originSeq > 0)
+        showOrigin(m_originSeq);
     else if (m_player.position() != m_recording.span().start)
         selectAt(m_player.position());
     else if (!steps.empty())
@@ -209,6 +212,17 @@ void ReplayWindow::showHit(const SearchHit &hit)
         scrubTo(hit.moment);
     else
         goToEvent(hit.seq);
+}
+
+void ReplayWindow::showOrigin(qint64 seq)
+{
+    m_originSeq = seq;
+    const int step = m_recording.outline().stepOf(seq);
+    if (step < 0)
+        return;
+    m_player.setPlaying(false);
+    select(step);
+    m_player.seek(m_recording.outline().firstLookAfter(step).value_or(m_recording.span().end));
 }
 
 void ReplayWindow::goToStep(int step)

@@ -25,6 +25,8 @@ public:
 
     /// Goes to the hit's moment and marks its place, as soon as the steps are known.
     void showHit(const SearchHit &hit);
+    /// Goes to a request or a transfer, at the moment when the screen showed what it brought.
+    void showOrigin(qint64 seq);
 
 protected:
     void closeEvent(QCloseEvent *event) override;
@@ -75,6 +77,7 @@ private:
     StepRecord m_record;
     std::optional<Picture> m_enlarged;
     std::optional<SearchHit> m_hit;
+    qint64 m_originSeq = 0;
     qint64 m_alteredSeq = 0;
 };
 

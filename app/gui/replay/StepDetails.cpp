@@ -1,6 +1,8 @@
 #include "replay/StepDetails.h"
 
 #include "activity/ActionDetails.h"
+#include "base/Json.h"
+#include "origins/OriginNotes.h"
 #include "screen/Mark.h"
 #include "widgets/Banner.h"
 #include "widgets/Label.h"
@@ -83,6 +85,8 @@ void StepDetails::present(const StepRecord &record, const QString &sought)
         content->addWidget(problem);
         problem->say(record.problem, Tone::Danger);
     }
+    if (!record.events.empty())
+        addOrigins(content, record.events.front());
     addPictures(content, record);
     ActionDetails::addTo(content, record.entry);
     addOtherTexts(content, record);
@@ -93,6 +97,18 @@ void StepDetails::present(const StepRecord &record, const QString &sought)
         if (!sought.isEmpty() && text->reveal(sought))
             QTimer::singleShot(0, text, [this, text] { ensureWidgetVisible(text); });
     }
+}
+
+void StepDetails::addOrigins(QBoxLayout *content, const Event &event)
+{
+    const QJsonArray origins = parseJson(event.texts.value("origins").toUtf8()).value_or(QJsonValue()).toArray();
+    if (origins.isEmpty())
+        return;
+    // A fork's note may be about its parent's session.
+    const QJsonArray here = event.facts["sources"].toArray();
+    auto *notes = new OriginNotes(origins, [&here](const QJsonObject &note) { return here.contains(note["event"]); });
+    connect(notes, &OriginNotes::momentWanted, this, [this](const QString &, qint64 seq) { Q_EMIT originWanted(seq); });
+    content->addWidget(notes);
 }
 
 void StepDetails::addPictures(QBoxLayout *content, const StepRecord &record)
@@ -136,10 +152,10 @@ void StepDetails::addPictures(QBoxLayout *content, const StepRecord &record)
 void StepDetails::addOtherTexts(QBoxLayout *content, const StepRecord &record)
 {
     // These are shown already, or are for programs.
-    static const QStringList passedOver{"summary", "text",         "command", "files",    "left_out", "label",
-                                        "around",  "claim",        "note",    "host",     "method",   "reason",
-                                        "error",   "url",          "card",    "gestures", "intents",  "call_id",
-                                        "message", "content_type", "site",    "shape",    "sealed",   "model"};
+    static const QStringList passedOver{
+        "summary", "text",         "command", "files", "left_out", "label", "around",   "claim",   "note",
+        "host",    "method",       "reason",  "error", "url",      "card",  "gestures", "intents", "call_id",
+        "message", "content_type", "site",    "shape", "sealed",   "model", "origins"};
     const QHash<QString, QString> headings{{"headline", tr("In words")},
                                            {"fields", tr("What it sent")},
                                            {"omitted", tr("Left out")},

@@ -25,8 +25,10 @@ public:
 
 Q_SIGNALS:
     void enlargeWanted(glovebox::StepDetails::Picture picture);
+    void originWanted(qint64 seq);
 
 private:
+    void addOrigins(QBoxLayout *content, const Event &event);
     void addPictures(QBoxLayout *content, const StepRecord &record);
     static void addOtherTexts(QBoxLayout *content, const StepRecord &record);
 

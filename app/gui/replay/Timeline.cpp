@@ -6,6 +6,7 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <QPainterPath>
 
 #include <array>
 #include <cmath>
@@ -167,6 +168,10 @@ void Timeline::paintEvent(QPaintEvent *)
         if (m_selected >= 0 && m_recording.outline().steps[m_selected].isIn(lane))
             painter.drawRoundedRect(barOf(m_recording.outline().steps[m_selected], lane).adjusted(-2, -2, 2, 2), 3, 3);
     }
+    for (const Outline::Link &link : m_recording.outline().links) {
+        if (link.request == m_selected || link.origin == m_selected)
+            paintLink(painter, link);
+    }
     paintPlayhead(painter);
 }
 
@@ -197,6 +202,25 @@ void Timeline::drawLanes()
     painter.setPen(Qt::NoPen);
     for (const Lane lane : allLanes)
         paintLane(painter, lane);
+    painter.setPen(QPen(colors().of(Tone::Warning), 1.2));
+    painter.setBrush(Qt::NoBrush);
+    for (const Outline::Link &link : m_recording.outline().links)
+        paintLink(painter, link);
+}
+
+void Timeline::paintLink(QPainter &painter, const Outline::Link &link) const
+{
+    const auto placeOfStep = [this](int index) {
+        const ReplayStep &step = m_recording.outline().steps[index];
+        return QPointF(placeOf(step.moment, std::min(step.lane, Lane::Transfers)));
+    };
+    const QPointF from = placeOfStep(link.origin);
+    const QPointF to = placeOfStep(link.request);
+    const qreal low = track().bottom();
+    QPainterPath arc(from);
+    arc.cubicTo({from.x(), low}, {to.x(), low}, to);
+    painter.drawPath(arc);
+    painter.drawEllipse(from, 2.5, 2.5);
 }
 
 void Timeline::paintRuler(QPainter &painter) const

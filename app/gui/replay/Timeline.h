@@ -45,6 +45,7 @@ private:
     void drawLanes();
     void paintRuler(QPainter &painter) const;
     void paintLane(QPainter &painter, Lane lane) const;
+    void paintLink(QPainter &painter, const Outline::Link &link) const;
     void paintPlayhead(QPainter &painter) const;
 
     const Recording &m_recording;

@@ -42,7 +42,8 @@ FetchContext fetchContextOf(const HttpHead &head, const Request &request)
             request.changesState() || (!intended.isEmpty() && intended != "GET"),
             isPagePart,
             navigates,
-            pageHost.value_or(QString())};
+            pageHost.value_or(QString()),
+            !navigates && (pageHost || head.has("Sec-Fetch-Dest"))};
 }
 
 /// git and npm compress what they ask.

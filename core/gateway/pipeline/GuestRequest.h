@@ -19,6 +19,8 @@ struct FetchContext {
     bool navigates = false;
     /// That of the page that caused it. Empty if it names none.
     QString pageHost;
+    /// A page makes it, for its own use.
+    bool isPagesRead = false;
 };
 
 /// A request from the guest, read far enough to be judged.

@@ -12,6 +12,8 @@ namespace {
 
 constexpr int maxHeldRequests = 32;
 constexpr qsizetype maxRemembered = 10'000;
+/// Below this, the way to another thread and back takes longer than the work.
+constexpr qsizetype smallRequest = 4 * KiB;
 
 /// What a person may see of the fields.
 ShownRequest shownOnCard(const Request &request)
@@ -61,6 +63,9 @@ struct RequestPipeline::Passage {
     CallCounts calls;
     RequestReading reading;
     QString headline;
+    /// Empty until it has been traced under a policy that follows text.
+    std::optional<Trace> trace;
+    std::shared_ptr<CardTurns::Ticket> turn;
 
     Evaluation evaluation;
     /// The yes that a person gave, and to which rules.
@@ -108,6 +113,14 @@ Task<Result<Permit>> RequestPipeline::admit(GuestRequest request, Carrier *carri
         if (permit.link)
             permit.outgoing.head = headFor(*permit.link, *passage.request);
         permit.attempt.secrets = permit.secrets.reveal(permit.outgoing);
+        if (passage.trace && !permit.link) {
+            auto noted = m_gateway->services().origins->noteSent(passage.request);
+            // Large ones must not pile up.
+            if (passage.request->body.size() > smallRequest)
+                co_await noted;
+            else
+                detach(std::move(noted));
+        }
     }
     GB_CO_LET(permit.attempt.number, co_await m_gateway->record(permit.attempt));
     co_return permit;
@@ -128,6 +141,10 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
         const Decision host = judgeHost(*passage);
         if (host.verdict == Verdict::Deny)
             co_return host;
+        if (!passage->trace && gate.policy().network().carriedText && host.source != DecidedBy::PageHosts) {
+            co_await trace(passage);
+            continue;
+        }
         RequestEffect &effect = passage->reading.effect;
         // It goes without the guest's cookies, so the site could as well have sent it itself.
         if (host.source == DecidedBy::PageHosts)
@@ -175,6 +192,8 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
         std::optional<ApprovalResult> answer;
         if (host.verdict == Verdict::Ask) {
             answer = co_await gate.askAboutHost(passage->request.get(), host, cancel);
+        } else if (held.source == DecidedBy::CarriedText && !effect.isWrite && !passage->turn) {
+            answer = co_await awaitTurn(passage);
         } else {
             answer = passage->answer = co_await ask(passage);
             if (!std::exchange(passage->wasAsked, true))
@@ -191,6 +210,32 @@ Task<Decision> RequestPipeline::decide(Passage *passage)
     }
 }
 
+Task<> RequestPipeline::trace(Passage *passage)
+{
+    OriginTracker &origins = *m_gateway->services().origins;
+    const Provenance &provenance = passage->provenance;
+    const bool mayGetCard = passage->reading.effect.isWrite || !provenance.deferred.isEmpty() ||
+                            passage->reading.byRules.decision.verdict == Verdict::Ask;
+    passage->trace.emplace();
+    if (!provenance.isPrivate &&
+        (mayGetCard || origins.hasTextForeignTo(siteOf(passage->request->facts.endpoint.host))))
+        passage->trace = co_await origins.trace(passage->request, !provenance.isDuringCommand, provenance.task);
+}
+
+/// Empty unless the request that went first was refused.
+Task<std::optional<ApprovalResult>> RequestPipeline::awaitTurn(Passage *passage)
+{
+    const GuestRequest &request = *passage->request;
+    passage->turn = co_await m_turns.wait(siteOf(request.facts.endpoint.host), request.context.isPagesRead ? 1s : 0s,
+                                          passage->carrier->cancelToken());
+    passage->carrier->cutIfAbandoned();
+    if (passage->turn->refusal)
+        co_return ApprovalResult{false, *passage->turn->refusal};
+    if (!passage->carrier->cancelToken().isCancelled())
+        passage->trace.reset();
+    co_return std::nullopt;
+}
+
 /// A click's write often comes amid page loads, in any order, and one card is to stand for them all.
 Task<> RequestPipeline::letWriteGoFirst(Passage *passage)
 {
@@ -204,8 +249,6 @@ Task<> RequestPipeline::letWriteGoFirst(Passage *passage)
 
 Task<> RequestPipeline::read(Passage *passage)
 {
-    // Below this, the way to another thread and back takes longer than the work.
-    constexpr qsizetype smallRequest = 4 * KiB;
     const bool isFirst = !passage->policy;
     passage->policy = m_gateway->gate().sharedPolicy();
     passage->calls = m_gateway->services().counters->calls(*passage->policy);
@@ -254,6 +297,7 @@ Circumstances RequestPipeline::circumstancesOf(const Passage &passage) const
     if (!passage.reading.effect.isWrite && !passage.wasAsked && passage.provenance.deferredStep == m_settledStep)
         circumstances.isDeferredFresh = false;
     circumstances.refusals = m_refusals;
+    circumstances.carriedFrom = passage.trace.value_or(Trace()).carriedFrom;
     circumstances.loadsPagePart = request.context.loadsPagePart || judgeHost(passage).source == DecidedBy::PageHosts;
     const bool isUnchosenHost = judgeHost(passage).source == DecidedBy::NetworkDefault || (grant && grant->isForPages);
     circumstances.isTracking =
@@ -272,17 +316,23 @@ Task<ApprovalResult> RequestPipeline::ask(const Passage *passage)
     GrantScope standing = evaluation.questions.first();
     standing.shape = evaluation.standingShape;
     const bool isStanding = !standing.shape.isEmpty();
-    const NetworkApprovalRequest question{.decision = evaluation.decision,
-                                          .hosts = {facts.endpoint},
-                                          .request = shownOnCard(facts),
-                                          .fingerprint = isStanding ? (standing.site + ' ' + standing.shape).toUtf8()
-                                                                    : fingerprint,
-                                          .mayHaveHappened = !isStanding && counters.isUnanswered(fingerprint),
-                                          .headline = passage->headline,
-                                          .shape = passage->reading.effect.shape,
-                                          .scopes = evaluation.questions,
-                                          .standingShape = standing.shape,
-                                          .provenance = passage->provenance};
+    const Trace trace = passage->trace.value_or(Trace());
+    const bool isOnlyCarrying =
+        evaluation.decision.source == DecidedBy::CarriedText && !passage->reading.effect.isWrite;
+    const NetworkApprovalRequest question{
+        .decision = evaluation.decision,
+        .hosts = {facts.endpoint},
+        .request = shownOnCard(facts),
+        .fingerprint = isStanding ? (standing.site + ' ' + standing.shape).toUtf8() : fingerprint,
+        .mayHaveHappened = !isStanding && counters.isUnanswered(fingerprint),
+        .headline = isOnlyCarrying
+                        ? formatted("Send text from %1 to %2", trace.carriedFrom.join(" and "), facts.endpoint.host)
+                        : passage->headline,
+        .shape = passage->reading.effect.shape,
+        .scopes = evaluation.questions,
+        .standingShape = standing.shape,
+        .provenance = passage->provenance,
+        .origins = trace.notes};
     const bool isAboutARead = evaluation.answersDeferred && !passage->reading.effect.isWrite;
     if (isAboutARead)
         m_asksAboutARead = true;
@@ -296,6 +346,12 @@ Task<ApprovalResult> RequestPipeline::ask(const Passage *passage)
     m_cardsChanged.notify();
     if (isStanding && answer.wasDenied && m_refusals.size() < maxRemembered && !m_refusals.contains(standing))
         m_refusals += standing;
+    for (const GrantScope &scope : answer.wasDenied ? evaluation.questions : QList<GrantScope>()) {
+        if (scope.rule == ruleNameOf(DecidedBy::CarriedText) && m_refusals.size() < maxRemembered)
+            m_refusals += scope;
+    }
+    if (passage->turn && !answer.isApproved && !passage->carrier->cancelToken().isCancelled())
+        m_turns.refuse(*passage->turn, answer.reason);
     co_return answer;
 }
 
@@ -336,6 +392,8 @@ ConnectionRecord RequestPipeline::attemptOf(const Passage &passage, const Decisi
     }
     if (const auto account = basicCredentials(passage.request->head.value("Authorization")))
         attempt.passwords.prepend(QString::fromUtf8(*account).section(':', 1));
+    if (passage.trace && (isWrite || passage.wasAsked || !passage.trace->carriedFrom.isEmpty()))
+        attempt.origins = passage.trace->notes;
     if (!isWrite)
         return attempt;
     attempt.write = {passage.headline, effect.shape, effect.hasAction, passage.provenance.step,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gateway/origins/CardTurns.h"
 #include "gateway/pipeline/HostGate.h"
 #include "gateway/pipeline/SecretGuard.h"
 
@@ -61,6 +62,8 @@ private:
 
     Task<Decision> decide(Passage *passage);
     Task<> read(Passage *passage);
+    Task<> trace(Passage *passage);
+    Task<std::optional<ApprovalResult>> awaitTurn(Passage *passage);
     Decision judgeHost(const Passage &passage) const;
     Circumstances circumstancesOf(const Passage &passage) const;
     Task<> letWriteGoFirst(Passage *passage);
@@ -77,6 +80,7 @@ private:
     /// Something that is no write waits for a person as a risky step's effect.
     bool m_asksAboutARead = false;
     Notifier m_cardsChanged;
+    CardTurns m_turns;
     /// The host and the target to which the latest sign-in or approved write has sent the browser.
     QByteArray m_landing;
 };

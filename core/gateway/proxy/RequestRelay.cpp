@@ -261,7 +261,7 @@ Task<Result<>> RequestRelay::writeRequest()
     const QByteArray &body = m_permit.outgoing.body;
     const bool isWhole = m_permit.outgoing.isWhole;
     m_filter->prepare(head);
-    if (m_gateway.gate().policy().recordsBodies())
+    if (const Policy &policy = m_gateway.gate().policy(); policy.recordsBodies() || policy.network().carriedText)
         BodyCopy::prepare(head);
     if (m_server.goesToProxy) {
         head.target.prepend("http://" + m_connection.endpoint().toString().toLatin1());
@@ -310,6 +310,8 @@ Task<Result<>> RequestRelay::relayReply()
     GB_CO_TRY(m_filter->start(reply));
     if (reply.status == switchingProtocols)
         co_return co_await relayWebSocket(reply);
+    if (m_gateway.gate().policy().network().carriedText)
+        followText(reply);
 
     const bool isWhole = server.isRead() && server.trailers().isEmpty();
     reply.removeConnectionHeaders();
@@ -326,14 +328,40 @@ Task<Result<>> RequestRelay::relayReply()
     co_return isWhole ? Result<>() : co_await relayReplyBody();
 }
 
+void RequestRelay::followText(const HttpHead &reply)
+{
+    constexpr qsizetype maxUrlLength = 300;
+    const GuestRequest &request = *m_permit.request;
+    const QString &host = request.facts.endpoint.host;
+    const LogPlace place = m_gateway.delegate().placeOf(m_permit.attempt.number);
+    const bool letsPageRead =
+        !request.context.pageHost.isEmpty() && request.head.has("Origin") && reply.has("Access-Control-Allow-Origin");
+    const TextSource source{.site = siteOf(host),
+                            .readerSite = letsPageRead ? siteOf(request.context.pageHost) : QString(),
+                            .name = host,
+                            .url = place.isPrivate ? QString() : elided(request.facts.url(), maxUrlLength),
+                            .session = place.session,
+                            .event = place.event};
+    m_replyText = m_gateway.services().origins->beginReply(source, reply);
+}
+
+Task<Result<>> RequestRelay::deliver(QByteArray bytes)
+{
+    if (m_replyCopy)
+        m_replyCopy->add(bytes);
+    if (!m_replyText || bytes.isEmpty())
+        co_return co_await m_guest->writeBody(bytes);
+    // The guest does not wait for this, and yet no request that it makes can overtake it.
+    auto reading = m_gateway.services().origins->read(m_replyText, bytes);
+    const Result<> written = co_await m_guest->writeBody(bytes);
+    if (!co_await reading)
+        m_replyText.reset();
+    co_return written;
+}
+
 Task<Result<>> RequestRelay::relayReplyBody()
 {
     HttpExchange &server = *m_server.exchange;
-    const auto copied = [this](const QByteArray &bytes) {
-        if (m_replyCopy)
-            m_replyCopy->add(bytes);
-        return bytes;
-    };
     while (!server.isRead()) {
         GB_CO_LET(const QByteArray piece, co_await server.readBody());
         if (m_reservedForWindow == 0 && server.bytesRead() > smallBody && !server.ownConnection() &&
@@ -348,10 +376,10 @@ Task<Result<>> RequestRelay::relayReplyBody()
             GB_CO_LET(const QByteArray passed,
                       m_filter->isCostly(part) ? co_await m_gateway.parser().run(pass) : pass());
             m_filter->deliverLinks();
-            GB_CO_TRY(co_await m_guest->writeBody(copied(passed)));
+            GB_CO_TRY(co_await deliver(passed));
         }
     }
-    GB_CO_TRY(co_await m_guest->writeBody(copied(m_filter->finish())));
+    GB_CO_TRY(co_await deliver(m_filter->finish()));
     co_return co_await m_guest->writeEnd(m_filter->scrubbed(server.trailers()));
 }
 

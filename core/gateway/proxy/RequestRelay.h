@@ -37,7 +37,9 @@ private:
     Task<Result<>> sendRequest();
     Task<Result<>> writeRequest();
     Task<Result<>> relayReply();
+    void followText(const HttpHead &reply);
     Task<Result<>> relayReplyBody();
+    Task<Result<>> deliver(QByteArray bytes);
     Task<Result<>> relayWebSocket(HttpHead reply);
     Task<> answerWith(int status, QString text, QString rule = {});
     void cut() const;
@@ -53,6 +55,8 @@ private:
     ServerPool::Loan m_server;
     std::optional<ReplyFilter> m_filter;
     std::optional<BodyCopy> m_replyCopy;
+    /// Set while the text of the reply is being noted.
+    std::shared_ptr<OriginTracker::Reply> m_replyText;
     ConnectionOutcome m_outcome;
     Milliseconds m_begun{0};
     qint64 m_reservedForBody = 0;

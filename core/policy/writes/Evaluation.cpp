@@ -124,8 +124,10 @@ Decision trackingDenial()
     return {Verdict::Deny, DecidedBy::Tracking, "A page's beacons and background posts to other sites are not sent."};
 }
 
-Evaluation evaluateRequest(const Policy &policy, const Request &request, const RequestReading &reading,
-                           const Circumstances &circumstances)
+namespace {
+
+Evaluation evaluateEffect(const Policy &policy, const Request &request, const RequestReading &reading,
+                          const Circumstances &circumstances)
 {
     const RequestEffect &effect = reading.effect;
     const Decision &byRules = reading.byRules.decision;
@@ -196,6 +198,51 @@ Evaluation evaluateRequest(const Policy &policy, const Request &request, const R
              std::ranges::all_of(questions.open, isOrdinary))
         result.decision = {Verdict::Deny, DecidedBy::Background,
                            "It could change something, and follows no recent input. A person can allow its kind."};
+    return result;
+}
+
+/// No yes to a click, no trust and no grant for a shape answers this question: none of them was about the text.
+void addCarriedText(Evaluation &result, const Policy &policy, const Endpoint &endpoint,
+                    const Circumstances &circumstances)
+{
+    const Verdict verdict = policy.network().carriedText.value_or(Verdict::Allow);
+    if (verdict == Verdict::Allow || result.decision.verdict == Verdict::Deny)
+        return;
+    // The page gets to read the reason, so that does not say where the text is from.
+    const Decision decision{verdict, DecidedBy::CarriedText,
+                            "The request carries text from another site, or from a file that was copied in."};
+    QList<GrantScope> open;
+    for (const QString &source : circumstances.carriedFrom) {
+        const GrantScope scope{decision.rule, endpoint.host, {}, "text from " + source};
+        const bool asks = verdict == Verdict::Ask;
+        if (asks && (policy.hasGrant(scope, endpoint.port) || policy.hasGrant({scope.rule, scope.site}, endpoint.port)))
+            continue;
+        (asks && circumstances.grants.contains(scope) ? result.usedGrants : open) += scope;
+    }
+    if (open.isEmpty())
+        return;
+    const auto wasRefused = [&](const GrantScope &scope) { return circumstances.refusals.contains(scope); };
+    if (verdict == Verdict::Deny) {
+        result = {decision};
+    } else if (circumstances.isTracking && policy.network().denyBackground) {
+        result = {trackingDenial()};
+    } else if (!circumstances.isSubmitted && std::ranges::any_of(open, wasRefused)) {
+        result = {decision.turned(Verdict::Deny, "A person has refused an earlier one like it.")};
+    } else {
+        if (result.decision.verdict == Verdict::Allow)
+            result.decision = decision;
+        result.questions += open;
+        result.standingShape.clear();
+    }
+}
+
+} // namespace
+
+Evaluation evaluateRequest(const Policy &policy, const Request &request, const RequestReading &reading,
+                           const Circumstances &circumstances)
+{
+    Evaluation result = evaluateEffect(policy, request, reading, circumstances);
+    addCarriedText(result, policy, request.endpoint, circumstances);
     return result;
 }
 

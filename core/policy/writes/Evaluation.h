@@ -35,8 +35,10 @@ struct Circumstances {
     /// What a person chose on the site's card.
     std::optional<SiteAccess> access;
     QList<GrantScope> grants;
-    /// Series of autosaves, and WebSockets, that a person has refused.
+    /// Series of autosaves, WebSockets and carried text that a person has refused.
     QList<GrantScope> refusals;
+    /// The other sites, or the files, whose text it would take to a site that has not had it.
+    QStringList carriedFrom;
 
     // By the guest's own word. Without the risky click, it could have sent either unasked.
     /// It only fetches a picture, a style sheet or the like.

@@ -322,12 +322,14 @@ Task<Outcome> ActionPipeline::perform(std::shared_ptr<PendingCall> run, const St
     }
     run->hasBegun = true;
     if (step->payload)
-        co_return co_await deliverForAgent(m_context, *step->payload, run->stop);
+        co_return co_await deliverForAgent(m_context, *step->payload, step->seq, run->stop);
 
     const QJsonArray gestures = describe(step->action, desktop->input().pointer()).gestures;
     const auto format =
         step->isLast && run->call.picture != Call::Picture::Never ? std::optional(run->call.format) : std::nullopt;
     const auto cause = step->action.isPassive() ? std::nullopt : causeOf(*step, desktop->input().pointer());
+    if (cause && !cause->typed.isEmpty() && m_context->policy().network().carriedText)
+        detach(m_context->origins->noteTyped(cause->typed.join('\n')));
     if (cause)
         m_context->trail.begin(*cause);
     else if (step->action.givesInput())

@@ -18,6 +18,8 @@ struct Checkpoint {
     ScreenObserver::Memory memory;
 
     QJsonObject toJson() const;
+    /// It holds what the sandbox had read, as an OriginTracker saves it.
+    QString originsFile() const { return snapshot->folder + "/origins"; }
 
     /// Leaves all that a fork's process needs in the snapshot's folder. It blocks.
     Result<> writeForForks() const;

@@ -194,7 +194,9 @@ Task<Result<Checkpoint>> Checkpoints::capture()
     const Result<> saved = co_await m_vm->current()->saveTo(snapshot.get());
     const Result<> resumed = co_await m_vm->current()->carryOn();
     GB_CO_TRY(saved ? resumed : saved);
+    auto noted = m_context->origins->saveTo(checkpoint.originsFile());
     gap.reset();
+    GB_CO_TRY(co_await noted);
     const Result<> separated = co_await runBlocking(
         [&] { return separateMemory(snapshot->stateFile(), snapshot->memoryFile(), snapshot->shape.memory); });
     snapshot->hasMemoryFile = separated.has_value();

@@ -77,6 +77,7 @@ Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
     connect(&m_context->desktop->screen(), &Screen::closed, this,
             [this](const QString &reason) { Q_EMIT lost("vm_stopped", reason); });
     services.loads = m_context->desktop->loads();
+    services.origins = m_context->origins;
     m_context->network = SandboxNetwork::open(m_context, services);
     GB_CO_TRY(co_await m_context->network->serve(m_vm->link(), m_origin.checkpoint.forwardedPorts, cancel));
     if (m_context->options.keepsDisk)

@@ -92,7 +92,8 @@ Provenance InputTrail::provenance() const
             .deferred = m_deferred,
             .isDeferredFresh = isFresh(m_deferredStep),
             .refusedShapes = m_refusedShapes,
-            .deferredStep = m_deferredStep};
+            .deferredStep = m_deferredStep,
+            .isDuringCommand = isUnderWay && latest && latest->isCommand};
 }
 
 const InputTrail::Cause *InputTrail::find(qint64 seq) const

@@ -21,8 +21,8 @@ constexpr auto botCheckNotice =
 /// The request alone, unless its whole host is closed.
 QString blockedThing(const ConnectionRecord &attempt)
 {
-    static const QList aboutRequests{DecidedBy::Rule, DecidedBy::Writes, DecidedBy::ReadOnly, DecidedBy::Background,
-                                     DecidedBy::Tracking};
+    static const QList aboutRequests{DecidedBy::Rule,       DecidedBy::Writes,      DecidedBy::ReadOnly,
+                                     DecidedBy::Background, DecidedBy::CarriedText, DecidedBy::Tracking};
     const Decision &decision = attempt.decision;
     if (!attempt.request || (decision.rule.startsWith("network.") && !aboutRequests.contains(decision.source)))
         return attempt.endpoint.toString();

@@ -106,10 +106,12 @@ Task<Result<>> NetworkApprovals::hold(std::shared_ptr<Held> held, NetworkApprova
 {
     const auto context = m_context.lock();
     GB_CO_LET(const ApprovalRequest card, co_await cardOf(question));
-    GB_CO_LET(const qint64 seq,
-              co_await append({.kind = EventKind::NetworkHeld,
-                               .facts = {{"type", card.type}, {"rule", card.rule}},
-                               .texts = {{"summary", card.summary}, {"text", card.isPrivate ? "" : card.text.raw()}}}));
+    Event event{.kind = EventKind::NetworkHeld,
+                .facts = {{"type", card.type}, {"rule", card.rule}},
+                .texts = {{"summary", card.summary}, {"text", card.isPrivate ? "" : card.text.raw()}}};
+    if (!card.isPrivate)
+        addOrigins(question.origins, event);
+    GB_CO_LET(const qint64 seq, co_await append(event));
     ApprovalService::Waiter waiter{cancel, "The policy changed, or the network stopped."};
     waiter.onRaised = [&](const std::shared_ptr<const Approval> &approval) {
         held->approval = approval;

@@ -50,7 +50,14 @@ ApprovalRequest::Offers offersOf(const NetworkApprovalRequest &question)
         return std::ranges::find(question.provenance.deferred, rule, &Decision::rule) !=
                question.provenance.deferred.end();
     };
+    if (question.decision.source == DecidedBy::CarriedText) {
+        offers.shape = offers.timed = question.scopes;
+        return offers;
+    }
     for (GrantScope scope : question.scopes) {
+        // The card offers the write's shape, and says nothing of granting this.
+        if (scope.rule == ruleNameOf(DecidedBy::CarriedText))
+            continue;
         if (!scope.shape.isEmpty())
             offers.shape += scope;
         if (!question.standingShape.isEmpty())
@@ -81,6 +88,16 @@ void addCause(ApprovalRequest &card, const Provenance &provenance, const InputTr
     card.target = cause->target;
 }
 
+/// What "requests like this one" would be.
+QString shapeOnCard(const NetworkApprovalRequest &question)
+{
+    if (question.decision.source != DecidedBy::CarriedText)
+        return question.shape;
+    QStringList shapes;
+    std::ranges::transform(question.scopes, std::back_inserter(shapes), &GrantScope::shape);
+    return "any " + shapes.join(", or ");
+}
+
 ApprovalRequest requestCard(const NetworkApprovalRequest &question)
 {
     const QString &host = question.hosts.first().host;
@@ -99,7 +116,9 @@ ApprovalRequest requestCard(const NetworkApprovalRequest &question)
     card.text = UntrustedText(textOf(request));
     card.details = request.toJson();
     card.details["may_have_happened"] = question.mayHaveHappened;
-    card.details["shape"] = question.shape;
+    card.details["shape"] = shapeOnCard(question);
+    if (!question.origins.isEmpty())
+        card.details["origins"] = question.origins;
     if (question.standingShape == webSocketShape)
         card.details["covers"] =
             formatted("A yes covers every WebSocket to %1, and all that is sent over them.", siteOf(host));

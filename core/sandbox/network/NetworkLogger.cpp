@@ -47,8 +47,30 @@ Provenance NetworkLogger::provenance(const Endpoint &endpoint) const
     if (isPrivateAt(endpoint.host))
         return {.deferred = provenance.deferred,
                 .refusedShapes = provenance.refusedShapes,
-                .deferredStep = provenance.deferredStep};
+                .deferredStep = provenance.deferredStep,
+                .isPrivate = true};
+    provenance.task = context->options.task;
     return provenance;
+}
+
+LogPlace NetworkLogger::placeOf(qint64 attempt) const
+{
+    const auto context = m_context.lock();
+    return {context ? context->id : QString(), m_events.value(attempt), m_privateAttempts.contains(attempt)};
+}
+
+void NetworkLogger::addOrigins(const QJsonArray &notes, Event &event) const
+{
+    const auto context = m_context.lock();
+    if (!context || notes.isEmpty())
+        return;
+    QJsonArray sources;
+    for (const QJsonValue note : notes) {
+        if (note["session"] == context->id && !sources.contains(note["event"]))
+            sources += note["event"];
+    }
+    event.facts["sources"] = sources;
+    event.texts["origins"] = QString::fromUtf8(toJson(notes));
 }
 
 Circumstances NetworkLogger::circumstancesOf(const Endpoint &endpoint, const Provenance &provenance) const
@@ -129,6 +151,8 @@ Task<Result<>> NetworkLogger::record(ConnectionRecord attempt)
     Event event = eventWithTexts(EventKind::Network, attempt.toJson());
     if (isPrivate)
         event.facts["private"] = true;
+    else
+        addOrigins(attempt.origins, event);
     addAuthority(attempt, event.facts);
     event.texts["summary"] = attempt.request ? attempt.request->method + ' ' + attempt.request->url
                                              : attempt.protocol + ' ' + attempt.endpoint.toString();

@@ -15,6 +15,7 @@ public:
     Task<Result<>> record(ConnectionOutcome outcome) override;
     void networkFailed(const QString &message) override;
     Provenance provenance(const Endpoint &endpoint) const override;
+    LogPlace placeOf(qint64 attempt) const override;
     Circumstances circumstancesOf(const Endpoint &endpoint, const Provenance &provenance) const override;
     void noteAdmitted(const Request &request, const Provenance &provenance, const Evaluation &evaluation) override;
 
@@ -27,6 +28,8 @@ protected:
     /// Whether a request to this host may be a person's, from a takeover.
     bool isPrivateAt(const QString &host) const;
     Task<Result<qint64>> append(Event event);
+    /// Adds the notes on where a request's text comes from, and the events of this session that they lead to.
+    void addOrigins(const QJsonArray &notes, Event &event) const;
 
     std::weak_ptr<SandboxContext> m_context;
     NetworkActivity m_activity;

@@ -53,7 +53,7 @@ Task<Result<TransferPayload>> runOperatorTransfer(std::shared_ptr<SandboxContext
     else if (decision.verdict == Verdict::Ask && !payload.tree.entries.empty())
         result = co_await askAboutTransfer(context, transfer, decision, seq);
     if (result)
-        result = co_await deliverPayload(context.get(), payload, transfer.cancel);
+        result = co_await deliverPayload(context.get(), payload, seq, transfer.cancel);
 
     const Outcome outcome = result ? Outcome() : Outcome::of(result.error());
     GB_CO_TRY(co_await context->log->append({.kind = EventKind::Result,

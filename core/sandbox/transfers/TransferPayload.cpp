@@ -57,6 +57,19 @@ Decision judgeContent(const Policy &policy, const QList<Secret> &secrets, Transf
     return strictest.value_or(policy.decideTransfer({payload.kind, payload.direction}));
 }
 
+Task<> followFiles(SandboxContext *context, const FileTree *tree, qint64 event)
+{
+    // More would only push the earlier files out of the memory.
+    qint64 room = 8 * MiB;
+    for (const FileEntry &entry : tree->entries) {
+        if (entry.isFolder || room <= 0 || entry.content.left(4 * KiB).contains('\0'))
+            continue;
+        room -= std::min<qint64>(entry.content.size(), 4 * MiB);
+        const TextSource source{.name = elided(entry.path, 300), .session = context->id, .event = event};
+        co_await context->origins->readFile(source, entry.content);
+    }
+}
+
 } // namespace
 
 QString TransferPayload::summary() const
@@ -130,7 +143,7 @@ Task<Result<Decision>> inspectPayload(SandboxContext *context, TransferPayload *
     co_return co_await judgePayload(context, payload);
 }
 
-Task<Result<>> deliverPayload(SandboxContext *context, TransferPayload payload, CancelToken cancel)
+Task<Result<>> deliverPayload(SandboxContext *context, TransferPayload payload, qint64 event, CancelToken cancel)
 {
     GuestHelper *helper = &context->desktop->helper();
     if (!payload.goesIn())
@@ -139,6 +152,8 @@ Task<Result<>> deliverPayload(SandboxContext *context, TransferPayload payload, 
         co_return co_await writeGuestClipboard(helper, payload.tree.entries.front().content);
     if (!payload.topName.isEmpty())
         payload.tree.renameTop(payload.topName);
+    if (context->policy().network().carriedText)
+        co_await followFiles(context, &payload.tree, event);
     co_return co_await writeGuestFiles(helper, payload.tree, payload.guestPath, payload.readOnly, cancel);
 }
 
@@ -156,9 +171,9 @@ std::optional<TransferPayload> payloadOf(const Action &action)
     return payload;
 }
 
-Task<Outcome> deliverForAgent(SandboxContext *context, TransferPayload payload, CancelToken cancel)
+Task<Outcome> deliverForAgent(SandboxContext *context, TransferPayload payload, qint64 event, CancelToken cancel)
 {
-    if (const auto delivered = co_await deliverPayload(context, payload, cancel); !delivered)
+    if (const auto delivered = co_await deliverPayload(context, payload, event, cancel); !delivered)
         co_return Outcome::of(delivered.error());
     if (payload.goesIn())
         co_return {.text = "Done."};

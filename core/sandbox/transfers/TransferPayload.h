@@ -38,13 +38,13 @@ Task<Decision> judgePayload(SandboxContext *context, TransferPayload *payload);
 Task<Result<Decision>> inspectPayload(SandboxContext *context, TransferPayload *payload, qint64 limit,
                                       CancelToken cancel);
 
-/// Puts cargo that goes in into the guest.
-Task<Result<>> deliverPayload(SandboxContext *context, TransferPayload payload, CancelToken cancel);
+/// Puts cargo that goes in into the guest. `event` is the transfer's in the log.
+Task<Result<>> deliverPayload(SandboxContext *context, TransferPayload payload, qint64 event, CancelToken cancel);
 
 /// What an agent's clipboard or file tool carries; empty for any other action.
 std::optional<TransferPayload> payloadOf(const Action &action);
 
 /// Delivers the cargo, and words the result for the agent.
-Task<Outcome> deliverForAgent(SandboxContext *context, TransferPayload payload, CancelToken cancel);
+Task<Outcome> deliverForAgent(SandboxContext *context, TransferPayload payload, qint64 event, CancelToken cancel);
 
 } // namespace glovebox
