@@ -3,6 +3,7 @@
 #include "approval/ApprovalQueue.h"
 #include "approval/Grants.h"
 #include "desktop/Desktop.h"
+#include "gateway/origins/OriginTracker.h"
 #include "ipc/SandboxOptions.h"
 #include "record/SessionLog.h"
 #include "sandbox/control/ControlState.h"
@@ -39,6 +40,7 @@ struct SandboxContext {
     /// How often it has said that its task has ended.
     int outcomes = 0;
     InputTrail trail;
+    std::shared_ptr<OriginTracker> origins = std::make_shared<OriginTracker>();
 
     const Policy &policy() const { return *options.policy; }
 };

@@ -341,7 +341,7 @@ Task<Outcome> ActionPipeline::perform(std::shared_ptr<PendingCall> run, const St
         co_return {};
     }
     if (step->payload)
-        co_return co_await deliverForAgent(m_context, *step->payload, run->stop);
+        co_return co_await deliverForAgent(m_context, *step->payload, step->seq, run->stop);
     if (const auto *read = std::get_if<gesture::ReadScreen>(&step->action.gestures.front()))
         co_return co_await m_text.read(*read, run->stop);
 
@@ -349,6 +349,8 @@ Task<Outcome> ActionPipeline::perform(std::shared_ptr<PendingCall> run, const St
     const auto format =
         step->isLast && run->call.picture != Call::Picture::Never ? std::optional(run->call.format) : std::nullopt;
     const auto cause = step->action.isPassive() ? std::nullopt : causeOf(*step, desktop->input().pointer());
+    if (cause && !cause->typed.isEmpty() && m_context->policy().network().carriedText)
+        detach(m_context->origins->noteTyped(cause->typed.join('\n')));
     if (cause)
         m_context->trail.begin(*cause);
     else if (step->action.givesInput())
