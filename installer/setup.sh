@@ -112,13 +112,13 @@ build_images() {
     build/bin/glovebox template build "$@"
 }
 
-# The real notification server, for the tests. Debian 12 has none.
+# The real notification server, for the tests. Debian 12 has none, so this fails without micromamba.
 install_ntfy() {
     [[ ! -x build/ntfy/bin/ntfy ]] && ! command -v ntfy >/dev/null || return 0
-    command -v micromamba >/dev/null ||
-        die "The tests need the server of ntfy.sh. Put \`ntfy\` on the PATH, or install micromamba, which fetches it."
+    command -v micromamba >/dev/null || return 1
     say "Installing ntfy from conda-forge"
-    micromamba create --quiet --yes --prefix "$PWD/build/ntfy" --channel conda-forge 'ntfy>=2.21,<3'
+    micromamba create --quiet --yes --prefix "$PWD/build/ntfy" --channel conda-forge 'ntfy>=2.21,<3' ||
+        die "micromamba could not install ntfy."
 }
 
 install_node_packages() {
