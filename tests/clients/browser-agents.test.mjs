@@ -1,4 +1,5 @@
 // Playwright, Puppeteer and Playwright's MCP server, unchanged, against Chromium in a real VM.
+/* global document */
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
