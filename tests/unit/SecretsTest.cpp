@@ -3,6 +3,7 @@
 #include "base/Files.h"
 #include "base/Json.h"
 #include "http/NetworkConfig.h"
+#include "models/ApiKey.h"
 #include "support/GatewayRig.h"
 #include "support/Sessions.h"
 #include "support/TestEngine.h"
@@ -277,4 +278,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(SecretsTest)
 #include "SecretsTest.moc"
-#include "models/ApiKey.h"
