@@ -230,7 +230,7 @@ Result<QString> readShape(const TomlValue &value)
 
 Result<QString> readCarriedShape(const TomlValue &value)
 {
-    GB_LET(const QString shape, value.toText());
+    GB_LET(QString shape, value.toText());
     const QString source = shape.section("text from ", 1);
     if (!shape.startsWith("text from ") || (source != copiedInFiles && canonicalHost(source).map(siteOf) != source))
         return value.error(R"(Expected "text from copied-in files", or a whole site, as in "text from example.com".)");

@@ -74,7 +74,7 @@ describe("task", () => {
     assert.match(run.err, /1\. The note needs a flag\. \[type\]\n {3}Held: [^]*Steps: 3\. 3,900 tokens in, 150 out, \$0\.004\./);
     assert.equal(run.requests[0].headers["x-api-key"], key);
     assert.match(run.requests[2].body.messages.at(-1).content[0].content[0].text, /^flagged\n/);
-    assert.deepEqual(run.requests[0].body.tools.slice(0, 3).map(({ type }) => type), ["computer_toolset_20260801", "bash_20250124", "text_editor_20250728"]);
+    assert.deepEqual(run.requests[0].body.tools.map(({ type, name }) => type ?? name), ["computer_toolset_20260801", "read_screen", "bash_20250124", "text_editor_20250728"]);
     assert.deepEqual(await engine.list("list"), []);
 
     const claims = await logOf(card.sandbox, "claim");
