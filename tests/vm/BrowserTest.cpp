@@ -89,10 +89,9 @@ private Q_SLOTS:
 
     void aClickWaitsForTheProgramThatItStarts()
     {
-        const Ran reply = m_engine.act(m_id, json("{'action': 'left_click', 'coordinate': [280, 780]}"));
-        // On a busy host the program can take longer than a click waits.
-        QVERIFY2(pageIn(reply) == -1 || reply.replyText().contains("Still loading"), qPrintable(reply.replyText()));
-        QTRY_COMPARE_WITH_TIMEOUT(pageIn(m_engine.act(m_id, json(look))), -1, 180'000);
+        const Ran reply = actUntilSettled("{'action': 'left_click', 'coordinate': [280, 780]}");
+        QCOMPARE(reply.replyText(), "");
+        QCOMPARE(pageIn(reply), -1);
     }
 };
 
