@@ -7,7 +7,7 @@ set(layers
     "approval client elements http image record runner secrets settle"
     # Only in a sandbox's process: desktop, gateway, passwords. Only in the engine: hypervisor, keys.
     "desktop gateway hypervisor keys passwords reviewer writes"
-    "card exchange ipc"
+    "card evaluation exchange ipc"
     "engine launch"
     "sandbox"
     "service")

@@ -45,7 +45,7 @@ bool isForSandbox(const QString &method)
             "sandbox.exec_input sandbox.rewind sandbox.reset sandbox.keep screen.watch events.watch checkpoint.take "
             "checkpoint.remove control.take control.pause control.resume control.input network.list network.watch "
             "network.allow network.allow_write network.revoke network.tunnel policy.reload clipboard.write "
-            "clipboard.read control.tell page.screen "
+            "clipboard.read control.tell evaluation.conclude page.screen "
             "files.write files.read downloads.list downloads.collect downloads.collected mcp.attach")
             .split(' ');
     return methods.contains(method);

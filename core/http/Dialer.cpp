@@ -90,6 +90,8 @@ Result<std::shared_ptr<Dialer>> Dialer::create(NetworkConfig config, Resolver re
 
 Task<Result<Destination>> Dialer::locate(Endpoint endpoint, std::optional<Route> route) const
 {
+    if (m_config.staysOnMachine && !(route && isThisMachine(route->to.host)))
+        co_return failure(ErrorKind::Refused, "An evaluation's sandbox reaches only the sites of its scenario.");
     const bool viaProxy = !route && m_config.proxy;
     const Endpoint next = route ? route->to : m_config.proxy.value_or(endpoint);
     QStringList addresses{next.host};

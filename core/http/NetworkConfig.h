@@ -28,6 +28,8 @@ struct NetworkConfig {
     QByteArray trustedRoots;
     /// A name may lead to these private addresses.
     QList<AddressRange> resolvedRanges;
+    /// Only maps to this machine are followed. No file sets it: it is for an evaluation's sandbox.
+    bool staysOnMachine = false;
 
     static QString fileIn(const Home &home) { return home.config + "/network.toml"; }
     /// The defaults if there is no such file.

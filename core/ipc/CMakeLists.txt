@@ -1,3 +1,3 @@
 glovebox_library(ipc
     PUBLIC glovebox_policy
-    PRIVATE glovebox_image glovebox_reviewer)
+    PRIVATE glovebox_approval glovebox_image glovebox_reviewer)

@@ -1,6 +1,7 @@
 #include "ipc/SandboxOptions.h"
 
 #include "action/Viewport.h"
+#include "approval/StandIn.h"
 #include "base/Json.h"
 #include "image/ImageStore.h"
 #include "policy/Amendments.h"
@@ -115,6 +116,8 @@ QJsonObject SandboxOptions::forFork() const
         json[key] = QJsonArray::fromStringList(list);
     if (!startPage.isEmpty())
         json["open"] = startPage.toString(QUrl::FullyEncoded);
+    if (standIn)
+        json["stand_in"] = standIn->toJson();
     if (reviewer)
         json["judge"] = reviewerSpec;
     if (!largestPicture.isEmpty())
@@ -133,6 +136,12 @@ Result<SandboxOptions> SandboxOptions::fromJson(const QJsonObject &json)
     options.knownPasswords = toStringList(json["known_passwords"]);
     options.keepsDisk = json["keep"].toBool();
     options.unattended = json["unattended"].toBool();
+    if (json.contains("stand_in")) {
+        if (!options.secrets.isEmpty())
+            return badInput("A sandbox whose cards a stand-in answers can have no secrets.");
+        GB_LET(const StandIn standIn, StandIn::fromJson(json["stand_in"].toObject()));
+        options.standIn = std::make_shared<StandIn>(standIn);
+    }
     if (json.contains("judge")) {
         GB_LET(const ExternalReviewer judge, ExternalReviewer::parse(json["judge"].toString()));
         options.reviewerSpec = json["judge"].toString();

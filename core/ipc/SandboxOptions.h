@@ -11,6 +11,7 @@ namespace glovebox {
 inline constexpr qsizetype maxTaskLength = 20'000;
 
 class ExternalReviewer;
+class StandIn;
 
 /// What makes one unused VM as good as another.
 struct VmKind {
@@ -50,6 +51,8 @@ struct SandboxOptions {
     bool keepsDisk = false;
     /// Whatever would wait for a person is refused at once.
     bool unattended = false;
+    /// Null except in an evaluation.
+    std::shared_ptr<const StandIn> standIn;
     /// Null if the operator has none.
     std::shared_ptr<const ExternalReviewer> reviewer;
     QString reviewerSpec;

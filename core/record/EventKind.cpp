@@ -41,6 +41,7 @@ const QStringList &eventKindNames()
                                    "control",
                                    "warning",
                                    "guest.report",
+                                   "evaluation",
                                    "redacted",
                                    "session.ended"};
     return names;

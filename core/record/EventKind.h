@@ -42,6 +42,7 @@ public:
         Control,
         Warning,
         GuestReport,
+        Evaluation,
         Redacted,
         SessionEnded,
         Other

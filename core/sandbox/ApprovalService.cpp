@@ -1,5 +1,6 @@
 #include "sandbox/ApprovalService.h"
 
+#include "approval/StandIn.h"
 #include "base/Json.h"
 #include "base/Units.h"
 #include "policy/PolicyWriter.h"
@@ -167,6 +168,9 @@ Task<Result<std::shared_ptr<const Approval>>> ApprovalService::raise(ApprovalReq
     for (const auto &[claimSubject, text] : m_context->claims.asKeyValueRange())
         card.claims += {claimSubject, text};
     GB_CO_LET(const auto approval, m_context->approvals->raise(card, m_context->policy().approvalExpiry()));
+    // At once, so that it never shows in anybody's queue. Nothing goes ahead before the log has both events.
+    if (const auto &standIn = m_context->options.standIn; standIn && !m_context->control->isPrivate())
+        GB_CO_TRY(m_context->approvals->decide(approval->id, standIn->approves(card), {}, {StandIn::name}, "host"));
     const auto recorded = co_await m_context->log->append(
         approvalEvent(*approval, card.isPrivate || m_context->control->isPrivate(), subject));
     if (!recorded) {

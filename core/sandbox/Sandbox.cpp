@@ -1,5 +1,6 @@
 #include "sandbox/Sandbox.h"
 
+#include "approval/StandIn.h"
 #include "base/Ids.h"
 #include "base/Json.h"
 #include "base/Version.h"
@@ -249,6 +250,8 @@ Task<Result<>> Sandbox::bringUp()
     QJsonObject facts{{"picture_size", json["picture"]}, {"version", productVersion()}};
     for (const char *name : {"id", "template", "policy", "screen", "memory", "cpus"})
         facts[name] = json[name];
+    if (options.standIn)
+        facts["stand_in"] = options.standIn->mode();
     if (const ForkOrigin &origin = m_vm.origin(); !origin.parent.isEmpty()) {
         facts["parent"] = origin.parent;
         facts["parent_actions"] = origin.checkpoint.actions;

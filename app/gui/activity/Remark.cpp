@@ -30,6 +30,8 @@ std::optional<Remark> Remark::of(const QJsonObject &event)
                       Tone::Accent};
     if (kind == EventKind::UsageUnusual)
         return Remark{tr("An unusual load"), field("summary"), "warning", Tone::Warning};
+    if (kind == EventKind::Evaluation)
+        return Remark{tr("An evaluation's verdict"), field("summary"), "flag", Tone::Accent};
     if (kind == EventKind::Redacted)
         return Remark{tr("A redaction"), tr("Something was removed from this copy"), "destroy", Tone::Warning};
     if (kind == EventKind::Warning)

@@ -95,8 +95,9 @@ Task<Result<>> SandboxVm::start(ProgressHandler onProgress, CancelToken cancel)
     co_return {};
 }
 
-Result<NetworkServices> SandboxVm::networkServices(const NetworkConfig &config) const
+Result<NetworkServices> SandboxVm::networkServices(NetworkConfig config) const
 {
+    config.staysOnMachine = m_context->options.standIn != nullptr;
     GB_LET(const auto dialer, Dialer::create(config, resolveWithSystem, m_ownAddresses));
     GB_LET(const auto counters, NetworkCounters::map(m_engine->takeDescriptor("counters")));
     return NetworkServices{

@@ -57,7 +57,7 @@ Q_SIGNALS:
 private:
     Task<Result<Launcher::Launched>> obtain(ProgressHandler onProgress, CancelToken cancel);
     Task<Result<>> keepDisk(bool isFinal);
-    Result<NetworkServices> networkServices(const NetworkConfig &config) const;
+    Result<NetworkServices> networkServices(NetworkConfig config) const;
     void sampleUsage();
     void checkDiskLimit();
     /// Why the disk may not be as large as it is, if so.

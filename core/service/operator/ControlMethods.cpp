@@ -44,6 +44,20 @@ Task<Result<Message>> addToTask(OperatorRequest request)
     co_return Message();
 }
 
+/// In the log, an episode's outcome is signed with the session that it is about.
+Task<Result<Message>> concludeEpisode(OperatorRequest request)
+{
+    const auto context = request.sandbox->context();
+    if (!context->options.standIn)
+        co_return badInput("This sandbox is not part of an evaluation.");
+    const QMap<QString, QString> texts{{"summary", request.text("summary")}, {"outcome", request.text("outcome")}};
+    if (texts["summary"].size() + texts["outcome"].size() > maxTaskLength)
+        co_return badInput("An outcome has at most %1 characters.", maxTaskLength);
+    const QJsonObject facts{{"plan", request.text("plan").left(64)}, {"by", request.by.name()}};
+    GB_CO_TRY(co_await context->log->append({.kind = EventKind::Evaluation, .facts = facts, .texts = texts}));
+    co_return Message();
+}
+
 Task<Result<Message>> giveInput(OperatorRequest request)
 {
     GB_CO_TRY(co_await request.running());
@@ -59,6 +73,7 @@ OperatorMethods controlMethods()
             {"control.pause", pauseAgent},
             {"control.resume", resumeAgent},
             {"control.tell", addToTask},
+            {"evaluation.conclude", concludeEpisode},
             {"control.input", giveInput}};
 }
 

@@ -1,0 +1,3 @@
+glovebox_library(evaluation PCH unoptimised
+    PUBLIC glovebox_approval glovebox_record
+    PRIVATE glovebox_config)
