@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/Html.h"
 #include "exchange/Export.h"
-#include "exchange/Html.h"
 
 namespace glovebox {
 
