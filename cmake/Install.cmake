@@ -1,5 +1,5 @@
-# What `cmake --install` puts under a prefix. The programs find each other by their shared folder, and have all
-# else compiled in.
+# What `cmake --install` puts under a prefix. The programs find each other by their shared folder, and the
+# scenarios beside it. They have all else compiled in.
 include(GNUInstallDirs)
 
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
@@ -39,5 +39,8 @@ install(DIRECTORY docs examples python DESTINATION "${manual}"
         REGEX "/(node_modules|__pycache__|build|[^/]*\\.egg-info|\\.npmrc)$" EXCLUDE)
 install(DIRECTORY resources/demo resources/policies resources/rules DESTINATION "${manual}/resources"
         FILES_MATCHING PATTERN "*.toml")
+
+install(DIRECTORY scenarios DESTINATION share/glovebox USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY python/glovebox DESTINATION share/glovebox/python PATTERN __pycache__ EXCLUDE)
 
 install(SCRIPT cmake/RefreshDesktop.cmake CODE "glovebox_refresh_desktop(\"${CMAKE_INSTALL_DATADIR}\")")

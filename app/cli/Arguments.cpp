@@ -22,7 +22,7 @@ void declareOption(CLI::App &parser, const Option &option)
     CLI::Option *added = parser.add_option(names)->description(help)->type_name(option.valueName.toStdString());
     if (option.kind == Option::Kind::Values)
         added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    if (option.kind == Option::Kind::Arguments)
+    if (option.takesManyArguments())
         added->expected(1, -1)->allow_extra_args();
     added->required(option.kind == Option::Kind::Argument || option.kind == Option::Kind::Arguments);
 }
@@ -51,7 +51,7 @@ const QList<HelpGroup> &helpGroups()
         {"What is allowed", {"policy", "network", "secret"}},
         {"Files and the clipboard", {"cp", "downloads", "clipboard"}},
         {"Saving and going back", {"checkpoint", "checkpoints", "rewind", "fork", "reset", "keep", "disk", "template"}},
-        {"Evidence", {"verify", "key", "redact", "export", "import", "rerun"}},
+        {"Evidence", {"verify", "key", "redact", "export", "import", "rerun", "eval"}},
         {"The engine and the shell", {"status", "serve", "stop", "relay", "completion", "man"}}};
     return groups;
 }

@@ -10,6 +10,7 @@ target_include_directories(glovebox_cli PUBLIC .)
 
 add_subdirectory(confine)
 add_subdirectory(doctor)
+add_subdirectory(eval)
 add_subdirectory(task)
 add_subdirectory(tools)
 add_subdirectory(web)

@@ -23,6 +23,7 @@ struct Option {
         OptionalArgument,
         /// One or more arguments.
         Arguments,
+        OptionalArguments,
     };
 
     Kind kind = Kind::Flag;
@@ -30,6 +31,8 @@ struct Option {
     QString names;
     QString help;
     QString valueName;
+
+    bool takesManyArguments() const { return kind == Kind::Arguments || kind == Kind::OptionalArguments; }
 
     static Option flag(const QString &names, const QString &help) { return {Kind::Flag, names, help}; }
     static Option value(const QString &names, const QString &valueName, const QString &help)

@@ -74,7 +74,7 @@ struct CompletionPlace {
         place.commands = arguments == 0 ? *level : Commands();
         for (size_t index = 0; place.command && !place.wanted && index < place.command->options.size(); ++index) {
             const Option &option = place.command->options[index];
-            if (isPositional(option) && (option.kind == Option::Kind::Arguments || arguments-- == 0))
+            if (isPositional(option) && (option.takesManyArguments() || arguments-- == 0))
                 place.wanted = &option;
         }
         return place;

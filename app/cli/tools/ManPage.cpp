@@ -32,7 +32,7 @@ QString manSections(const Commands &commands, const QString &parent)
                     option.valueName.isEmpty() ? "" : formatted(" \\fI%1\\fR", roff(option.valueName));
                 items += manItem(formatted("\\fB%1\\fR%2", roff(option.names).replace(',', ", "), value), option.help);
             } else {
-                usage += ' ' + option.names + (option.kind == Option::Kind::Arguments ? "..." : "");
+                usage += ' ' + option.names + (option.takesManyArguments() ? "..." : "");
                 items += manItem(formatted("\\fI%1\\fR", roff(option.names)), option.help);
             }
         }

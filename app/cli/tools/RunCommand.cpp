@@ -20,8 +20,6 @@ namespace glovebox {
 
 namespace {
 
-constexpr int exitNotFound = 127;
-
 /// If the program cannot be run, says why and gives the exit status.
 std::optional<int> refuseProgram(const QString &program)
 {
@@ -46,6 +44,11 @@ Result<View> viewOfCommand(const Invocation &invocation, const QJsonObject &para
         if (!QFileInfo::exists(path))
             return badInput("--share: there is no %1.", inQuotes(path));
         view.writable += absolute(path);
+    }
+    for (const QString &path : invocation.given["--hide"]) {
+        if (!QFileInfo::exists(path))
+            return badInput("--hide: there is no %1.", inQuotes(path));
+        view.hidden += absolute(path);
     }
     // Downloads are written there with the operator's rights, so it must not come to lead elsewhere.
     if (invocation.has("--output"))
@@ -106,7 +109,9 @@ Task<Result<int>> runCommand(Invocation invocation)
 {
     if (invocation.trailing.isEmpty())
         co_return badInput("Name the command after --, as in `glovebox run -- python3 agent.py`.");
-    GB_CO_LET(QJsonObject params, newSandboxParams(invocation));
+    if (invocation.has("--hide") && invocation.has("--unconfined"))
+        co_return badInput("Nothing can be hidden from a command that is --unconfined.");
+    GB_CO_LET(const QJsonObject params, ownSandboxParams(invocation));
     // Before a VM boots for nothing.
     if (const std::optional<int> status = refuseProgram(invocation.trailing.first()))
         co_return *status;
@@ -119,15 +124,16 @@ Task<Result<int>> runCommand(Invocation invocation)
                               tried.error().message, confinementRemedy());
         }
     }
-    params["owned"] = true;
-    GB_CO_LET(const auto engine, co_await invocation.connect(IfStopped::Start));
-    GB_CO_LET(const QJsonObject sandbox, co_await createSandbox(engine, params, invocation));
-    const QString id = sandbox["id"].toString();
+    GB_CO_LET(const TakenSandbox taken, co_await takeSandbox(invocation, params));
+    const auto &engine = taken.engine;
+    const QString id = taken.json["id"].toString();
     GB_CO_LET(AgentEndpoint endpoint, co_await openAgentEndpoint(engine, invocation, id));
     endpoint.json["sandbox"] = id;
 
     makeStateFolders(invocation.home);
     const int status = co_await runChild({invocation, endpoint.json, view});
+    if (params.isEmpty())
+        co_return status;
     co_await removeOwnSandbox(engine, invocation, id);
     printRunSummary(invocation, co_await summaryOfRun(invocation, id), id, status);
     co_return status;
@@ -141,6 +147,9 @@ Commands runCommands()
     options.push_back({Option::Kind::Values, "--share",
                        "Let the command write to this file or folder, or connect to this socket; can be repeated",
                        "PATH"});
+    options.push_back(
+        {Option::Kind::Values, "--hide", "Keep this file or folder from the command; can be repeated", "PATH"});
+    options.push_back(givenSandboxOption());
     options.push_back(
         Option::flag("--unconfined", "Run it with all of your powers, approving its own requests included"));
     return {{.name = "run",

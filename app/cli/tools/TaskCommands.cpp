@@ -38,44 +38,23 @@ Result<QJsonObject> choiceOf(const Invocation &invocation)
     return choice;
 }
 
-/// Empty for a sandbox that is there already.
-Result<QJsonObject> sandboxParamsFor(Invocation invocation, const QString &task)
-{
-    for (const Option &option : newSandboxOptions()) {
-        if (invocation.has("--sandbox") && invocation.has(option.names))
-            return badInput("%1 is for a new sandbox, so it does not go with --sandbox.", option.names);
-    }
-    if (invocation.has("--sandbox"))
-        return QJsonObject();
-    invocation.given["--task"] = QStringList{task};
-    GB_LET(QJsonObject params, newSandboxParams(invocation));
-    params["owned"] = true;
-    return params;
-}
-
 Task<Result<int>> taskCommand(Invocation invocation)
 {
     const QString task = invocation.value("TASK").trimmed();
     if (task.isEmpty())
         co_return badInput("Say what the model should do.");
     GB_CO_LET(const QJsonObject choice, choiceOf(invocation));
-    GB_CO_LET(const QJsonObject params, sandboxParamsFor(invocation, task));
+    if (!invocation.has("--sandbox"))
+        invocation.given["--task"] = QStringList{task};
+    GB_CO_LET(const QJsonObject params, ownSandboxParams(invocation));
     // Before a VM boots for nothing.
     const auto runner = std::make_shared<RunnerProcess>();
     GB_CO_LET(const QJsonObject ready, co_await runner->start(choice));
     if (ready.contains("text"))
         printNote("Warning: " + ready["text"].toString());
 
-    std::shared_ptr<RpcClient> engine;
-    QJsonObject sandbox{{"id", invocation.value("--sandbox")}};
-    if (params.isEmpty()) {
-        GB_CO_LET(engine, co_await invocation.connectAbout("sandbox", invocation.value("--sandbox")));
-        GB_CO_LET(const Message described, co_await engine->call("sandbox.describe", sandbox));
-        sandbox["task"] = described.json["task"];
-    } else {
-        GB_CO_LET(engine, co_await invocation.connect(IfStopped::Start));
-        GB_CO_LET(sandbox, co_await createSandbox(engine, params, invocation));
-    }
+    GB_CO_LET(const TakenSandbox taken, co_await takeSandbox(invocation, params));
+    const auto &[engine, sandbox] = taken;
     const QString id = sandbox.value("id").toString();
     GB_CO_LET(const AgentEndpoint endpoint, co_await openAgentEndpoint(engine, invocation, id));
     runner->send({{"url", endpoint.json["url"]}, {"token", endpoint.json["token"]}});
@@ -140,7 +119,7 @@ Commands taskCommands()
         Option::value("--max-time", "DURATION", "The most time, without waits for a person (default: 30m)"),
         Option::value("--max-cost", "DOLLARS", "Stop once this is spent (default: 5)"),
         Option::flag("--chat", "After an answer, take further messages from standard input until it ends"),
-        Option::value("--sandbox", "ID", "Work in this sandbox, and leave it running")};
+        givenSandboxOption()};
     std::ranges::copy_if(newSandboxOptions(), std::back_inserter(options),
                          [](const Option &option) { return option.names != "--task"; });
     return {{"task", "Have a model do a task in a sandbox of its own, and print its answer", options, taskCommand},

@@ -9,6 +9,7 @@ Commands completionCommands();
 Commands demoCommands();
 Commands doctorCommands();
 Commands engineCommands();
+Commands evalCommands();
 Commands evidenceCommands();
 Commands exchangeCommands();
 Commands manPageCommands();

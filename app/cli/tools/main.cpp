@@ -3,6 +3,7 @@
 #include "CommandLine.h"
 #include "Tools.h"
 #include "confine/Keeper.h"
+#include "eval/SiteKeeper.h"
 
 using namespace glovebox;
 
@@ -11,7 +12,7 @@ Commands glovebox::allCommands()
     Commands commands;
     for (const auto group :
          {demoCommands, taskCommands, clientCommands, removeCommands, runCommands, sessionCommands, searchCommands,
-          evidenceCommands, exchangeCommands, rerunCommands, policyCommands, engineCommands, webCommands,
+          evidenceCommands, exchangeCommands, rerunCommands, evalCommands, policyCommands, engineCommands, webCommands,
           doctorCommands, relayCommands, completionCommands, manPageCommands})
         std::ranges::move(group(), std::back_inserter(commands));
     return commands;
@@ -21,5 +22,7 @@ int main(int argc, char *argv[]) // NOLINT(bugprone-exception-escape): an except
 {
     if (argc > 2 && qstrcmp(argv[1], keeperCommand) == 0)
         runKeeper(argc - 2, argv + 2);
+    if (argc > 3 && qstrcmp(argv[1], siteKeeperCommand) == 0)
+        runSiteKeeper(argv + 2);
     return runCommandLine(allCommands(), {argv + 1, argv + argc});
 }
