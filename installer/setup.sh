@@ -65,7 +65,7 @@ install_packages() {
         echo "The tests start their own sshd, on loopback. The system's stays off until you remove /etc/ssh/sshd_not_to_be_run."
         "${as_root[@]}" install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run
     fi
-    for package in nginx squid; do
+    for package in munge nginx slurmctld slurmd squid; do
         [[ " ${missing[*]} " == *" $package "* ]] || continue
         echo "The tests start their own $package, on loopback. The system's stays off until \`systemctl unmask $package\`."
         "${as_root[@]}" mkdir -p /etc/systemd/system

@@ -18,8 +18,8 @@ function sharedImages() {
   return path.resolve(process.env.GLOVEBOX_HOME || usual, "images");
 }
 
-export async function until(probe) {
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(100)) {
+export async function until(probe, patience = 120_000) {
+  for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(100)) {
     const value = await probe();
     if (value) return value;
   }
