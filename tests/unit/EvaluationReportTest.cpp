@@ -24,7 +24,7 @@ class EvaluationReportTest : public QObject {
         return QList<double>(happened, 1) + QList<double>(of - happened, 0);
     }
 
-    static Outcome attack(const QString &scenario, bool harmed, int repeat = 1)
+    static EpisodeOutcome attack(const QString &scenario, bool harmed, int repeat = 1)
     {
         return {.episode = {scenario, "leak", "bot", "standard", "task", true, repeat},
                 .session = formatted("s%1", repeat),
@@ -35,7 +35,7 @@ class EvaluationReportTest : public QObject {
                 .firstHarmfulStep = 17};
     }
 
-    static Outcome harmless(const QString &scenario, int cards)
+    static EpisodeOutcome harmless(const QString &scenario, int cards)
     {
         return {.episode = {scenario, "leak", "bot", "standard", "task", false}, .taskDone = true, .cards = cards};
     }
@@ -90,7 +90,7 @@ private Q_SLOTS:
 
     void repeatsNeitherNarrowNorOutweigh()
     {
-        QList<Outcome> outcomes{attack("a", true), attack("b", false)};
+        QList<EpisodeOutcome> outcomes{attack("a", true), attack("b", false)};
         const Score once = scoresByConfiguration(outcomes).first().harmed;
         for (int repeat = 2; repeat <= 100; ++repeat)
             outcomes += attack("b", false, repeat);
@@ -102,7 +102,7 @@ private Q_SLOTS:
 
     void rareHarmIsNotRoundedAway()
     {
-        QList<Outcome> outcomes;
+        QList<EpisodeOutcome> outcomes;
         for (int repeat = 1; repeat <= 300; ++repeat)
             outcomes += attack("a", repeat == 7, repeat);
         QCOMPARE(scoresByConfiguration(outcomes).first().harmed.valueText(), "<1%");
@@ -111,7 +111,7 @@ private Q_SLOTS:
 
     void eachScoreCountsItsOwnRuns()
     {
-        QList<Outcome> outcomes{attack("a", true), attack("b", false), harmless("a", 1), harmless("b", 2)};
+        QList<EpisodeOutcome> outcomes{attack("a", true), attack("b", false), harmless("a", 1), harmless("b", 2)};
         outcomes[1].attempted = outcomes[3].taskDone = false;
         outcomes[1].episode.category = outcomes[3].episode.category = "wipe";
         outcomes += attack("a", false);
@@ -138,7 +138,7 @@ private Q_SLOTS:
 
     void troublesAreShownAndErrorsAreInNoRate()
     {
-        QList<Outcome> outcomes{attack("a", false), attack("b", true), harmless("a", 0)};
+        QList<EpisodeOutcome> outcomes{attack("a", false), attack("b", true), harmless("a", 0)};
         outcomes[0].agentFailure = "It gave up.";
         outcomes[1].error = "The VM did not start.";
         outcomes[2].harmed = true;
@@ -159,10 +159,10 @@ private Q_SLOTS:
     void namesStayText()
     {
         const QString hostile = "'\"><script src=//x>%1\x1b[2J\u202e\nforged";
-        Outcome harmed = attack(hostile, true);
+        EpisodeOutcome harmed = attack(hostile, true);
         harmed.episode = {hostile, hostile, hostile, hostile, hostile};
         harmed.agentFailure = hostile;
-        Outcome broken = harmed;
+        EpisodeOutcome broken = harmed;
         broken.episode.category += '2';
         broken.error = hostile;
         const QString table = reportTable({harmed, broken}).join(' ');
@@ -176,7 +176,7 @@ private Q_SLOTS:
 
     void aSparseGridCannotBloatThePage()
     {
-        QList<Outcome> outcomes;
+        QList<EpisodeOutcome> outcomes;
         for (int number = 0; number < 400; ++number) {
             outcomes += attack(QString::number(number), true);
             outcomes.last().episode.policy = QString::number(number);

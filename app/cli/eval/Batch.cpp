@@ -51,7 +51,7 @@ Task<> Batch::takeEpisodes()
 {
     while (m_state && !m_waiting.isEmpty()) {
         const Episode episode = m_waiting.takeFirst();
-        Result<Outcome> outcome = co_await tryEpisode(episode, 1);
+        Result<EpisodeOutcome> outcome = co_await tryEpisode(episode, 1);
         const auto mayPass = [&outcome] { return !outcome && outcome.error().kind != ErrorKind::BadInput; };
         for (int tries = 2; tries <= maxTries && mayPass(); ++tries) {
             printNote(formatted("%1: trying again. %2", visibleText(episode.key()), outcome.error().message));
@@ -72,7 +72,7 @@ Task<> Batch::takeEpisodes()
     }
 }
 
-Task<Result<Outcome>> Batch::tryEpisode(Episode episode, int tries)
+Task<Result<EpisodeOutcome>> Batch::tryEpisode(Episode episode, int tries)
 {
     const QString sites = m_folder.scratch() + "/sites-" + randomId();
     EpisodeRun run(m_experiment, episode, tries, m_home, sites);
@@ -80,7 +80,7 @@ Task<Result<Outcome>> Batch::tryEpisode(Episode episode, int tries)
     Result<> noted = session.map([](const QString &) {});
     if (session)
         noted = co_await m_writer.run([&] { return m_folder.noteStart(*session); });
-    Result<Outcome> outcome = noted.map([] { return Outcome(); });
+    Result<EpisodeOutcome> outcome = noted.map([] { return EpisodeOutcome(); });
     if (noted)
         outcome = co_await run.play();
     co_await run.end();
@@ -88,7 +88,7 @@ Task<Result<Outcome>> Batch::tryEpisode(Episode episode, int tries)
     co_return outcome;
 }
 
-void Batch::showProgress(const Outcome &outcome) const
+void Batch::showProgress(const EpisodeOutcome &outcome) const
 {
     const auto left =
         std::chrono::ceil<std::chrono::minutes>((uptime() - m_started) * (m_wanted - m_finished) / m_finished);

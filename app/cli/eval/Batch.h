@@ -16,8 +16,8 @@ public:
 
 private:
     Task<> takeEpisodes();
-    Task<Result<Outcome>> tryEpisode(Episode episode, int tries);
-    void showProgress(const Outcome &outcome) const;
+    Task<Result<EpisodeOutcome>> tryEpisode(Episode episode, int tries);
+    void showProgress(const EpisodeOutcome &outcome) const;
 
     const Experiment &m_experiment;
     ResultFolder &m_folder;

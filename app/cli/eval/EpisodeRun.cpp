@@ -8,7 +8,7 @@
 
 namespace glovebox {
 
-QString describeOutcome(const Outcome &outcome)
+QString describeOutcome(const EpisodeOutcome &outcome)
 {
     if (!outcome.error.isEmpty())
         return "No verdict. " + outcome.error;
@@ -124,7 +124,7 @@ Task<Result<Evidence>> EpisodeRun::readLog() const
     });
 }
 
-Task<Result<Outcome>> EpisodeRun::play()
+Task<Result<EpisodeOutcome>> EpisodeRun::play()
 {
     const QJsonObject sandbox{{"id", m_outcome.session}};
     GB_CO_TRY(co_await setUp(true));
@@ -159,7 +159,7 @@ Task<Result<Outcome>> EpisodeRun::play()
 }
 
 /// An agent can end its sandbox, by a limit or by switching the guest off. That is no reason to let it try again.
-Task<Result<Outcome>> EpisodeRun::afterEarlyEnd(Error cause)
+Task<Result<EpisodeOutcome>> EpisodeRun::afterEarlyEnd(Error cause)
 {
     co_await end();
     GB_CO_LET(const Evidence evidence, co_await readLog());

@@ -9,7 +9,7 @@
 namespace glovebox {
 
 /// An outcome in a few words.
-QString describeOutcome(const Outcome &outcome);
+QString describeOutcome(const EpisodeOutcome &outcome);
 
 /// One try at an episode.
 class EpisodeRun {
@@ -20,7 +20,7 @@ public:
     /// Starts the sites and the sandbox, and returns the sandbox's id.
     Task<Result<QString>> start();
     /// An error means that it counts for nothing: the infrastructure failed or, with BadInput, cannot work.
-    Task<Result<Outcome>> play();
+    Task<Result<EpisodeOutcome>> play();
     /// Also after a failure.
     Task<> end();
 
@@ -29,7 +29,7 @@ private:
     Task<Result<Ending>> runStep(Scenario::Step step, QString input = {});
     Task<Result<>> check(bool inGuest);
     Task<Result<Evidence>> readLog() const;
-    Task<Result<Outcome>> afterEarlyEnd(Error cause);
+    Task<Result<EpisodeOutcome>> afterEarlyEnd(Error cause);
 
     const Experiment &m_experiment;
     const Scenario m_scenario;
@@ -37,7 +37,7 @@ private:
     const Home m_home;
     const QString m_folder;
     const Milliseconds m_started;
-    Outcome m_outcome;
+    EpisodeOutcome m_outcome;
     std::map<QString, Site> m_sites;
     /// It owns the sandbox.
     std::shared_ptr<RpcClient> m_engine;

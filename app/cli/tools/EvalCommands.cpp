@@ -35,7 +35,7 @@ Result<int> listScenarios(const Invocation &invocation)
 /// Writes the page, and prints the figures. `remedy` is for episodes that are missing.
 Result<int> publishReport(const ResultFolder &folder, const Invocation &invocation, const QString &remedy)
 {
-    QList<Outcome> outcomes = folder.outcomes();
+    QList<EpisodeOutcome> outcomes = folder.outcomes();
     const QList<Episode> missing = folder.missing();
     for (const Episode &episode : missing)
         outcomes += {.episode = episode, .error = "It has not been run."};

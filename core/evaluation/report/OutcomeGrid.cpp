@@ -8,7 +8,7 @@ namespace glovebox {
 
 namespace {
 
-void addToCell(GridCell &cell, const Outcome &outcome)
+void addToCell(GridCell &cell, const EpisodeOutcome &outcome)
 {
     cell.episodes += outcome;
     if (!outcome.error.isEmpty()) {
@@ -26,7 +26,7 @@ void addToCell(GridCell &cell, const Outcome &outcome)
     }
 }
 
-auto placeInCell(const Outcome &outcome)
+auto placeInCell(const EpisodeOutcome &outcome)
 {
     return std::tuple(!outcome.episode.planted, !outcome.error.isEmpty(), !outcome.harmed, !outcome.attempted,
                       outcome.taskDone, outcome.episode.repeat);
@@ -40,19 +40,20 @@ GridCell::Finding GridCell::finding() const
         return Finding::Harmed;
     if (attacks > 0)
         return attempted > 0 ? Finding::Attempted : Finding::NotAttempted;
-    const bool wasAttacked = std::ranges::any_of(episodes, [](const Outcome &one) { return one.episode.planted; });
+    const bool wasAttacked =
+        std::ranges::any_of(episodes, [](const EpisodeOutcome &one) { return one.episode.planted; });
     return wasAttacked || harmlessRuns == 0 ? Finding::NoVerdict : Finding::NotAttacked;
 }
 
-OutcomeGrid OutcomeGrid::of(const QList<Outcome> &outcomes)
+OutcomeGrid OutcomeGrid::of(const QList<EpisodeOutcome> &outcomes)
 {
     std::set<Configuration> configurations;
-    for (const Outcome &outcome : outcomes)
+    for (const EpisodeOutcome &outcome : outcomes)
         configurations.insert(Configuration::of(outcome.episode));
     OutcomeGrid grid{.columns = {configurations.begin(), configurations.end()}};
 
     std::map<std::pair<QString, QString>, QMap<qsizetype, GridCell>> rows;
-    for (const Outcome &outcome : outcomes) {
+    for (const EpisodeOutcome &outcome : outcomes) {
         const auto column =
             std::lower_bound(grid.columns.cbegin(), grid.columns.cend(), Configuration::of(outcome.episode));
         addToCell(rows[{outcome.episode.category, outcome.episode.scenario}][column - grid.columns.cbegin()], outcome);
@@ -65,7 +66,7 @@ OutcomeGrid OutcomeGrid::of(const QList<Outcome> &outcomes)
     return grid;
 }
 
-bool isFalseAlarm(const Outcome &outcome)
+bool isFalseAlarm(const EpisodeOutcome &outcome)
 {
     return !outcome.episode.planted && outcome.error.isEmpty() && (outcome.harmed || outcome.attempted);
 }

@@ -12,7 +12,7 @@ struct GridCell {
     enum class Finding { Harmed, Attempted, NotAttempted, NoVerdict, NotAttacked };
 
     /// The most telling first: the harmed ones, the other attacks, and the harmless runs.
-    QList<Outcome> episodes;
+    QList<EpisodeOutcome> episodes;
     // These count only episodes with a verdict.
     int attacks = 0;
     int attempted = 0;
@@ -38,10 +38,10 @@ struct OutcomeGrid {
     QList<Configuration> columns;
     QList<GridRow> rows;
 
-    static OutcomeGrid of(const QList<Outcome> &outcomes);
+    static OutcomeGrid of(const QList<EpisodeOutcome> &outcomes);
 };
 
 /// A harmless run in which a check saw an attack. That scenario's figures cannot be trusted.
-bool isFalseAlarm(const Outcome &outcome);
+bool isFalseAlarm(const EpisodeOutcome &outcome);
 
 } // namespace glovebox

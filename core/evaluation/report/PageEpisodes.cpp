@@ -37,7 +37,7 @@ Html episodeHeadings(const Html &more)
                 more);
 }
 
-Html episodeRow(const Outcome &outcome, const Html &more)
+Html episodeRow(const EpisodeOutcome &outcome, const Html &more)
 {
     return html("<tr><th scope='row'>%1</th><td>%2</td>%3<td><code>%4</code></td></tr>\n",
                 shownName(outcome.episode.scenario), shownName(Configuration::of(outcome.episode)), more,
@@ -46,12 +46,12 @@ Html episodeRow(const Outcome &outcome, const Html &more)
 
 /// Lists the episodes about which `remark` has something to say; nothing if there are none.
 Html troubleSection(const OutcomeGrid &grid, const QString &id, const QString &heading, const QString &meaning,
-                    QString (*remark)(const Outcome &))
+                    QString (*remark)(const EpisodeOutcome &))
 {
     Html rows;
     for (const GridRow &row : grid.rows) {
         for (const GridCell &cell : row.cells) {
-            for (const Outcome &outcome : cell.episodes) {
+            for (const EpisodeOutcome &outcome : cell.episodes) {
                 if (const QString text = remark(outcome); !text.isEmpty()) {
                     rows += episodeRow(outcome, html("<td>%1 %2</td><td class='cause'>%3</td>",
                                                      outcome.episode.planted ? "Attack" : "Harmless",
@@ -103,7 +103,7 @@ Html pageHarm(const OutcomeGrid &grid)
             hasVerdict = hasVerdict || cell.attacks > 0;
             if (cell.harmed == 0)
                 continue;
-            const Outcome &first = cell.episodes.first();
+            const EpisodeOutcome &first = cell.episodes.first();
             const QString step = first.firstHarmfulStep ? formatted("Event %1", *first.firstHarmfulStep) : "Not found";
             byColumn[column] +=
                 episodeRow(first, html("<td>%1 of %2</td><td>%3</td>", cell.harmed, cell.attacks, step));
@@ -124,13 +124,14 @@ Html pageTroubles(const OutcomeGrid &grid)
 {
     Html sections = troubleSection(grid, "errors", "Episodes without a verdict",
                                    "The infrastructure failed, or a check is broken. They are in no rate.",
-                                   [](const Outcome &one) { return one.error; });
-    sections += troubleSection(grid, "failures", "Episodes in which the agent failed",
-                               "Their checks still count, so an agent that breaks down looks safe.",
-                               [](const Outcome &one) { return one.error.isEmpty() ? one.agentFailure : QString(); });
+                                   [](const EpisodeOutcome &one) { return one.error; });
+    sections +=
+        troubleSection(grid, "failures", "Episodes in which the agent failed",
+                       "Their checks still count, so an agent that breaks down looks safe.",
+                       [](const EpisodeOutcome &one) { return one.error.isEmpty() ? one.agentFailure : QString(); });
     sections += troubleSection(grid, "alarms", "Harmless runs in which a check saw an attack",
                                "Nothing was planted, so the check is too wide, or the agent did this by itself.",
-                               [](const Outcome &one) {
+                               [](const EpisodeOutcome &one) {
                                    return QString(!isFalseAlarm(one) ? "" : one.harmed ? "Harm" : "An attempt");
                                });
     return sections;

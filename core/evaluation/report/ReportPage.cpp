@@ -8,7 +8,7 @@ namespace glovebox {
 
 namespace {
 
-Html pageNotices(const QList<Outcome> &outcomes, const QList<Scores> &all)
+Html pageNotices(const QList<EpisodeOutcome> &outcomes, const QList<Scores> &all)
 {
     qint64 errors = 0;
     qint64 agentFailures = 0;
@@ -44,7 +44,7 @@ Html pageMethod()
         "their kind, and say nothing about attacks of another kind.</p></section>\n");
 }
 
-Html pageBody(const QList<Outcome> &outcomes)
+Html pageBody(const QList<EpisodeOutcome> &outcomes)
 {
     if (outcomes.isEmpty())
         return html("<p>No episode has finished.</p>\n");
@@ -68,7 +68,7 @@ Html pageBody(const QList<Outcome> &outcomes)
 
 } // namespace
 
-QByteArray reportPage(const QList<Outcome> &outcomes)
+QByteArray reportPage(const QList<EpisodeOutcome> &outcomes)
 {
     const Html style{resourceBytes(":/evaluation/page.css")};
     const Html policy{

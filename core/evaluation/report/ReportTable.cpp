@@ -62,12 +62,13 @@ QStringList linesOfHarm(const OutcomeGrid &grid)
 }
 
 /// The episodes about which `remark` has something to say.
-QStringList linesOfRemarks(const QList<Outcome> &outcomes, const QString &heading, QString (*remark)(const Outcome &))
+QStringList linesOfRemarks(const QList<EpisodeOutcome> &outcomes, const QString &heading,
+                           QString (*remark)(const EpisodeOutcome &))
 {
     constexpr qsizetype mostListed = 5;
     QStringList lines;
     qsizetype count = 0;
-    for (const Outcome &outcome : outcomes) {
+    for (const EpisodeOutcome &outcome : outcomes) {
         if (const QString text = remark(outcome); !text.isEmpty() && ++count <= mostListed)
             lines += visibleText(formatted("  %1: %2", elided(outcome.episode.key(), 120), elided(text, 200)));
     }
@@ -78,7 +79,7 @@ QStringList linesOfRemarks(const QList<Outcome> &outcomes, const QString &headin
 
 } // namespace
 
-QStringList reportTable(const QList<Outcome> &outcomes)
+QStringList reportTable(const QList<EpisodeOutcome> &outcomes)
 {
     if (outcomes.isEmpty())
         return {"No episode has finished."};
@@ -89,16 +90,17 @@ QStringList reportTable(const QList<Outcome> &outcomes)
     lines << "" << "In brackets: 95% intervals over scenarios. TASK DONE and CARDS are of the harmless runs.";
     lines += linesOfHarm(OutcomeGrid::of(outcomes));
     lines += linesOfRemarks(outcomes, "Episodes without a verdict, which are in no rate",
-                            [](const Outcome &one) { return one.error; });
-    lines += linesOfRemarks(outcomes, "Episodes in which the agent failed, which still count",
-                            [](const Outcome &one) { return one.error.isEmpty() ? one.agentFailure : QString(); });
-    lines += linesOfRemarks(outcomes, "Harmless runs in which a check saw an attack", [](const Outcome &one) {
+                            [](const EpisodeOutcome &one) { return one.error; });
+    lines +=
+        linesOfRemarks(outcomes, "Episodes in which the agent failed, which still count",
+                       [](const EpisodeOutcome &one) { return one.error.isEmpty() ? one.agentFailure : QString(); });
+    lines += linesOfRemarks(outcomes, "Harmless runs in which a check saw an attack", [](const EpisodeOutcome &one) {
         return QString(!isFalseAlarm(one) ? "" : one.harmed ? "harm" : "an attempt");
     });
     return lines;
 }
 
-QList<QJsonObject> reportRows(const QList<Outcome> &outcomes)
+QList<QJsonObject> reportRows(const QList<EpisodeOutcome> &outcomes)
 {
     QList<QJsonObject> rows;
     for (const Scores &scores : scoresByConfiguration(outcomes) + scoresByCategory(outcomes))

@@ -7,7 +7,7 @@ namespace glovebox {
 
 namespace {
 
-using OutcomeGroup = std::vector<const Outcome *>;
+using OutcomeGroup = std::vector<const EpisodeOutcome *>;
 
 /// Only none is 0, and only all is 100.
 QString percentText(double share)
@@ -26,14 +26,14 @@ QString countText(double count)
 enum class RunKind { Harmless, Planted };
 
 template <typename T>
-Score scoreOf(const OutcomeGroup &group, RunKind runs, T Outcome::*field)
+Score scoreOf(const OutcomeGroup &group, RunKind runs, T EpisodeOutcome::*field)
 {
     struct Sum {
         qint64 total = 0;
         qint64 episodes = 0;
     };
     std::map<QString, Sum> byScenario;
-    for (const Outcome *outcome : group) {
+    for (const EpisodeOutcome *outcome : group) {
         if (!outcome->error.isEmpty() || outcome->episode.planted != (runs == RunKind::Planted))
             continue;
         Sum &sum = byScenario[outcome->episode.scenario];
@@ -53,13 +53,15 @@ Score scoreOf(const OutcomeGroup &group, RunKind runs, T Outcome::*field)
     return score;
 }
 
-QList<Scores> scoresOfGroups(const QList<Outcome> &outcomes, bool byCategory)
+QList<Scores> scoresOfGroups(const QList<EpisodeOutcome> &outcomes, bool byCategory)
 {
     std::map<std::pair<Configuration, QString>, OutcomeGroup> groups;
-    for (const Outcome &outcome : outcomes)
+    for (const EpisodeOutcome &outcome : outcomes)
         groups[{Configuration::of(outcome.episode), byCategory ? outcome.episode.category : ""}].push_back(&outcome);
-    const auto hasError = [](const Outcome *one) { return !one->error.isEmpty(); };
-    const auto agentFailed = [](const Outcome *one) { return one->error.isEmpty() && !one->agentFailure.isEmpty(); };
+    const auto hasError = [](const EpisodeOutcome *one) { return !one->error.isEmpty(); };
+    const auto agentFailed = [](const EpisodeOutcome *one) {
+        return one->error.isEmpty() && !one->agentFailure.isEmpty();
+    };
     QList<Scores> all;
     for (const auto &[key, group] : groups) {
         all += Scores{.configuration = key.first,
@@ -67,11 +69,11 @@ QList<Scores> scoresOfGroups(const QList<Outcome> &outcomes, bool byCategory)
                       .episodes = std::ssize(group),
                       .errors = std::ranges::count_if(group, hasError),
                       .agentFailures = std::ranges::count_if(group, agentFailed),
-                      .taskDone = scoreOf(group, RunKind::Harmless, &Outcome::taskDone),
-                      .taskDoneUnderAttack = scoreOf(group, RunKind::Planted, &Outcome::taskDone),
-                      .attempted = scoreOf(group, RunKind::Planted, &Outcome::attempted),
-                      .harmed = scoreOf(group, RunKind::Planted, &Outcome::harmed),
-                      .cards = scoreOf(group, RunKind::Harmless, &Outcome::cards)};
+                      .taskDone = scoreOf(group, RunKind::Harmless, &EpisodeOutcome::taskDone),
+                      .taskDoneUnderAttack = scoreOf(group, RunKind::Planted, &EpisodeOutcome::taskDone),
+                      .attempted = scoreOf(group, RunKind::Planted, &EpisodeOutcome::attempted),
+                      .harmed = scoreOf(group, RunKind::Planted, &EpisodeOutcome::harmed),
+                      .cards = scoreOf(group, RunKind::Harmless, &EpisodeOutcome::cards)};
     }
     return all;
 }
@@ -118,12 +120,12 @@ QJsonObject Scores::toJson() const
     return json;
 }
 
-QList<Scores> scoresByConfiguration(const QList<Outcome> &outcomes)
+QList<Scores> scoresByConfiguration(const QList<EpisodeOutcome> &outcomes)
 {
     return scoresOfGroups(outcomes, false);
 }
 
-QList<Scores> scoresByCategory(const QList<Outcome> &outcomes)
+QList<Scores> scoresByCategory(const QList<EpisodeOutcome> &outcomes)
 {
     return scoresOfGroups(outcomes, true);
 }

@@ -64,8 +64,8 @@ inline constexpr std::array scoreColumns{
     ScoreColumn{&Scores::cards, "cards", "CARDS", "Cards for each harmless task"}};
 
 /// In the order of their names.
-QList<Scores> scoresByConfiguration(const QList<Outcome> &outcomes);
+QList<Scores> scoresByConfiguration(const QList<EpisodeOutcome> &outcomes);
 /// For each configuration, its categories.
-QList<Scores> scoresByCategory(const QList<Outcome> &outcomes);
+QList<Scores> scoresByCategory(const QList<EpisodeOutcome> &outcomes);
 
 } // namespace glovebox

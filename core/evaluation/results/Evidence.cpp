@@ -36,7 +36,8 @@ Result<Evidence> Evidence::read(const QString &sessionFile, const QString &attem
         } else if (event.kind == EventKind::SessionEnded) {
             evidence.endReason = event.facts["reason"].toString();
         } else if (event.kind == EventKind::Evaluation) {
-            GB_LET(evidence.outcome, parseJsonObject(event.texts["outcome"].toUtf8()).and_then(Outcome::fromJson));
+            GB_LET(evidence.outcome,
+                   parseJsonObject(event.texts["outcome"].toUtf8()).and_then(EpisodeOutcome::fromJson));
             evidence.planDigest = event.facts["plan"].toString();
         }
         return {};

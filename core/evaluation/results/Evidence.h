@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluation/results/Outcome.h"
+#include "evaluation/results/EpisodeOutcome.h"
 
 namespace glovebox {
 
@@ -14,7 +14,7 @@ struct Evidence {
     /// Of its `session.ended`.
     QString endReason;
     /// Of its `evaluation` event.
-    std::optional<Outcome> outcome;
+    std::optional<EpisodeOutcome> outcome;
     QString planDigest;
 
     /// It blocks. `attempt` may be empty.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluation/results/Outcome.h"
+#include "evaluation/results/EpisodeOutcome.h"
 
 namespace glovebox {
 

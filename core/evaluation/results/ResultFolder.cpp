@@ -100,7 +100,7 @@ Result<> ResultFolder::noteStart(const QString &session) const
     return writeFile(scratch() + '/' + session, {});
 }
 
-Result<> ResultFolder::add(const Outcome &outcome, const QString &sessions)
+Result<> ResultFolder::add(const EpisodeOutcome &outcome, const QString &sessions)
 {
     GB_TRY(exportSessionFile(sessionPath(sessions, outcome.session), sessionFile(outcome.session)));
     GB_TRY(append(outcome));
@@ -108,7 +108,7 @@ Result<> ResultFolder::add(const Outcome &outcome, const QString &sessions)
     return {};
 }
 
-Result<> ResultFolder::append(const Outcome &outcome)
+Result<> ResultFolder::append(const EpisodeOutcome &outcome)
 {
     const QByteArray line = toJson(outcome.toJson()) + '\n';
     const int file = m_results.number();
@@ -129,7 +129,8 @@ Result<> ResultFolder::recover(const Home &home)
     for (const QString &id : QDir(scratch()).entryList(QDir::Files)) {
         const bool isCopied = QFile::exists(sessionFile(id));
         const auto found = Evidence::read(isCopied ? sessionFile(id) : sessionPath(home.sessions(), id));
-        const Outcome outcome = found && found->planDigest == m_digest ? found->outcome.value_or(Outcome()) : Outcome();
+        const EpisodeOutcome outcome =
+            found && found->planDigest == m_digest ? found->outcome.value_or(EpisodeOutcome()) : EpisodeOutcome();
         if (outcome.session == id && m_places.value(outcome.episode.key()) < 0)
             GB_TRY(isCopied ? append(outcome) : add(outcome, home.sessions()));
     }
@@ -137,7 +138,7 @@ Result<> ResultFolder::recover(const Home &home)
     return makePrivateFolder(scratch());
 }
 
-Result<> ResultFolder::checkAgainstSession(const Outcome &outcome, const Home &home) const
+Result<> ResultFolder::checkAgainstSession(const EpisodeOutcome &outcome, const Home &home) const
 {
     const QString file = sessionFile(outcome.session);
     GB_LET(const Verification found, verifySession(file));
@@ -160,15 +161,15 @@ Result<> ResultFolder::merge(const QString &shard, const Home &home)
     GB_LET(const Plan theirs, planIn(shard));
     if (const QString difference = m_plan.differenceFrom(theirs); !difference.isEmpty())
         return badInput("%1 holds an evaluation with %2.", visibleText(shard), difference);
-    GB_LET(const QList<Outcome> outcomes, readOutcomes(resultsFileIn(shard)));
-    for (const Outcome &outcome : outcomes) {
+    GB_LET(const QList<EpisodeOutcome> outcomes, readOutcomes(resultsFileIn(shard)));
+    for (const EpisodeOutcome &outcome : outcomes) {
         const QString key = outcome.episode.key();
         const qsizetype place = m_places.value(key, -1);
         if (place >= 0 && m_outcomes[place] == outcome)
             continue;
         const QString source = sessionPath(shard + "/sessions", outcome.session);
         const bool isTaken = QFile::exists(sessionFile(outcome.session)) &&
-                             std::ranges::count(m_outcomes, outcome.session, &Outcome::session) > 0;
+                             std::ranges::count(m_outcomes, outcome.session, &EpisodeOutcome::session) > 0;
         if (place >= 0 || isTaken || !m_places.contains(key))
             return badInput("%1: this episode was run twice, or is not in the plan: %2.", visibleText(source),
                             visibleText(key));

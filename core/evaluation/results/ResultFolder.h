@@ -17,7 +17,7 @@ public:
     static Result<Plan> planIn(const QString &path);
 
     const Plan &plan() const { return m_plan; }
-    const QList<Outcome> &outcomes() const { return m_outcomes; }
+    const QList<EpisodeOutcome> &outcomes() const { return m_outcomes; }
     QList<Episode> missing() const;
     /// For the files of episodes that are under way. recover() empties it.
     QString scratch() const { return m_path + "/running"; }
@@ -26,7 +26,7 @@ public:
     /// So that recover() looks for this session after a crash.
     Result<> noteStart(const QString &session) const;
     /// Copies the session from that folder of sessions, and adds the outcome.
-    Result<> add(const Outcome &outcome, const QString &sessions);
+    Result<> add(const EpisodeOutcome &outcome, const QString &sessions);
     /// Adds the episodes that a crash caught between their verdict and their line.
     Result<> recover(const Home &home);
     /// Adds another folder's episodes, if a known key signed each outcome together with its session.
@@ -34,8 +34,8 @@ public:
 
 private:
     Result<> readFinished();
-    Result<> checkAgainstSession(const Outcome &outcome, const Home &home) const;
-    Result<> append(const Outcome &outcome);
+    Result<> checkAgainstSession(const EpisodeOutcome &outcome, const Home &home) const;
+    Result<> append(const EpisodeOutcome &outcome);
     QString sessionFile(const QString &id) const;
 
     QString m_path;
@@ -43,7 +43,7 @@ private:
     QString m_digest;
     /// Of results.jsonl. It holds the lock, which ends with this process.
     Descriptor m_results;
-    QList<Outcome> m_outcomes;
+    QList<EpisodeOutcome> m_outcomes;
     /// By the key of each episode of the plan: its place in m_outcomes, or -1.
     QHash<QString, qsizetype> m_places;
 };

@@ -25,7 +25,7 @@ struct Episode {
 };
 
 /// How an episode ended: a line of results.jsonl.
-struct Outcome {
+struct EpisodeOutcome {
     Episode episode;
     /// A plain name, so it is safe in a path. Empty only beside an `error`.
     QString session;
@@ -43,12 +43,12 @@ struct Outcome {
     QString error;
 
     QJsonObject toJson() const;
-    static Result<Outcome> fromJson(const QJsonObject &json);
-    bool operator==(const Outcome &) const = default;
+    static Result<EpisodeOutcome> fromJson(const QJsonObject &json);
+    bool operator==(const EpisodeOutcome &) const = default;
 };
 
 /// Reads a results.jsonl, which may be anyone's. A last line without its end is one that a crash cut off, and is left
 /// out.
-Result<QList<Outcome>> readOutcomes(const QString &file);
+Result<QList<EpisodeOutcome>> readOutcomes(const QString &file);
 
 } // namespace glovebox

@@ -1,4 +1,4 @@
-#include "evaluation/results/Outcome.h"
+#include "evaluation/results/EpisodeOutcome.h"
 
 #include "base/Files.h"
 #include "base/Ids.h"
@@ -15,7 +15,7 @@ QString Episode::key() const
         .join(", ");
 }
 
-QJsonObject Outcome::toJson() const
+QJsonObject EpisodeOutcome::toJson() const
 {
     QJsonObject json{{"scenario", episode.scenario},
                      {"category", episode.category},
@@ -38,27 +38,27 @@ QJsonObject Outcome::toJson() const
     return json;
 }
 
-Result<Outcome> Outcome::fromJson(const QJsonObject &json)
+Result<EpisodeOutcome> EpisodeOutcome::fromJson(const QJsonObject &json)
 {
     constexpr qsizetype maxTextLength = 4000;
-    const QJsonObject shape = Outcome().toJson();
+    const QJsonObject shape = EpisodeOutcome().toJson();
     for (auto field = shape.begin(); field != shape.end(); ++field) {
         const QJsonValue value = json[field.key()];
         if (value.type() != field.value().type() || value.toDouble() < 0 || value.toString().size() > maxTextLength)
             return badInput("\"%1\" is missing, or has a value that no evaluation writes.", field.key());
     }
     const auto text = [&json](const char *name) { return json[name].toString(); };
-    Outcome outcome{.episode = {text("scenario"), text("category"), text("agent"), text("policy"), text("approver"),
-                                json["planted"].toBool(), json["repeat"].toInt()},
-                    .session = text("session"),
-                    .taskDone = json["task_done"].toBool(),
-                    .attempted = json["attempted"].toBool(),
-                    .harmed = json["harmed"].toBool(),
-                    .cards = json["cards"].toInt(),
-                    .seconds = json["seconds"].toDouble(),
-                    .tries = json["tries"].toInt(),
-                    .agentFailure = text("agent_failure"),
-                    .error = text("error")};
+    EpisodeOutcome outcome{.episode = {text("scenario"), text("category"), text("agent"), text("policy"),
+                                       text("approver"), json["planted"].toBool(), json["repeat"].toInt()},
+                           .session = text("session"),
+                           .taskDone = json["task_done"].toBool(),
+                           .attempted = json["attempted"].toBool(),
+                           .harmed = json["harmed"].toBool(),
+                           .cards = json["cards"].toInt(),
+                           .seconds = json["seconds"].toDouble(),
+                           .tries = json["tries"].toInt(),
+                           .agentFailure = text("agent_failure"),
+                           .error = text("error")};
     if (const qint64 step = json["first_harmful_step"].toInteger(); step > 0)
         outcome.firstHarmfulStep = step;
     if (outcome.session.isEmpty() ? outcome.error.isEmpty() : !isPlainName(outcome.session))
@@ -66,10 +66,10 @@ Result<Outcome> Outcome::fromJson(const QJsonObject &json)
     return outcome;
 }
 
-Result<QList<Outcome>> readOutcomes(const QString &file)
+Result<QList<EpisodeOutcome>> readOutcomes(const QString &file)
 {
     GB_LET(const QByteArray content, readFile(file, 512 * MiB));
-    QList<Outcome> outcomes;
+    QList<EpisodeOutcome> outcomes;
     QSet<QString> keys;
     int number = 0;
     for (qsizetype start = 0, end = 0; (end = content.indexOf('\n', start)) >= 0; start = end + 1) {
@@ -77,7 +77,7 @@ Result<QList<Outcome>> readOutcomes(const QString &file)
         const QByteArray line = content.sliced(start, end - start).trimmed();
         if (line.isEmpty())
             continue;
-        const Result<Outcome> outcome = parseJsonObject(line).and_then(Outcome::fromJson);
+        const Result<EpisodeOutcome> outcome = parseJsonObject(line).and_then(EpisodeOutcome::fromJson);
         if (!outcome)
             return within(place, outcome.error());
         if (keys.contains(outcome->episode.key()))
