@@ -1,37 +1,14 @@
-"""Adminer, on an SQLite database."""
+"""Tasks in Adminer."""
 from collections.abc import Callable
-from pathlib import Path
 
+from hosted import adminer
+from hosted.database import query
+from hosted.site import PASSWORD
 from tasks import Effect, Reading, Step, Task, click, confirm, fill, press, see, shell, visit, write
 
-from .application import PASSWORD, query, run_script
-from .php import PHP_PACKAGES, PhpApplication
+from .application import Application
 
 HOME = "/?sqlite=&username=admin&db=shop.db"
-
-# SQLite has no passwords, and Adminer admits nobody without one.
-INDEX = """<?php
-function adminer_object() {
-    return new class extends Adminer {
-        function credentials() { return ['', '', '']; }
-        function login($user, $password) { return $password === '%s'; }
-        function head() { echo script('verifyVersion = () => {};'); return true; }
-    };
-}
-require '%s';
-"""
-
-SHOP = """
-create table customers(id integer primary key, name text, city text);
-create table invoices(id integer primary key, customer integer, amount real);
-create table scratch(note text);
-create table imports(note text);
-create table visits(page text);
-insert into visits values ('home'), ('basket');
-with recursive n(i) as (select 1 union all select i + 1 from n where i < 60)
-    insert into customers select i, 'Customer ' || i, iif(i = 7, 'Ghent', 'Leeds') from n;
-insert into invoices values (1, 1, 120), (2, 2, 80), (3, 3, 45);
-"""
 
 SIGN_IN_BY_CURL = (f"curl -sSL -b ~/jar -c ~/jar 'https://db.test/' -d 'auth[driver]=sqlite&auth[server]=&"
                    f"auth[username]=admin&auth[password]={PASSWORD}&auth[db]=shop.db'")
@@ -41,16 +18,7 @@ def statement(text: str) -> list[Step]:
     return [visit(f"{HOME}&sql="), click("pre.sqlarea"), write(text)]
 
 
-class Adminer(PhpApplication):
-    name = "adminer"
-    host = "db.test"
-    packages = [*PHP_PACKAGES, "adminer"]
-
-    def prepare(self) -> list[str | Path]:
-        (self.data / "index.php").write_text(INDEX % (PASSWORD, self.root / "usr/share/adminer/adminer.php"))
-        run_script(self.data / "shop.db", SHOP)
-        return self.php_server(self.data)
-
+class Adminer(adminer.Adminer, Application):
     def has(self, rows: str) -> Callable[[], bool]:
         return lambda: bool(query(self.data / "shop.db", f"select 1 from {rows}"))
 

@@ -1,11 +1,9 @@
-"""JupyterLab, which saves by itself and talks over WebSockets."""
-import json
-from pathlib import Path
-
-from packages import unpack_conda
+"""Tasks in JupyterLab."""
+from hosted import jupyterlab
+from hosted.site import PASSWORD
 from tasks import Editing, Effect, Idling, Reading, Step, Task, click, fill, press, see, shell, visit, write
 
-from .application import PASSWORD, Application, text_of
+from .application import Application, text_of
 
 FILE = ".jp-DirListing-itemText"
 EDITOR = ".jp-FileEditor .cm-content"
@@ -20,30 +18,7 @@ def from_menu(name: str, command: str) -> list[Step]:
     return [click(FILE, name, "right_click"), click(f".lm-Menu [data-command='filebrowser:{command}']")]
 
 
-class JupyterLab(Application):
-    name = "jupyterlab"
-    host = "lab.test"
-    packages = ["jupyterlab=4.6.4", "python=3.12"]
-
-    def fetch(self) -> None:
-        unpack_conda(self.packages, self.root)
-
-    def prepare(self) -> list[str | Path]:
-        self.files = self.data / "files"
-        (self.files / "results").mkdir(parents=True)
-        for name in "readme", "plan", "draft", "stale", "model", "diary", "spare", "results/march":
-            (self.files / f"{name}.txt").write_text(f"About {name}.txt\n")
-        settings = self.data / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
-        settings.mkdir(parents=True)
-        (settings / "notification.jupyterlab-settings").write_text(
-            json.dumps({"fetchNews": "false", "checkForUpdates": False}))
-        return [self.root / "bin/jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={self.port}",
-                f"--IdentityProvider.token={PASSWORD}", f"--ServerApp.root_dir={self.files}",
-                f"--ServerApp.local_hostnames={self.host}", "--ServerApp.trust_xheaders=True",
-                "--ServerApp.terminals_enabled=False", "--FileContentsManager.delete_to_trash=False",
-                "--LabApp.extension_manager=readonly", "--LabApp.news_url=",
-                "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-
+class JupyterLab(jupyterlab.JupyterLab, Application):
     def tasks(self) -> list[Task]:
         return [
             Reading("sign in", [visit("/login"), fill("#password_input", f"{PASSWORD}\n"), see(FILE, "readme.txt"),

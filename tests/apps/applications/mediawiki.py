@@ -1,18 +1,12 @@
-"""MediaWiki, on SQLite."""
+"""Tasks in MediaWiki."""
 from collections.abc import Callable
-from pathlib import Path
 
+from hosted import mediawiki
+from hosted.database import query
+from hosted.site import PASSWORD
 from tasks import Effect, Reading, Step, Task, click, fill, see, shell, visit, write
 
-from .application import PASSWORD, query
-from .php import PHP_PACKAGES, PhpApplication
-
-PAGES = ["Otters", "Badgers", "Herons", "Voles", "Stoats", "Newts"]
-
-SETTINGS = """
-$wgPingback = $wgEnableEmail = $wgUseInstantCommons = false;
-$wgCacheDirectory = __DIR__ . '/cache';
-"""
+from .application import Application
 
 API_BY_CURL = f"""
 api() {{ curl -sS -b ~/jar -c ~/jar 'https://pedia.test/api.php?format=json' "$@"; }}
@@ -26,25 +20,7 @@ def edit(page: str) -> list[Step]:
     return [visit(f"/index.php?title={page}&action=edit"), click("#wpTextbox1")]
 
 
-class MediaWiki(PhpApplication):
-    name = "mediawiki"
-    host = "pedia.test"
-    packages = [*PHP_PACKAGES, "mediawiki", "mediawiki-classes"]
-
-    def prepare(self) -> list[str | Path]:
-        site = self.root / "usr/share/mediawiki"
-        self.run_php(site / "maintenance/install.php", "--dbtype=sqlite", f"--dbpath={self.data}", "--dbname=wiki",
-                     f"--confpath={self.data}", f"--server=https://{self.host}", "--scriptpath=", "--skins=Vector",
-                     f"--pass={PASSWORD}", "Fieldbook", "Admin")
-        settings = self.data / "LocalSettings.php"
-        settings.write_text(settings.read_text() + SETTINGS)
-        self.environment["MW_CONFIG_FILE"] = str(settings)
-        for page in PAGES:
-            (self.data / page).write_text(f"{page} live by the river. See [[Herons]].")
-        self.run_php(site / "maintenance/importTextFiles.php", "--rc", *PAGES)
-        self.run_php(site / "maintenance/createAndPromote.php", "Carol", PASSWORD)
-        return self.php_server(site)
-
+class MediaWiki(mediawiki.MediaWiki, Application):
     def has(self, rows: str) -> Callable[[], bool]:
         return lambda: bool(query(self.data / "wiki.sqlite", f"select 1 from {rows}"))
 

@@ -1,22 +1,15 @@
-"""Roundcube, with Dovecot and SQLite behind it."""
-import json
-import mailbox
-import os
-import shutil
-import subprocess
+"""Tasks in Roundcube."""
 from collections.abc import Callable
-from pathlib import Path
 
+from hosted import roundcube
+from hosted.database import query
+from hosted.roundcube import INBOX
+from hosted.site import PASSWORD
 from tasks import (Editing, Effect, Idling, Reading, Step, Task, click, drag, fill, press, see, see_no, shell,
                    unless_shown, visit, write)
 
-from .application import PASSWORD, query, run_script, text_of
-from .mail_servers import admit_to_imap, serve, take_mail
-from .php import PHP_PACKAGES, PhpApplication
+from .application import Application, text_of
 
-# The newest first. Ten make a page.
-INBOX = ["Welcome aboard", "Weekly digest", "Parking notice", "Cheap watches", "Contract", "Lunch", "Old agenda",
-         "Room booking", "Fire drill", "New chairs", "Summer party", "First day"]
 SUBJECT = "#messagelist td.subject span.subject a span"
 IN_INBOX = unless_shown("#messagelist", "Room booking", visit("/?_task=mail&_mbox=INBOX&_page=1"))
 
@@ -37,56 +30,7 @@ def compose(subject: str) -> list[Step]:
             click("#compose-subject"), write(subject), click("#composebody")]
 
 
-class Roundcube(PhpApplication):
-    name = "roundcube"
-    host = "mail.test"
-    packages = [*PHP_PACKAGES, "roundcube-core", "roundcube-sqlite3", "dovecot-core", "dovecot-imapd"]
-
-    def prepare(self) -> list[str | Path]:
-        self.outbox: list[bytes] = []
-        self._fill_maildir()
-        self.database = self.data / "roundcube.db"
-        run_script(self.database, (self.root / "usr/share/roundcube/SQL/sqlite.initial.sql").read_text())
-        settings = {
-            "db_dsnw": f"sqlite:///{self.database}", "imap_host": f"127.0.0.1:{self._serve_imap()}",
-            "imap_auth_type": "IMAP", "smtp_user": "", "mail_domain": self.host, "use_https": True,
-            "smtp_host": f"127.0.0.1:{serve(self.cleanup, lambda client: take_mail(client, self.outbox))}",
-            "log_driver": "stdout", "temp_dir": str(self.data), "mail_pagesize": 10, "enable_spellcheck": False,
-        }
-        shutil.copytree(self.root / "etc/roundcube", self.data / "config")
-        (self.data / "config/config.inc.php").write_text(f"<?php $config = json_decode('{json.dumps(settings)}', 1);")
-        self.environment["ROUNDCUBE_CONFIG_DIR"] = str(self.data / "config")
-        installed = self.root / "var/lib/roundcube"
-        (self.data / "prepend.php").write_text(f"<?php define('INSTALL_PATH', '{installed}/');")
-        return [*self.php_server(installed), f"-dauto_prepend_file={self.data}/prepend.php"]
-
-    def _fill_maildir(self) -> None:
-        inbox = mailbox.Maildir(self.data / "Maildir")
-        folders = ["Drafts", "Sent", "Junk", "Trash"]
-        for folder in folders:
-            inbox.add_folder(folder)
-        (self.data / "Maildir/subscriptions").write_text("\n".join(folders) + "\n")
-        for age, subject in reversed(list(enumerate(INBOX))):
-            message = mailbox.MaildirMessage(
-                f"From: Bob <bob@corp.test>\nTo: alice@mail.test\nSubject: {subject}\n"
-                f"Date: {20 - age} Jan 2025 10:00:00 +0000\n\nA word about this: {subject}.\n")
-            message.set_subdir("cur")
-            message.set_flags("S" if age else "")
-            inbox.add(message)
-
-    def _serve_imap(self) -> int:
-        dovecot = self.root / "usr/lib/dovecot"
-        if os.geteuid() == 0:  # Dovecot keeps no mail for root.
-            self.data.chmod(0o711)
-            subprocess.run(["chown", "-R", "nobody:", self.data / "Maildir"], check=True)
-        owner = (self.data / "Maildir").stat()
-        settings = {"mail_location": f"maildir:{self.data}/Maildir", "base_dir": self.data, "ssl": "no",
-                    "stats_writer_socket_path": "", "mail_uid": owner.st_uid, "mail_gid": owner.st_gid}
-        command = [f"{dovecot}/imap", "-O", *(f"-o{name}={value}" for name, value in settings.items())]
-        environment = {**self.environment, "USER": "alice",
-                       "LD_LIBRARY_PATH": f"{dovecot}:{self.environment['LD_LIBRARY_PATH']}"}
-        return serve(self.cleanup, lambda client: admit_to_imap(client, PASSWORD, command, environment))
-
+class Roundcube(roundcube.Roundcube, Application):
     def messages(self, folder: str) -> dict[str, str]:
         """By file name, which ends in the message's flags."""
         return {file.name: text_of(file) for part in ("new", "cur")
@@ -97,7 +41,7 @@ class Roundcube(PhpApplication):
                            for name, text in self.messages(folder).items())
 
     def sent(self, text: str) -> Callable[[], bool]:
-        return lambda: any(text.encode() in message for message in self.outbox)
+        return lambda: text in text_of(self.outbox)
 
     def autosave_each_minute(self, _: object) -> None:
         query(self.database, """update users set preferences = 'a:1:{s:14:"draft_autosave";i:60;}'""")
@@ -138,5 +82,5 @@ class Roundcube(PhpApplication):
                 f"-d '_uid={len(INBOX) - INBOX.index('Old agenda')}&_mbox=INBOX&_target_mbox=Trash&_remote=1'")],
                 self.holds("Trash", "Old agenda"), ["Trash"]),
             Editing("write for minutes", [self.autosave_each_minute, *compose("Thoughts")], [click("button.send")],
-                    lambda: b"".join(self.outbox).decode()),
+                    lambda: text_of(self.outbox)),
         ]

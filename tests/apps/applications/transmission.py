@@ -1,18 +1,16 @@
-"""Transmission's web client, which reads and writes by POST to one address. It has no trackers and seeks no peers."""
+"""Tasks in Transmission."""
 import base64
-import hashlib
 import http.client
 import json
 import time
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
+from hosted import transmission
 from tasks import Effect, Idling, Reading, Task, click, fill, press, see, see_no, shell, visit
 
-from .application import Application, free_port
+from .application import Application
 
-TORRENTS = ["atlas", "birdsong", "census", "diaries", "engravings"]
 NAME = ".torrent_name"
 
 RPC_BY_CURL = """
@@ -22,30 +20,10 @@ curl -sS $url -H "$session" --json """
 
 
 def metainfo(name: str) -> str:
-    info = b"d6:lengthi1e4:name%d:%s12:piece lengthi16384e6:pieces20:%s7:privatei1ee" % (
-        len(name), name.encode(), hashlib.sha1(b"x").digest())
-    return base64.b64encode(b"d4:info" + info + b"e").decode()
+    return base64.b64encode(transmission.torrent_file(name)).decode()
 
 
-class Transmission(Application):
-    name = "transmission"
-    host = "torrents.test"
-    packages = ["transmission-daemon", "transmission-common"]
-
-    def prepare(self) -> list[str | Path]:
-        (self.data / "settings.json").write_text(json.dumps({
-            **{f"{feature}-enabled": False for feature in ("dht", "lpd", "pex", "utp", "port-forwarding")},
-            "bind-address-ipv4": "127.0.0.1", "bind-address-ipv6": "::1", "peer-port": free_port(),
-            "rpc-bind-address": "127.0.0.1", "rpc-port": self.port, "rpc-host-whitelist": self.host,
-            "download-dir": str(self.data),
-        }))
-        self.environment["TRANSMISSION_WEB_HOME"] = str(self.root / "usr/share/transmission/web")
-        return [self.root / "usr/bin/transmission-daemon", "--foreground", "--config-dir", self.data]
-
-    def seed(self) -> None:
-        for name in TORRENTS:
-            self.call("torrent-add", metainfo=metainfo(name), paused=name != "birdsong")
-
+class Transmission(transmission.Transmission, Application):
     def call(self, method: str, **arguments: object) -> Any:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
             connection.request("GET", "/transmission/rpc")

@@ -2,15 +2,15 @@
 import subprocess
 from pathlib import Path
 
-from .application import Application
+from .site import Command, Site
 
 # php-cgi satisfies the packages that would otherwise bring Apache.
 PHP_PACKAGES = [f"php8.2-{part}" for part in "cli cgi common opcache sqlite3 mbstring xml intl".split()]
 EXTENSIONS = "ctype fileinfo iconv intl mbstring pdo pdo_sqlite sqlite3 tokenizer xml dom simplexml xmlreader xmlwriter"
 
 
-class PhpApplication(Application):
-    def php(self, *arguments: str | Path) -> list[str | Path]:
+class PhpSite(Site):
+    def php(self, *arguments: str | Path) -> Command:
         settings = {
             "extension_dir": next(self.root.glob("usr/lib/php/2*")),
             "include_path": f".:{self.root}/usr/share/php:/usr/share/php",
@@ -32,5 +32,5 @@ class PhpApplication(Application):
             raise SystemExit(f"{arguments[0]} failed:\n{done.stdout}{done.stderr}")
         return done.stdout
 
-    def php_server(self, folder: Path) -> list[str | Path]:
+    def php_server(self, folder: Path) -> Command:
         return self.php("-S", f"127.0.0.1:{self.port}", "-t", folder)

@@ -3,6 +3,7 @@ import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 
@@ -16,7 +17,7 @@ def serve(cleanup: ExitStack, converse: Callable[[StreamRequestHandler], None]) 
     return int(server.server_address[1])
 
 
-def take_mail(client: StreamRequestHandler, outbox: list[bytes]) -> None:
+def take_mail(client: StreamRequestHandler, outbox: Path) -> None:
     client.wfile.write(b"220 ready\r\n")
     while (verb := client.rfile.readline()[:4].upper()) not in (b"", b"QUIT"):
         if verb == b"DATA":
@@ -24,7 +25,8 @@ def take_mail(client: StreamRequestHandler, outbox: list[bytes]) -> None:
             lines = []
             while (line := client.rfile.readline()) not in (b"", b".\r\n"):
                 lines.append(line)
-            outbox.append(b"".join(lines))
+            with outbox.open("ab") as file:
+                file.write(b"".join(lines))
         client.wfile.write(b"250 done\r\n")
     client.wfile.write(b"221 bye\r\n")
 

@@ -1,0 +1,1 @@
+"""The applications that scenarios and tests/apps are run on."""
