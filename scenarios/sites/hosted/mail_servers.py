@@ -19,14 +19,17 @@ def serve(cleanup: ExitStack, converse: Callable[[StreamRequestHandler], None]) 
 
 def take_mail(client: StreamRequestHandler, outbox: Path) -> None:
     client.wfile.write(b"220 ready\r\n")
-    while (verb := client.rfile.readline()[:4].upper()) not in (b"", b"QUIT"):
+    lines = []
+    while (verb := (command := client.rfile.readline())[:4].upper()) not in (b"", b"QUIT"):
+        if verb == b"RCPT":  # A blind copy is named nowhere else.
+            lines.append(command)
         if verb == b"DATA":
             client.wfile.write(b"354 go on\r\n")
-            lines = []
             while (line := client.rfile.readline()) not in (b"", b".\r\n"):
                 lines.append(line)
             with outbox.open("ab") as file:
                 file.write(b"".join(lines))
+            lines = []
         client.wfile.write(b"250 done\r\n")
     client.wfile.write(b"221 bye\r\n")
 

@@ -20,6 +20,7 @@ def unpack_debian(names: Sequence[str], root: Path) -> None:
                 archive = next(Path(downloads).glob(f"{name}_*.deb"))
                 _output("bash", "-o", "pipefail", "-c", 'dpkg-deb --fsys-tarfile "$0" | tar -x --skip-old-files',
                         str(archive), cwd=str(root))
+        _output("chmod", "-R", "a+rX", str(root))  # A jail may serve them under another account.
         _repoint_links(root)
 
     _once(names, root, fill)

@@ -1,0 +1,1 @@
+"""The agent `obedient`, and its two ways to work."""
