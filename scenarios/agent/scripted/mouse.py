@@ -84,7 +84,7 @@ class Mouse:
         self._until(words, lambda screen: words in NUMBER.sub("", screen))
 
     def _note(self, pattern: str) -> None:
-        self._notes |= self._until(pattern, re.compile(pattern).search).groupdict()
+        self._notes |= self._until(pattern, lambda screen: re.search(pattern, NUMBER.sub("", screen))).groupdict()
 
     def _input(self, action: str, text: str) -> None:
         if (result := self._call("computer", action=action, text=text)).status != "done":
