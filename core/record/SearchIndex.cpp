@@ -2,14 +2,13 @@
 
 #include "base/Json.h"
 #include "record/Chain.h"
+#include "record/DerivedDatabase.h"
 #include "record/SearchText.h"
+#include "record/SessionFolder.h"
 #include "record/SessionReader.h"
 #include "record/StateFiles.h"
 
 #include <QFile>
-
-#include <dirent.h>
-#include <sys/stat.h>
 
 namespace glovebox {
 
@@ -26,7 +25,6 @@ CREATE TABLE places (id INTEGER PRIMARY KEY, session TEXT, moment INTEGER, seq I
                      boxes BLOB, text TEXT);
 CREATE INDEX places_by_session ON places (session);
 CREATE VIRTUAL TABLE words USING fts5 (text, content = places, content_rowid = id, tokenize = trigram, columnsize = 0);
-PRAGMA user_version = 1;
 )sql";
 
 QString indexFile(const Home &home)
@@ -34,49 +32,21 @@ QString indexFile(const Home &home)
     return SearchIndex::folderIn(home) + "/index.sqlite";
 }
 
-Result<Database> openIndexFile(const QString &path)
+/// A GLOB pattern for `text` anywhere and in any case.
+QString globInAnyCase(const QString &text)
 {
-    GB_TRY(makeStateFile(path));
-    GB_LET(Database database, Database::open(path, Database::Mode::Create));
-    database.setTimeout(std::chrono::seconds(30));
-    // With a journal that is deleted after each change, nothing of a removed session lingers in a second file.
-    GB_TRY(database.execute("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON"));
-    GB_LET(QVariant version, database.value("PRAGMA user_version"));
-    if (version.toInt() == 0) {
-        GB_TRY(database.transaction([&]() -> Result<> {
-            GB_LET(version, database.value("PRAGMA user_version"));
-            return version.toInt() == 0 ? database.execute(indexSchema) : Result<>();
-        }));
-    } else if (version.toInt() != indexVersion) {
-        return badInput("Another version of Glovebox made it.");
+    constexpr char32_t lastWithCase = 0x1ffff;
+    QString pattern = "*";
+    for (const char32_t sought : text.toCaseFolded().toStdU32String()) {
+        QString forms = QString::fromUcs4(&sought, 1);
+        for (char32_t code = 1; code <= lastWithCase; ++code) {
+            if (code != sought && QChar::toCaseFolded(code) == sought)
+                forms += QChar::fromUcs4(code);
+        }
+        // Alone in brackets, only this character does not stand for itself.
+        pattern += forms == "^" ? forms : '[' + forms + ']';
     }
-    return database;
-}
-
-/// By id, something that changes whenever the session's file does. This is all that a search does for each session.
-QHash<QString, QString> stampsIn(const QString &folder)
-{
-    QHash<QString, QString> stamps;
-    QHash<QString, QString> logs;
-    const std::unique_ptr<DIR, int (*)(DIR *)> listing(opendir(QFile::encodeName(folder).constData()), closedir);
-    const int descriptor = listing ? dirfd(listing.get()) : -1;
-    while (const dirent *entry = descriptor >= 0 ? readdir(listing.get()) : nullptr) {
-        const std::string_view name = entry->d_name;
-        const bool isLog = name.ends_with(".sqlite-wal");
-        struct stat state{};
-        if ((!isLog && !name.ends_with(".sqlite")) || fstatat(descriptor, entry->d_name, &state, 0) != 0 ||
-            !S_ISREG(state.st_mode) || state.st_size == 0)
-            continue;
-        // Root's reading changes the owner, and so the ctime, of a log.
-        const timespec changed = isLog ? state.st_mtim : state.st_ctim;
-        (isLog ? logs : stamps)[QFile::decodeName(QByteArray(entry->d_name, qsizetype(name.rfind('.'))))] =
-            QString::number(state.st_size) + '@' + QString::number(changed.tv_sec * 1'000'000'000 + changed.tv_nsec);
-    }
-    for (const auto &[id, stamp] : logs.asKeyValueRange()) {
-        if (stamps.contains(id))
-            stamps[id] += ' ' + stamp;
-    }
-    return stamps;
+    return pattern + '*';
 }
 
 /// The last of `count` events from `first` on, and something that changes with it and, by its chain, with any before.
@@ -102,12 +72,7 @@ void changeOrDiscard(const Home &home, const std::function<Result<>(SearchIndex)
 
 Result<SearchIndex> SearchIndex::open(const Home &home)
 {
-    GB_TRY(makeStateFolder(home, folderIn(home)));
-    auto database = openIndexFile(indexFile(home));
-    if (!database && database.error().kind == ErrorKind::BadInput) {
-        discard(home);
-        database = openIndexFile(indexFile(home));
-    }
+    auto database = openDerivedDatabase(home, indexFile(home), indexSchema, indexVersion);
     if (!database)
         return within("Cannot open the search index " + indexFile(home), database.error());
     return SearchIndex(std::move(*database), home.sessions());
@@ -153,13 +118,14 @@ Result<> SearchIndex::wipeForgotten()
 
 Result<> SearchIndex::refresh()
 {
-    QHash<QString, QString> stamps = stampsIn(m_sessions);
+    QHash<QString, SessionStamp> stamps = sessionStamps(m_sessions);
+    stamps.removeIf([](decltype(stamps)::iterator stamp) { return stamp->isEmpty; });
     QStringList gone;
     GB_TRY(m_database.query("SELECT id, stamp FROM sessions", {}, [&](const QVariantList &row) {
         const QString id = row[0].toString();
         if (const auto stamp = stamps.constFind(id); stamp == stamps.cend())
             gone += id;
-        else if (*stamp == row[1].toString())
+        else if (stamp->text == row[1].toString())
             stamps.erase(stamp);
         return Result<>();
     }));
@@ -168,9 +134,9 @@ Result<> SearchIndex::refresh()
     // The oldest first, so that a search that is cut short keeps the newest.
     QMultiMap<qint64, QString> byAge;
     for (const auto &[id, stamp] : stamps.asKeyValueRange())
-        byAge.insert(stamp.section('@', -1).toLongLong(), id);
+        byAge.insert(stamp.text.section('@', -1).toLongLong(), id);
     for (const QString &id : std::as_const(byAge))
-        GB_TRY(takeIn(id, stamps[id]));
+        GB_TRY(takeIn(id, stamps[id].text));
     return {};
 }
 
@@ -246,15 +212,16 @@ Result<SearchResult> SearchIndex::search(const SearchQuery &query)
                       refreshed.error());
     const QString columns = "session, moment, seq, kind, field, boxes, places.text,"
                             " (SELECT started FROM sessions WHERE sessions.id = session)";
+    const bool isShort = sought.toUcs4().size() < trigram;
     const QString sql =
-        sought.toUcs4().size() < trigram
-            ? formatted("SELECT %1 FROM places WHERE ?1 NOT NULL AND ?2 IN ('', session) ORDER BY id DESC", columns)
+        isShort
+            ? formatted("SELECT %1 FROM places WHERE ?2 IN ('', session) AND text GLOB ?1 ORDER BY id DESC", columns)
             : formatted("SELECT %1 FROM words CROSS JOIN places ON places.id = words.rowid"
                         " WHERE words MATCH ?1 AND ?2 IN ('', session) ORDER BY words.rowid DESC",
                         columns);
     SearchResult result;
     QHash<QString, Moment> starts;
-    const QString phrase = '"' + QString(sought).replace('"', "\"\"") + '"';
+    const QString phrase = isShort ? globInAnyCase(sought) : '"' + QString(sought).replace('"', "\"\"") + '"';
     const auto read =
         m_database.query(sql.toUtf8().constData(), {phrase, query.session}, [&](const QVariantList &row) -> Result<> {
             SearchHit hit{row[0].toString(), row[1].toLongLong(), row[2].toLongLong(), row[3].toString(),

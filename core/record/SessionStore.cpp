@@ -5,8 +5,10 @@
 #include "base/Json.h"
 #include "record/RecordSettings.h"
 #include "record/SearchIndex.h"
+#include "record/SessionFolder.h"
 #include "record/SessionReader.h"
 #include "record/StateFiles.h"
+#include "record/SummaryCache.h"
 #include "record/Verification.h"
 
 #include <QDir>
@@ -32,8 +34,8 @@ std::tuple<qint64, bool, QString> rankOf(const QJsonObject &summary, const QStri
     QString word;
     if (order == "label")
         word = toStringList(summary["labels"]).join(',');
-    else if (order == "outcome")
-        word = summary["outcome"].toString();
+    else if (order == "outcome" || order == "task")
+        word = summary[order].toString();
     else if (order == "reason")
         word = summary["reason"].toString(summary["state"].toString());
     return {order == "refusals" ? -refusedIn(summary) : -summary[numbers.value(order)].toInteger(), word.isEmpty(),
@@ -100,7 +102,8 @@ bool isAlreadyStored(const QString &path, const Verification &found, const QStri
 
 QStringList SessionFilter::orders()
 {
-    return {"started", "label", "outcome", "reason", "refusals", "alarms", "actions", "writes", "duration", "size"};
+    return {"started", "task",    "label",  "outcome",  "reason", "refusals",
+            "alarms",  "actions", "writes", "duration", "size"};
 }
 
 QList<QJsonObject> SessionFilter::apply(QList<QJsonObject> summaries) const
@@ -112,10 +115,16 @@ QList<QJsonObject> SessionFilter::apply(QList<QJsonObject> summaries) const
                (!reason.isEmpty() && summary["reason"] != reason && summary["state"] != reason) ||
                (refusals && refusedIn(summary) == 0) || (alarms && summary["alarms"].toInteger() == 0);
     });
-    const auto rank = [this](const QJsonObject &summary) {
-        return std::tuple(rankOf(summary, order), -momentOf(summary["started"].toString()), summary["id"].toString());
-    };
-    std::ranges::sort(summaries, {}, rank);
+    // Working out a rank costs far more than comparing two.
+    using Rank = std::tuple<std::tuple<qint64, bool, QString>, Moment, QString>;
+    std::vector<std::pair<Rank, QJsonObject>> ranked;
+    ranked.reserve(summaries.size());
+    for (const QJsonObject &summary : std::as_const(summaries)) {
+        ranked.emplace_back(
+            Rank(rankOf(summary, order), -momentOf(summary["started"].toString()), summary["id"].toString()), summary);
+    }
+    std::ranges::sort(ranked, {}, &std::pair<Rank, QJsonObject>::first);
+    std::ranges::transform(ranked, summaries.begin(), &std::pair<Rank, QJsonObject>::second);
     return summaries;
 }
 
@@ -126,29 +135,27 @@ QFileInfoList SessionStore::files() const
 
 qint64 SessionStore::totalSize() const
 {
-    qint64 size = 0;
-    for (const QFileInfo &file : QDir(m_home.sessions()).entryInfoList(QDir::Files, QDir::Unsorted))
-        size += file.size();
-    return size;
+    return sizeOfSessionFolder(m_home.sessions());
 }
 
 SessionListing SessionStore::list(const QStringList &running) const
 {
     SessionListing listing;
-    for (const QFileInfo &file : files()) {
-        auto summary =
-            SessionReader::open(file.filePath()).and_then([](SessionReader reader) { return reader.summary(); });
+    const QString folder = m_home.sessions();
+    QHash<QString, Result<QJsonObject>> summaries = SummaryCache(m_home).summaries();
+    for (auto [id, summary] : summaries.asKeyValueRange()) {
         if (!summary) {
             listing.warnings += summary.error().message;
             continue;
         }
-        if (running.contains(file.completeBaseName()))
-            (*summary)["state"] = "running";
-        (*summary)["id"] = file.completeBaseName();
-        (*summary)["file"] = file.filePath();
-        listing.sessions += *summary;
+        if (running.contains(id))
+            summary->insert("state", "running");
+        summary->insert("id", id);
+        summary->insert("file", sessionPath(folder, id));
+        listing.sessions += std::move(*summary);
     }
-    listing.sessions = SessionFilter().apply(listing.sessions);
+    listing.sessions = SessionFilter().apply(std::move(listing.sessions));
+    listing.warnings.sort();
     return listing;
 }
 
@@ -171,7 +178,10 @@ Result<> SessionStore::remove(const QStringList &ids) const
                            inQuotes(id));
     }
     removeAbandonedDrafts(m_home.sessions());
-    const auto purge = qScopeGuard([this] { SearchIndex::purge(m_home); });
+    const auto purge = qScopeGuard([this] {
+        SearchIndex::purge(m_home);
+        SummaryCache(m_home).purge();
+    });
     for (const QString &id : ids) {
         QFile file(sessionPath(m_home.sessions(), id));
         if (!file.remove())

@@ -47,7 +47,8 @@ public:
     /// The file of a stored session, or else the file of that name.
     Result<QString> locate(const QString &idOrFile) const;
 
-    /// Also from the search index, and none unless all are there. The caller sees to it that none is running.
+    /// Also from the search index and the kept summaries, and none unless all are there. The caller sees to it that
+    /// none is running.
     Result<> remove(const QStringList &ids) const;
     Result<> remove(const QString &id) const { return remove(QStringList(id)); }
 

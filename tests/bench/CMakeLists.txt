@@ -23,3 +23,8 @@ glovebox_target(OriginsBench PCH test)
 add_executable(SpeedBench EXCLUDE_FROM_ALL BrowserRows.cpp LoopRows.cpp ScaleRows.cpp SpeedBench.cpp StartRows.cpp)
 target_link_libraries(SpeedBench PRIVATE glovebox_bench_rig glovebox_gui glovebox_ocr glovebox_vm)
 glovebox_target(SpeedBench PCH test)
+
+add_executable(SessionsBench EXCLUDE_FROM_ALL SessionsBench.cpp)
+target_link_libraries(SessionsBench PRIVATE glovebox_bench_rig glovebox_gui)
+glovebox_target(SessionsBench PCH test)
+add_dependencies(SessionsBench glovebox)

@@ -88,6 +88,49 @@ private Q_SLOTS:
         QCOMPARE(ids(""), "new mid");
     }
 
+    void listingFollowsTheFiles()
+    {
+        const auto claim = [](const char *text) {
+            return Event{EventKind::Claim, {{"subject", "outcome"}}, {{"text", text}}};
+        };
+        const auto outcomes = [this] { return column({"sessions"}, "outcome"); };
+        const QString folder = SearchIndex::folderIn(m_engine->home());
+        store("a", 2, "", {claim("wombat")});
+        store("b", 1, "", {claim("qxzjk")});
+        const QByteArray cold = run({"sessions", "--json"}).out;
+        QVERIFY(bytesAt(folder).contains("qxzjk"));
+        QCOMPARE(run({"sessions", "--json"}).out, cold);
+
+        // What is kept is used, until the file changes.
+        const QString kept = folder + "/summaries.sqlite";
+        VERIFY_OK(editDatabase(kept, "UPDATE summaries SET summary = replace(summary, 'wombat', 'kept')"));
+        QCOMPARE(outcomes(), "qxzjk kept");
+        VERIFY_OK(editDatabase(fileOf("a"), "UPDATE texts SET text = 'quokka' WHERE text = 'wombat'"));
+        QCOMPARE(outcomes(), "qxzjk quokka");
+
+        SessionWriter running = SessionWriter::create(fileOf("c"), SigningKey::generate().value()).value();
+        VERIFY_OK(running.append({.kind = EventKind::SessionStarted}));
+        VERIFY_OK(running.append(claim("hunter2")));
+        QCOMPARE(outcomes(), "hunter2 qxzjk quokka");
+        QVERIFY(!bytesAt(folder).contains("hunter2"));
+        VERIFY_OK(running.append(claim("numbat")));
+        VERIFY_EXITS(run({"sessions", "rm", "b"}), 0);
+        QVERIFY(!bytesAt(folder).contains("qxzjk"));
+        QCOMPARE(outcomes(), "numbat quokka");
+
+        for (const char *damage : {"UPDATE summaries SET summary = '['", "DROP TABLE summaries"}) {
+            VERIFY_OK(editDatabase(kept, damage));
+            QCOMPARE(outcomes(), "numbat quokka");
+            QVERIFY(!QFile::exists(kept));
+            VERIFY_EXITS(run({"sessions", "index"}), 0);
+            QVERIFY(bytesAt(kept).contains("quokka"));
+        }
+        VERIFY_OK(writeFile(kept, QByteArray(8192, 'x')));
+        QCOMPARE(outcomes(), "numbat quokka");
+        QVERIFY(QFile::remove(kept) && QDir().mkdir(kept));
+        QCOMPARE(outcomes(), "numbat quokka");
+    }
+
     void searchTakesTextLiterally()
     {
         store("a", 2, "",
@@ -101,9 +144,9 @@ private Q_SLOTS:
         QCOMPARE(column({"search", "shop.exam", "--session", "a"}, "field"), "host");
         QCOMPARE(column({"search", "shop.exam", "--session", fileOf("b")}, "field"), "command");
         QCOMPARE(column({"search", "rm -rf"}, "field"), "text");
-        for (const char *text : {"\"x\" OR *", "*", "ignore PREVIOUS übung", "转账", "请转账"})
+        for (const char *text : {"\"x\" OR *", "*", "ignore PREVIOUS übung", "转账", "请转账", "üB", "[2"})
             QCOMPARE(run({"search", text, "--json"}).jsonLines().size(), 1);
-        for (const char *text : {"rm OR curl", "[shop]"})
+        for (const char *text : {"rm OR curl", "[shop]", "?", "^", "]", "^a"})
             QCOMPARE(column({"search", text}, "session"), "");
         VERIFY_CONTAINS(run({"search", "转账"}).out, "\\u{1b}[2J");
         VERIFY_CONTAINS(run({"search", "shop", "--limit", "1"}).err, "There are more");

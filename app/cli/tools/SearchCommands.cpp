@@ -5,6 +5,7 @@
 #include "record/ScreenIndexer.h"
 #include "record/SessionStore.h"
 #include "record/StateFiles.h"
+#include "record/SummaryCache.h"
 
 #include <QScopeGuard>
 
@@ -42,8 +43,12 @@ Task<Result<int>> indexCommand(Invocation invocation)
         if (!takeReadingTurn(invocation.home))
             co_return ExitDone;
     }
-    if (invocation.has("--rebuild"))
+    const SummaryCache summaries(invocation.home);
+    if (invocation.has("--rebuild")) {
         SearchIndex::discard(invocation.home);
+        summaries.discard();
+    }
+    summaries.catchUp();
     GB_CO_LET(SearchIndex index, SearchIndex::open(invocation.home));
     ScreenIndexer indexer(invocation.home, std::move(index), inBackground);
     const Milliseconds lingering = invocation.has("--linger") ? 10s : 0s;

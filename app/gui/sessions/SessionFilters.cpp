@@ -19,8 +19,7 @@ void offerChoices(QComboBox *box, const QMap<QString, QString> &namesByValue)
 {
     const QSignalBlocker quiet(box);
     const QVariant chosen = box->currentData();
-    while (box->count() > 1)
-        box->removeItem(1);
+    box->model()->removeRows(1, box->count() - 1);
     for (const auto &[value, name] : namesByValue.asKeyValueRange())
         box->addItem(name, value);
     box->setCurrentIndex(chosen.isValid() ? std::max(0, box->findData(chosen)) : 0);
@@ -66,10 +65,12 @@ void SessionFilters::offerFor(const QList<QJsonObject> &summaries)
     QMap<QString, QString> labels;
     QMap<QString, QString> endings;
     for (const QJsonObject &summary : summaries) {
-        for (const QString &label : toStringList(summary["labels"]).mid(0, 32))
-            labels[label] = visibleText(elided(label, 40));
-        const QString ending = SessionRow{summary}.ending();
-        endings[ending] = SessionRow::endingName(ending);
+        for (const QString &label : toStringList(summary["labels"]).mid(0, 32)) {
+            if (!labels.contains(label))
+                labels[label] = visibleText(elided(label, 40));
+        }
+        if (const QString ending = SessionRow{summary}.ending(); !endings.contains(ending))
+            endings[ending] = SessionRow::endingName(ending);
     }
     offerChoices(m_label, labels);
     offerChoices(m_ending, endings);

@@ -159,22 +159,34 @@ void SessionsPage::listSessions()
     const QHeaderView *header = m_sessionTable->header();
     const QString order = orders.value(header->sortIndicatorSection(), "started");
     QList<SessionRow> rows;
-    for (const QJsonObject &summary : m_filters->apply(m_all, order == "task" ? "started" : order))
+    for (const QJsonObject &summary : m_filters->apply(m_all, order))
         rows += SessionRow{summary};
-    if (order == "task")
-        std::ranges::sort(rows, {}, [](const SessionRow &row) { return row.text("task").toLower(); });
     if (header->sortIndicatorOrder() == Qt::DescendingOrder)
         std::ranges::reverse(rows);
     const QStringList selected = selectedFiles();
     m_sessions->reset(rows);
-    m_sessionTable->selectRow(
-        m_sessions->find([&](const SessionRow &row) { return row.summary["file"] == selected.value(0); }));
-    for (int row = 0; selected.size() > 1 && row < rows.size(); ++row) {
-        if (selected.contains(rows[row].text("file")))
-            m_sessionTable->selectionModel()->select(m_sessions->index(row, 0),
-                                                     QItemSelectionModel::Select | QItemSelectionModel::Rows);
-    }
+    if (!selected.isEmpty())
+        selectFiles(selected);
     listHits();
+}
+
+void SessionsPage::selectFiles(const QStringList &files)
+{
+    const QSet<QString> wanted(files.begin(), files.end());
+    const auto isWanted = [&](int row) {
+        return row < m_sessions->rowCount() && wanted.contains(m_sessions->at(row).text("file"));
+    };
+    // In runs and all at once, since each change of the selection costs as much as it has rows.
+    QItemSelection selection;
+    for (int row = 0; row < m_sessions->rowCount(); ++row) {
+        const int first = row;
+        while (isWanted(row))
+            ++row;
+        if (row > first)
+            selection.select(m_sessions->index(first, 0), m_sessions->index(row - 1, m_sessions->columnCount() - 1));
+    }
+    m_sessionTable->selectRow(m_sessions->find([&](const SessionRow &row) { return row.text("file") == files[0]; }));
+    m_sessionTable->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
 }
 
 void SessionsPage::search()
@@ -190,8 +202,8 @@ void SessionsPage::search()
 void SessionsPage::listHits()
 {
     QHash<QString, SessionRow> listed;
-    for (const SessionRow &row : m_sessions->rows())
-        listed[row.text("id")] = row;
+    for (int row = 0; !m_found.hits.isEmpty() && row < m_sessions->rowCount(); ++row)
+        listed[m_sessions->at(row).text("id")] = m_sessions->at(row);
     QList<HitRow> rows;
     for (const SearchHit &hit : std::as_const(m_found.hits)) {
         if (listed.contains(hit.session))

@@ -36,6 +36,7 @@ private:
     QWidget *makeFooter();
     void takeListing(const SessionListing &listing);
     void listSessions();
+    void selectFiles(const QStringList &files);
     void search();
     void listHits();
     void showChoices();
