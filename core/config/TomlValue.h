@@ -27,7 +27,8 @@ public:
     /// A table's member, which may be absent.
     TomlValue operator[](const QString &key) const;
     /// A table's members or a list's items, in the file's order.
-    const std::vector<TomlValue> &children() const { return m_children; }
+    const std::vector<TomlValue> &children() const & { return m_children; }
+    std::vector<TomlValue> children() && { return std::move(m_children); }
     /// A list's items, or this value alone, or nothing if it is absent.
     std::vector<TomlValue> oneOrMany() const;
 
