@@ -124,7 +124,9 @@ Task<Result<int>> watchApprovals(Invocation invocation)
     GB_CO_LET(auto engine, co_await invocation.connect(IfStopped::Start));
     RequestHook hook(invocation.value("--exec"));
     const auto shown = std::make_shared<ShownCards>();
+    QHash<QString, QString> signers;
     const auto onUpdate = [&](const Message &update) {
+        const QHash<QString, QString> earlierSigners = std::exchange(signers, {});
         for (const auto &closed : update.json["closed"].toArray()) {
             if (const QString id = closed[u"id"].toString(); shown->remove(id)) {
                 hook.forget(id);
@@ -133,9 +135,14 @@ Task<Result<int>> watchApprovals(Invocation invocation)
         }
         for (const auto &value : update.json["approvals"].toArray()) {
             const QJsonObject request = value.toObject();
-            if (shown->contains(request["id"].toString()))
+            const QString id = request["id"].toString();
+            signers[id] = signersOf(request);
+            if (shown->contains(id)) {
+                if (signers[id] != earlierSigners.value(id) && !invocation.json)
+                    printLine(formatted("%1  approved so far by %2", id, signers[id]));
                 continue;
-            shown->insert(request["id"].toString(), request["fingerprint"].toString());
+            }
+            shown->insert(id, request["fingerprint"].toString());
             if (invocation.json)
                 printJson(request);
             else

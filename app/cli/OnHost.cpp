@@ -26,7 +26,7 @@ Reach reachOf(const QStringList &words)
         {Reach::Engine, "act,approvals,approve,checkpoint,checkpoints,clipboard,cp,deny,downloads,exec,fork,grants,"
                         "halt,keep,list,mcp,network,new,pause,policy reload,reset,resume,rewind,rm,run,screenshot,"
                         "secret,status,takeover,task,template build,template import,template kit,template list,"
-                        "template rm,template save,usage,web devices,web pair,web revoke"},
+                        "template rm,template save,usage,web devices,web group,web pair,web revoke,web ungroup"},
         {Reach::There, "disk,doctor,key,log,policy draft,search,sessions,stop,verify,writes"},
         {Reach::SessionCopy, "export,policy replay,redact,replay,rerun"}};
     for (const auto &[reach, list] : table) {

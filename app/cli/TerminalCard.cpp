@@ -57,6 +57,12 @@ void printOffers(const QJsonObject &request)
 
 } // namespace
 
+QString signersOf(const QJsonObject &request)
+{
+    const QStringList names = toStringList(request["approved_by"]);
+    return names.isEmpty() ? "nobody" : visibleText(names.join(", "));
+}
+
 void printRequest(const QJsonObject &request)
 {
     const QJsonObject details = request["details"].toObject();
@@ -65,6 +71,11 @@ void printRequest(const QJsonObject &request)
     const bool isHttpRequest = details.contains("url");
     printLine(formatted("%1  %2", request["id"].toString(), visibleText(headline)));
     printCardLine("Expires", "in " + describeDuration(std::chrono::milliseconds(request["expires_in_ms"].toInteger())));
+    if (request.contains("needs")) {
+        printCardLine("Needs",
+                      formatted("the signed approval of %1, on the approvers' page", request["needs"].toString()));
+        printCardLine("So far", signersOf(request));
+    }
     printCardLine("Again", request["again"].toString());
     printCardLine("Follows", request["follows"].toString());
     printCardLine("Cause", details["cause"].toString());

@@ -51,6 +51,11 @@ Task<> decideAtTerminal(std::shared_ptr<RpcClient> engine, QJsonObject wanted, C
         co_return;
     printNote(formatted("%1 (held by rule %2):", visibleText(request->value("summary").toString()),
                         inQuotes(request->value("rule").toString())));
+    if (request->contains("needs")) {
+        printNote(
+            formatted("  It waits for the signed approval of %1.", visibleText(request->value("needs").toString())));
+        co_return;
+    }
     const auto answer = co_await askYesOrNo(request->value("text").toString().split('\n'), "Allow it?", decided);
     if (!answer)
         co_return;

@@ -16,6 +16,7 @@ glovebox_library(gui MOC PCH widgets
             checkpoints/CheckpointActions.cpp checkpoints/CheckpointsPanel.cpp checkpoints/KeptDisksDialog.cpp
             control/ControlBar.cpp control/GuestInput.cpp control/HaltBanner.cpp
             desktop/Attention.cpp desktop/Notifications.cpp desktop/ScreenFit.cpp desktop/Translations.cpp
+            devices/DevicesDialog.cpp devices/QrCodeView.cpp
             engine/EngineLink.cpp engine/EngineStatus.cpp engine/Subscription.cpp
             engine/HostIds.cpp engine/HostLink.cpp engine/MergedListing.cpp engine/Pulse.cpp
             hosts/HostChoice.cpp hosts/HostSessions.cpp hosts/HostsBanner.cpp hosts/HostsDialog.cpp
@@ -44,7 +45,7 @@ glovebox_library(gui MOC PCH widgets
             writes/BackgroundWrites.cpp writes/FieldList.cpp writes/LiveWrites.cpp writes/WritesPanel.cpp
             approval/NotifierBanner.cpp
     PUBLIC glovebox_client glovebox_models glovebox_record glovebox_writes Qt6::Widgets
-    PRIVATE glovebox_card glovebox_policy Qt6::DBus Qt6::Svg)
+    PRIVATE glovebox_card glovebox_policy PkgConfig::QRCODEGEN Qt6::DBus Qt6::Svg)
 target_include_directories(glovebox_gui PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # These handle every frame of the live view.
 set_source_files_properties(screen/LiveFrame.cpp screen/ScreenView.cpp PROPERTIES

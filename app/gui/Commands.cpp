@@ -65,6 +65,7 @@ Commands::Commands(QMainWindow &window, Theme &theme, QSettings &settings)
     editPolicy = addCommand(file, "editPolicy", tr("&Policy editor"), tr("Ctrl+E"));
     keptDisks = addCommand(file, "showKeptDisks", tr("&Kept disks…"));
     hosts = addCommand(file, "showHosts", tr("&Hosts…"), {}, "globe");
+    devices = addCommand(file, "showDevices", tr("Appro&vers' devices…"), {}, "person");
     file->addSeparator();
     QAction *close = addCommand(file, "closeWindow", tr("&Close window"), tr("Ctrl+Q"));
     connect(close, &QAction::triggered, &window, &QWidget::close);

@@ -46,6 +46,7 @@ public:
     QAction *templates;
     QAction *editPolicy;
     QAction *hosts;
+    QAction *devices;
     QAction *destroy;
     QAction *nextSandbox;
     QAction *previousSandbox;

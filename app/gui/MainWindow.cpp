@@ -12,6 +12,7 @@
 #include "checkpoints/KeptDisksDialog.h"
 #include "control/ControlBar.h"
 #include "control/HaltBanner.h"
+#include "devices/DevicesDialog.h"
 #include "engine/EngineStatus.h"
 #include "engine/Subscription.h"
 #include "firstrun/ConnectDialog.h"
@@ -161,6 +162,10 @@ void MainWindow::connectCommands()
     connect(m_commands.keptDisks, &QAction::triggered, this, [this] {
         m_engine.start();
         (new KeptDisksDialog(m_engine, this))->open();
+    });
+    connect(m_commands.devices, &QAction::triggered, this, [this] {
+        m_engine.start();
+        (new DevicesDialog(m_engine, this))->open();
     });
     connect(m_commands.hosts, &QAction::triggered, this,
             [this] { (new HostsDialog(m_engine, m_surroundings.settings, this))->open(); });

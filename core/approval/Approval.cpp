@@ -39,6 +39,8 @@ QJsonObject ApprovalRequest::toJson() const
                      {"offers", offered}};
     if (!target.isEmpty())
         json["target"] = target;
+    if (!demand.isEmpty())
+        json["needs"] = demand.describe();
     return json;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "approval/Principal.h"
+#include "approval/Signers.h"
 #include "base/Async.h"
 #include "base/Result.h"
 #include "policy/Decision.h"
@@ -62,6 +63,8 @@ struct ApprovalRequest {
     QString ruleText;
     /// It holds what a person entered during a takeover, so the log gets none of it.
     bool isPrivate = false;
+    /// Who has to sign a yes.
+    Demand demand;
 
     /// A hash of all of it.
     QByteArray fingerprint() const;
@@ -75,13 +78,6 @@ Result<> checkNote(const QString &note);
 enum class ApprovalState { Pending, Approved, Used, Denied, Expired, Cancelled };
 
 QString approvalStateName(ApprovalState state);
-
-/// What the log keeps of a decision that a passkey signed. It is empty for any other.
-struct DecisionProof {
-    QJsonObject signature;
-    /// Empty if the log may not hold it.
-    QString shownCard;
-};
 
 /// A request and what became of it. Only the queue changes it.
 struct Approval {
@@ -102,6 +98,8 @@ struct Approval {
     QString note;
     Principal decidedBy;
     DecisionProof proof;
+    /// Only if its request has a demand.
+    Signers signers;
     /// "host" if the person opened only the hosts on the card, and not their sites.
     QString scope;
     SiteAccess access = SiteAccess::Asks;

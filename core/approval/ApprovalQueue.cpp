@@ -69,6 +69,12 @@ Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &n
     expireOverdue();
     GB_TRY(findPending(id));
     const auto approval = findOpen(id);
+    if (const Demand &demand = approval->request.demand; approve && !demand.isEmpty()) {
+        return failure(
+            ErrorKind::Refused,
+            "Request %1 needs the signed approval of %2, on the approvers' page. Here it can only be denied.", id,
+            demand.describe());
+    }
     approval->note = note;
     approval->decidedBy = by;
     approval->proof = proof;
@@ -76,6 +82,26 @@ Result<> ApprovalQueue::decide(const QString &id, bool approve, const QString &n
     approval->access = access;
     moveTo(approval, approve ? ApprovalState::Approved : ApprovalState::Denied);
     return {};
+}
+
+Result<> ApprovalQueue::endorse(const QString &id, const Endorsement &yes, const Roster &roster)
+{
+    GB_TRY(checkNote(yes.note));
+    expireOverdue();
+    GB_TRY(findPending(id));
+    const auto approval = findOpen(id);
+    const Result<> added = approval->signers.add(yes, approval->request.demand, roster);
+    if (added && approval->signers.meet(approval->request.demand)) {
+        approval->note = yes.note;
+        approval->decidedBy = {approval->signers.names().join(" and "), Principal::passkey};
+        approval->proof = yes.proof;
+        moveTo(approval, ApprovalState::Approved);
+        return {};
+    }
+    // Even one that was refused may have shown that an earlier yes no longer counts.
+    approval->changed.notify();
+    Q_EMIT changed();
+    return added;
 }
 
 bool ApprovalQueue::use(const QString &id)
@@ -138,6 +164,8 @@ QJsonObject ApprovalQueue::toJson() const
         json["created"] = approval->created;
         json["expires_in_ms"] = qint64(std::max(approval->deadline - m_clock(), 0ms).count());
         json["agent_waiting"] = approval->agentWaiting;
+        if (!approval->request.demand.isEmpty())
+            json["approved_by"] = QJsonArray::fromStringList(approval->signers.names());
         pending.append(json);
     }
     QJsonArray closed;

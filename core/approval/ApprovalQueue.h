@@ -26,9 +26,12 @@ public:
     /// Fails if the open requests would no longer fit a listing.
     Result<std::shared_ptr<const Approval>> raise(ApprovalRequest request, Milliseconds expiry);
 
-    /// Only a pending request can be decided.
+    /// Only a pending request can be decided, and one with a demand can only be refused here.
     Result<> decide(const QString &id, bool approve, const QString &note, const Principal &by,
                     const QString &scope = {}, SiteAccess access = SiteAccess::Asks, const DecisionProof &proof = {});
+
+    /// Adds a signed yes to a request with a demand, and approves it if that is then met.
+    Result<> endorse(const QString &id, const Endorsement &yes, const Roster &roster);
 
     /// Spends an approval. True at most once, and never after its deadline.
     [[nodiscard]] bool use(const QString &id);

@@ -71,6 +71,9 @@ bool StandIn::Permit::coversRequest(const ApprovalRequest &card) const
 
 bool StandIn::approves(const ApprovalRequest &card) const
 {
+    // It has no passkey.
+    if (!card.demand.isEmpty())
+        return false;
     if (mode() != "task")
         return mode() == "approve";
     if (card.type == "connect") {

@@ -1,5 +1,7 @@
 #include "base/Home.h"
 
+#include "base/ServiceLayout.h"
+
 #include <QDir>
 
 #include <unistd.h>
@@ -22,11 +24,12 @@ Home Home::fromEnvironment()
         return under(folder);
     if (geteuid() == 0)
         return under(serviceAccountFolder);
+    const bool usesService = operatorOfService() == geteuid();
     // Not XDG_RUNTIME_DIR: MCP clients and cron drop that variable, and logging out removes the folder.
     return {.config = xdgFolder("XDG_CONFIG_HOME", ".config"),
-            .data = xdgFolder("XDG_DATA_HOME", ".local/share"),
+            .data = usesService ? operatorFolder : xdgFolder("XDG_DATA_HOME", ".local/share"),
             .cache = xdgFolder("XDG_CACHE_HOME", ".cache"),
-            .runtime = xdgFolder("XDG_STATE_HOME", ".local/state")};
+            .runtime = usesService ? operatorRuntimeFolder : xdgFolder("XDG_STATE_HOME", ".local/state")};
 }
 
 Home Home::under(const QString &folder)

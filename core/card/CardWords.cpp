@@ -1,5 +1,6 @@
 #include "card/CardWords.h"
 
+#include "base/Json.h"
 #include "base/Text.h"
 #include "policy/Host.h"
 
@@ -155,6 +156,21 @@ QList<CardLine> CardWords::quotations() const
             subject.left(1).toUpper() + subject.mid(1) + (subject.isEmpty() ? "" : ": ") + claim["text"].toString();
     }
     return withText({{"cardClaims", tr("The agent's own words, not verified"), claims.join('\n')}});
+}
+
+CardLine CardWords::needs() const
+{
+    const QString who = visibleText(elided(textOf("needs"), maxHeadlineLength));
+    return {"cardNeeds", {}, who.isEmpty() ? who : tr("This needs the signed approval of %1.").arg(who)};
+}
+
+CardLine CardWords::progress() const
+{
+    if (textOf("needs").isEmpty())
+        return {};
+    const QString names = visibleText(elided(toStringList(m_approval["approved_by"]).join(", "), maxHeadlineLength));
+    return {
+        "cardProgress", {}, names.isEmpty() ? tr("Nobody has approved yet.") : tr("Approved so far by %1.").arg(names)};
 }
 
 QString CardWords::approving() const

@@ -48,6 +48,11 @@ public:
     /// What someone else says, under a heading that tells whose words they are.
     QList<CardLine> quotations() const;
 
+    /// Who has to sign, if the policy says so.
+    CardLine needs() const;
+    /// Who has so far. It changes while the card waits, so no signature covers it.
+    CardLine progress() const;
+
     /// The label of the plain yes, and what else that allows.
     QString approving() const;
     CardLine covers() const;

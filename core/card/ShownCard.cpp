@@ -61,6 +61,7 @@ private:
 QJsonArray partsOf(const CardWords &words, const QJsonObject &approval, bool hasPicture)
 {
     CardParts parts;
+    parts.add("notice", words.needs());
     parts.add("notice", words.notices() + words.origins());
     parts.add("remark", words.cause());
     if (hasPicture && words.pictureLeads())
@@ -95,8 +96,11 @@ ShownCard ShownCard::of(const Approval &approval)
     if (const QByteArray whole = toJson(card); whole.size() <= maxLength)
         return {whole};
     CardParts parts;
-    parts.add("notice", CardLine{.text = CardWords::tr("This is too long to show here. To approve it, use the window."),
-                                 .isWarning = true});
+    parts.add("notice",
+              CardLine{.text = approval.request.demand.isEmpty()
+                                   ? CardWords::tr("This is too long to show here. To approve it, use the window.")
+                                   : CardWords::tr("This is too long to show here, so it can only be denied."),
+                       .isWarning = true});
     card["parts"] = parts.list();
     card["approving"] = "";
     return {toJson(card), false};

@@ -1,17 +1,21 @@
 #include "engine/Engine.h"
 
 #include "base/Account.h"
+#include "base/ServiceLayout.h"
 #include "engine/OperatorSession.h"
 #include "rpc/UnixSocket.h"
 
 #include <QFile>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace glovebox {
 
 Engine::Engine(Home home) : m_home(std::move(home)), m_sandboxes(m_home), m_agentServer(&m_sandboxes)
 {
+    if (m_home.data == serviceAccountFolder && accountName(geteuid()) == serviceAccountName)
+        m_operator = operatorOfService();
     m_idleTimer.setSingleShot(true);
     connect(&m_idleTimer, &QTimer::timeout, this, [this] { detach(stop()); });
     connect(&m_sandboxes, &SandboxManager::changed, this, &Engine::noteActivity);
@@ -19,20 +23,29 @@ Engine::Engine(Home home) : m_home(std::move(home)), m_sandboxes(m_home), m_agen
 
 Result<> Engine::listen()
 {
-    GB_LET(m_listener, listenOnSocket(m_home.operatorSocket()));
-    connect(m_listener.get(), &QLocalServer::newConnection, this, &Engine::acceptOperators);
+    const QString operatorsOwn = Home{.runtime = operatorRuntimeFolder}.operatorSocket();
+    for (const QString &path :
+         isService() ? QStringList{operatorsOwn, m_home.operatorSocket()} : QStringList{m_home.operatorSocket()}) {
+        GB_LET(m_listeners[path], listenOnSocket(path));
+        QLocalServer *listener = m_listeners[path].get();
+        connect(listener, &QLocalServer::newConnection, this, [this, listener] { acceptOperators(listener); });
+    }
+    // Its folder keeps other accounts out, and so does the check of each peer.
+    if (isService() && chmod(QFile::encodeName(operatorsOwn).constData(), DEFFILEMODE) != 0)
+        return systemFailure("Cannot open " + operatorsOwn + " to the operator");
     return {};
 }
 
 void Engine::stopWhenIdleFor(Milliseconds duration)
 {
-    m_idleTimer.start(duration);
+    if (!isService())
+        m_idleTimer.start(duration);
 }
 
 Task<> Engine::stop()
 {
-    if (std::exchange(m_listener, nullptr))
-        QFile::remove(m_home.operatorSocket());
+    for (const auto &[path, listener] : std::exchange(m_listeners, {}))
+        QFile::remove(path);
     Task<> buildsEnded = m_sandboxes.resources().images.shutDown();
     co_await m_sandboxes.shutDown();
     co_await buildsEnded;
@@ -47,14 +60,15 @@ bool Engine::hasMcpClientAmong(const QStringList &processes) const
     });
 }
 
-void Engine::acceptOperators()
+void Engine::acceptOperators(QLocalServer *listener)
 {
-    while (std::unique_ptr<QLocalSocket> socket{m_listener->nextPendingConnection()}) {
+    while (std::unique_ptr<QLocalSocket> socket{listener->nextPendingConnection()}) {
         const auto peer = peerOf(*socket);
-        if (!peer || (peer->user != geteuid() && peer->user != 0))
+        const bool isLimited = !peer || (peer->user != geteuid() && peer->user != 0);
+        if (!peer || (isLimited && peer->user != m_operator))
             continue;
         const std::shared_ptr<OperatorSession> session(
-            new OperatorSession(this, std::move(socket), accountName(peer->user), peer->process),
+            new OperatorSession(this, std::move(socket), accountName(peer->user), peer->process, isLimited),
             [](OperatorSession *ended) { ended->deleteLater(); });
         m_sessions.push_back(session);
         connect(session.get(), &OperatorSession::ended, this, [this, ended = session.get()] {

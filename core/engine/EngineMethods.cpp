@@ -18,6 +18,7 @@ Task<Result<Message>> engineStatus(EngineCall call)
     co_return Message{{{"pid", QCoreApplication::applicationPid()},
                        {"version", productVersion()},
                        {"account", accountName(geteuid())},
+                       {"service", call.engine->isService()},
                        {"halted", sandboxes.isHalted()},
                        {"acceleration", acceleration.name()},
                        {"acceleration_reason", acceleration.reason},
@@ -34,7 +35,9 @@ Task<Result<Message>> stopEngine(EngineCall call)
 
 Task<Result<Message>> createSandbox(EngineCall call)
 {
-    GB_CO_LET(const auto sandbox, co_await call.sandboxes->reserve(call.params));
+    const Admission admission{call.engine->isService(), call.session->isLimited(),
+                              call.engine->approvers().devicesWithGroups()};
+    GB_CO_LET(const auto sandbox, co_await call.sandboxes->reserve(call.params, admission));
     if (call.cancel.isCancelled()) {
         co_await sandbox->end("removed", "Its start was cancelled.");
         co_return failure(ErrorKind::Cancelled, "Cancelled.");

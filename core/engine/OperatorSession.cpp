@@ -30,9 +30,9 @@ bool isForPage(const QString &method)
 /// Those that answer a request, let through what would have raised one, or undo a person's stop.
 bool takesDecision(const QString &method)
 {
-    static const QStringList methods{"approval.decide", "network.allow", "network.allow_write",
-                                     "network.tunnel",  "policy.reload", "control.resume",
-                                     "control.release", "control.tell",  "device.pair"};
+    static const QStringList methods{"approval.decide", "network.allow",  "network.allow_write", "network.tunnel",
+                                     "policy.reload",   "control.resume", "control.release",     "control.tell",
+                                     "device.pair",     "device.group"};
     return methods.contains(method);
 }
 
@@ -61,10 +61,12 @@ Task<> pauseUntilDrained(QPointer<MessageChannel> source, QPointer<MessageChanne
 
 } // namespace
 
-OperatorSession::OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString account, pid_t process)
+OperatorSession::OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString account, pid_t process,
+                                 bool isLimited)
     : m_engine(engine),
       m_server(std::move(socket), largestOperatorMessage, std::bind_front(&OperatorSession::answer, this)),
       m_principal{std::move(account)},
+      m_isLimited(isLimited),
       m_lineage(Lineage::of(process)),
       m_links(&engine->sandboxes())
 {
@@ -86,6 +88,8 @@ Task<Result<Message>> OperatorSession::answer(RpcCall call)
         co_return greet(call.params);
     if (!m_hasGreeted)
         co_return badInput("The first request must be hello.");
+    if (m_isLimited)
+        GB_CO_TRY(checkIsOpenToOperator(method));
     if (takesDecision(method) && comesFromAgent())
         co_return failure(ErrorKind::Refused,
                           "This command was started by an agent's MCP client, and decisions are a person's. They can "
@@ -139,6 +143,7 @@ Task<Result<Message>> OperatorSession::relay(Partner partner, RpcCall call)
 {
     call.params["account"] = m_principal.account;
     call.params["client"] = m_principal.client;
+    call.params["limited"] = m_isLimited;
     const auto onUpdate = [&call, &partner](const Message &update) {
         call.update(update.json, update.blob);
         if (call.channel && call.channel->backlog() > 0)

@@ -30,9 +30,12 @@ class OperatorSession : public QObject, public std::enable_shared_from_this<Oper
     Q_OBJECT
 
 public:
-    OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString account, pid_t process);
+    OperatorSession(Engine *engine, std::unique_ptr<QLocalSocket> socket, QString account, pid_t process,
+                    bool isLimited);
 
     const Principal &principal() const { return m_principal; }
+    /// It is a service's operator, and neither root nor the engine's own account.
+    bool isLimited() const { return m_isLimited; }
     /// The process that this one relays MCP for, as in Lineage; empty if there is none.
     QString mcpClient() const { return m_mcpClient; }
     /// Ends the sandbox when this session ends.
@@ -63,6 +66,7 @@ private:
     Engine *m_engine;
     RpcServer m_server;
     Principal m_principal;
+    bool m_isLimited;
     bool m_hasGreeted = false;
     Lineage m_lineage;
     QString m_mcpClient;

@@ -57,12 +57,13 @@ SandboxManager::SandboxManager(const Home &home)
         detach((*store)->givenOnly({})->unlockGiven());
 }
 
-Task<Result<SandboxManager::Handle>> SandboxManager::reserve(QJsonObject params)
+Task<Result<SandboxManager::Handle>> SandboxManager::reserve(QJsonObject params, Admission admission)
 {
     params.remove("opened");
     // A large policy takes a while.
     GB_CO_LET(const SandboxOptions options,
               co_await runBlocking([&params] { return SandboxOptions::fromJson(params); }));
+    GB_CO_TRY(co_await runBlocking([&] { return admission.check(options); }));
     GB_CO_TRY(m_resources.images.checkName(options.templateName));
     GB_CO_LET(const auto store, secrets());
     GB_CO_TRY(store->checkNames(options.secrets));

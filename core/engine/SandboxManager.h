@@ -3,6 +3,7 @@
 #include "approval/Principal.h"
 #include "engine/IndexerProcess.h"
 #include "engine/Spares.h"
+#include "engine/separation/Admission.h"
 #include "keys/SecretStore.h"
 
 namespace glovebox {
@@ -17,7 +18,7 @@ public:
     explicit SandboxManager(const Home &home);
 
     /// From the parameters of sandbox.create. It has an id and a token, and has not started.
-    Task<Result<Handle>> reserve(QJsonObject params);
+    Task<Result<Handle>> reserve(QJsonObject params, Admission admission);
 
     /// For a sandbox that has ended, the error says why.
     Result<Handle> find(const QString &id) const;

@@ -57,10 +57,11 @@ Result<QUrl> parseStartPage(const QString &text)
     return url;
 }
 
-/// Whoever names a page need not be asked whether it may open. What the policy denies stays closed.
+/// Whoever names a page need not be asked whether it may open, unless others decide. What the policy denies
+/// stays closed.
 Result<std::shared_ptr<const Policy>> withStartPage(std::shared_ptr<const Policy> policy, const QUrl &page)
 {
-    if (page.isEmpty())
+    if (page.isEmpty() || !policy->settings().demand.isEmpty())
         return policy;
     const Endpoint endpoint = endpointOf(page);
     // That may be a server in the guest.

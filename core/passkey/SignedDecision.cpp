@@ -26,10 +26,15 @@ Result<QJsonObject> signatureForLog(const Statement &statement, const QJsonObjec
     return logged;
 }
 
+QString signedStateIn(const QJsonObject &untrustedFacts)
+{
+    return untrustedFacts["state"] == "pending" ? "approved" : untrustedFacts["state"].toString();
+}
+
 Result<> checkLoggedSignature(const QString &sandbox, const QJsonObject &untrustedFacts)
 {
     const QJsonObject logged = untrustedFacts["signature"].toObject();
-    const Statement statement{sandbox, untrustedFacts["request"].toString(), untrustedFacts["state"].toString(),
+    const Statement statement{sandbox, untrustedFacts["request"].toString(), signedStateIn(untrustedFacts),
                               logged["digest"].toString()};
     GB_LET(const Passkey passkey, Passkey::fromJson(logged));
     if (logged["device"] != passkey.id())

@@ -21,6 +21,9 @@ struct Statement {
 Result<QJsonObject> signatureForLog(const Statement &statement, const QJsonObject &device,
                                     const QJsonObject &untrustedAssertion);
 
+/// What the signer of such an event said. A yes that was not yet enough left its request "pending".
+QString signedStateIn(const QJsonObject &untrustedFacts);
+
 /// Checks the facts of such an event in the session of `sandbox`.
 Result<> checkLoggedSignature(const QString &sandbox, const QJsonObject &untrustedFacts);
 

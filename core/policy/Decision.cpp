@@ -100,7 +100,11 @@ QString accessName(SiteAccess access)
 
 Decision stricterOf(const Decision &first, const Decision &second)
 {
-    return second.verdict > first.verdict || (second.verdict == first.verdict && first.rule.isEmpty()) ? second : first;
+    Decision stricter =
+        second.verdict > first.verdict || (second.verdict == first.verdict && first.rule.isEmpty()) ? second : first;
+    if (first.verdict == Verdict::Ask && second.verdict == Verdict::Ask)
+        stricter.demand = first.demand.joinedWith(second.demand);
+    return stricter;
 }
 
 } // namespace glovebox

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "policy/Demand.h"
+
 #include <QJsonObject>
 
 #include <optional>
@@ -65,6 +67,8 @@ struct Decision {
     QString pack;
     /// The rule asks when the action's effect leaves the sandbox, where that can be seen.
     bool holdsEffect = false;
+    /// The `approvers` of every rule that asks. No grant of a person's, and no earlier yes, answers for them.
+    Demand demand;
 
     /// Another verdict in the name of the same rule.
     Decision turned(Verdict to, QString why) const;
@@ -96,7 +100,7 @@ enum class SiteAccess { ReadOnly, Asks, Trusted };
 /// "read_only", "ask" or "trust".
 QString accessName(SiteAccess access);
 
-/// Of two that are equally strict, the first that names a rule.
+/// Of two that are equally strict, the first that names a rule. If both ask, it has the demands of both.
 Decision stricterOf(const Decision &first, const Decision &second);
 
 } // namespace glovebox

@@ -137,6 +137,7 @@ Decision Rule::decision() const
                  reason.isEmpty() ? formatted("The rule %1 %2 this.", inQuotes(name), verdictPhrase(verdict))
                                   : visibleText(reason));
     own.rule = name;
+    own.demand = demand;
     return own;
 }
 
@@ -175,6 +176,14 @@ Result<std::shared_ptr<const Policy>> Policy::amended(const QString &origin, con
 QString Policy::resolvedText() const
 {
     return writePolicy(m_settings);
+}
+
+Demand Policy::everyDemand() const
+{
+    Demand all = m_settings.demand;
+    for (const Rule &rule : m_settings.rules)
+        all = all.joinedWith(rule.demand);
+    return all;
 }
 
 Decision Policy::decide(const Intent &intent, const QString &site) const

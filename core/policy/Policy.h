@@ -35,6 +35,8 @@ public:
     const NetworkSettings &network() const { return m_settings.network; }
     std::chrono::milliseconds approvalExpiry() const { return m_settings.approvalExpiry; }
     bool recordsBodies() const { return m_settings.recordsBodies; }
+    /// All that any of its cards could demand.
+    Demand everyDemand() const;
     bool offersTool(const QString &tool) const { return m_settings.tools.value(tool); }
 
     /// The strictest of decideParts(). If no rule matches, that is Allow, or the verdict on unreadable clicks.

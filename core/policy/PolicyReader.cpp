@@ -243,6 +243,25 @@ Result<bool> readHold(const TomlValue &value)
     return value.toChoice({"action", "effect"}).map([](const QString &choice) { return choice == "effect"; });
 }
 
+Result<Demand> readApprovers(const TomlValue &table)
+{
+    constexpr int maxPeople = 10;
+    if (!table.isTable() || table.children().empty())
+        return table.error(R"(Expected a table, such as { signed = true } or { group = "finance", people = 2 }.)");
+    GB_TRY(table.expectTable({"signed", "group", "people"}));
+    bool isSigned = true;
+    GB_TRY(readKey(table["signed"], isSigned, &TomlValue::toBoolean));
+    if (!isSigned)
+        return table["signed"].error("Approvers always sign. To let anyone approve, leave `approvers` out.");
+    Quorum quorum;
+    GB_TRY(readKey(table["people"], quorum.people, integerIn(1, maxPeople)));
+    if (const TomlValue group = table["group"]; group.isPresent()) {
+        GB_LET(const QString name, group.toText());
+        GB_LET(quorum.group, group.placed(parseGroupName(name)));
+    }
+    return Demand(quorum);
+}
+
 Result<> readRequestRule(const TomlValue &table, Rule &rule, PolicySettings &settings)
 {
     GB_TRY(addHosts(table["host"], rule.hosts, settings));
@@ -303,8 +322,8 @@ Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
     const QStringList requestKeys{"host",          "method", "path",    "shape",    "write",
                                   "changes_state", "upload", "require", "max_calls"};
     const QStringList transferKeys{"direction", "contains"};
-    GB_TRY(table.expectTable(QStringList{"name", "on", "match", "pack", "verdict", "hold", "reason"} + requestKeys +
-                             transferKeys));
+    GB_TRY(table.expectTable(QStringList{"name", "on", "match", "pack", "verdict", "hold", "reason", "approvers"} +
+                             requestKeys + transferKeys));
 
     Rule rule{formatted("%1:%2", settings.name, table.line())};
     GB_TRY(readKey(table["name"], rule.name, &TomlValue::toText));
@@ -320,6 +339,13 @@ Result<Rule> readRule(const TomlValue &table, PolicySettings &settings)
     if (rule.holdsEffect && (rule.verdict != Verdict::Ask || isTransfer || rule.kind == RuleKind::Request))
         return table["hold"].error(
             "Only a rule that asks about clicks, keys, typed text or commands can hold their effect.");
+    GB_TRY(readKey(table["approvers"], rule.demand, readApprovers));
+    if (!rule.demand.isEmpty() && rule.verdict != Verdict::Ask)
+        return table["approvers"].error("Only a rule that asks can name its approvers.");
+    // Which request is an action's effect is a guess.
+    if (!rule.demand.isEmpty() && rule.holdsEffect)
+        return table["hold"].error("A rule with `approvers` holds the action itself. For its effect, write a rule on "
+                                   "requests.");
     for (const TomlValue &member : table.children()) {
         if ((requestKeys.contains(member.key()) && rule.kind != RuleKind::Request) ||
             (transferKeys.contains(member.key()) && !isTransfer))
@@ -391,7 +417,8 @@ Result<> applyPolicyFile(const TomlValue &root, PolicySettings &settings)
     GB_TRY(readTransfer(root["clipboard"], settings.clipboard));
     GB_TRY(readTransfer(root["files"], settings.files));
     GB_TRY(readLimits(root["limits"], settings.limits));
-    GB_TRY(root["approval"].expectTable({"expires", "hold"}));
+    GB_TRY(root["approval"].expectTable({"expires", "hold", "approvers"}));
+    GB_TRY(readKey(root["approval"]["approvers"], settings.demand, readApprovers));
     GB_TRY(readKey(root["approval"]["hold"], settings.holdsEffects, readHold));
     GB_TRY(readKey(root["approval"]["expires"], settings.approvalExpiry, readTimeLimit));
     GB_TRY(root["clicks"].expectTable({"unreadable"}));

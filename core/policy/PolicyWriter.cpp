@@ -110,6 +110,16 @@ QStringList writtenPaths(const Rule &rule)
     return paths;
 }
 
+/// A file gives one quorum at most.
+QString approversLine(const Demand &demand)
+{
+    if (demand.isEmpty())
+        return {};
+    const Quorum &quorum = demand.quorums().first();
+    const QString group = quorum.group.isEmpty() ? QString() : formatted("group = %1, ", tomlText(quorum.group));
+    return tomlLine("approvers", formatted("{ %1people = %2 }", group, quorum.people));
+}
+
 QString ruleTable(const Rule &rule)
 {
     QString text = "\n[[rule]]\n" + textLine("name", rule.name) +
@@ -136,7 +146,8 @@ QString ruleTable(const Rule &rule)
     if (!requirements.isEmpty())
         text += tomlLine("require", "{ " + requirements.join(", ") + " }");
     return text + numberLine("max_calls", rule.maxCalls) + textLine("verdict", verdictName(rule.verdict)) +
-           textLine("hold", rule.holdsEffect ? "effect" : "") + textLine("reason", rule.reason);
+           textLine("hold", rule.holdsEffect ? "effect" : "") + approversLine(rule.demand) +
+           textLine("reason", rule.reason);
 }
 
 QString harmlessTable(const HarmlessShape &shape)
@@ -198,8 +209,8 @@ QString writePolicy(const PolicySettings &settings)
                    networkTable(settings.network) + transferTable("clipboard", settings.clipboard) +
                    transferTable("files", settings.files) + limitsTable(settings.limits) + "\n[approval]\n" +
                    durationLine("expires", settings.approvalExpiry) +
-                   textLine("hold", settings.holdsEffects ? "effect" : "action") + "\n[clicks]\n" +
-                   textLine("unreadable", verdictName(settings.unreadableClicks)) + "\n[record]\n" +
+                   textLine("hold", settings.holdsEffects ? "effect" : "action") + approversLine(settings.demand) +
+                   "\n[clicks]\n" + textLine("unreadable", verdictName(settings.unreadableClicks)) + "\n[record]\n" +
                    booleanLine("bodies", settings.recordsBodies) + "\n[tools]\n";
     for (const QString &tool : toolNames)
         text += booleanLine(tool, settings.tools.value(tool));

@@ -75,10 +75,12 @@ Result<> checkConstraints(const Rule &rule, const Request &request, const CallCo
 /// Takes in the decision on another way to read the same request.
 void tighten(Decision &decision, const Decision &other)
 {
-    if (other.verdict > decision.verdict)
+    if (other.verdict > decision.verdict) {
         decision = other;
-    else if (other.verdict == Verdict::Ask && decision.verdict == Verdict::Ask)
+    } else if (other.verdict == Verdict::Ask && decision.verdict == Verdict::Ask) {
         decision.isGrantable = decision.isGrantable && other.isGrantable && other.rule == decision.rule;
+        decision.demand = decision.demand.joinedWith(other.demand);
+    }
 }
 
 RequestDecision decideAs(const QString &method, const QList<Rule> &rules, const Request &request,

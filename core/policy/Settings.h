@@ -112,6 +112,9 @@ struct Rule {
     std::optional<Direction> direction;
     QStringList contains;
 
+    /// Its `approvers`.
+    Demand demand;
+
     Decision decision() const;
 };
 
@@ -142,6 +145,8 @@ struct PolicySettings {
     std::chrono::milliseconds approvalExpiry = std::chrono::minutes(10);
     /// Whether a rule may hold an action's effect in place of the action.
     bool holdsEffects = true;
+    /// `approval.approvers`, which holds for every card.
+    Demand demand;
     QMap<QString, bool> tools;
     QList<HarmlessShape> harmless;
     QList<Rule> rules;

@@ -24,10 +24,12 @@ Result<QJsonObject> DecisionVerifier::check(const QString &sandbox, const QJsonO
     const QString request = untrustedFacts["request"].toString();
     if (!m_pictureHashes.contains(request))
         return failure("It answers no request that was open.");
-    const QString pictureHash = m_pictureHashes.take(request);
+    const bool settles = untrustedFacts["state"] != "pending";
+    const QString pictureHash = settles ? m_pictureHashes.take(request) : m_pictureHashes.value(request);
     const QJsonObject signature = untrustedFacts["signature"].toObject();
     QJsonObject decision{{"request", request},
-                         {"state", elided(untrustedFacts["state"].toString(), maxClaimedLength)},
+                         {"state", elided(signedStateIn(untrustedFacts), maxClaimedLength)},
+                         {"settles", settles},
                          {"person", elided(untrustedFacts["person"].toString(), maxClaimedLength)},
                          {"device", signature["device"]},
                          {"card_checked", !shown.isEmpty()}};

@@ -1,6 +1,7 @@
 #include "record/RecordSettings.h"
 
 #include "base/Files.h"
+#include "base/ServiceLayout.h"
 #include "config/TomlValue.h"
 #include "record/SigningKey.h"
 
@@ -37,10 +38,12 @@ Result<RecordSettings> RecordSettings::load(const Home &home)
 
 Result<QString> nameOfSigner(const Home &home, const QString &publicKey)
 {
+    if (isOperatorsHome(home) && publicKeyOf(home) == publicKey)
+        return "this installation";
     if (QFileInfo::exists(SigningKey::fileIn(home))) {
         GB_LET(const SigningKey own, SigningKey::of(home));
         if (own.publicKey() == publicKey)
-            return "this installation";
+            return isOperatorsHome(home) ? "this account, and not its service" : "this installation";
     }
     GB_LET(const RecordSettings settings, RecordSettings::load(home));
     return settings.signers.value(publicKey);

@@ -2,6 +2,7 @@
 
 #include "base/Clock.h"
 #include "base/Files.h"
+#include "base/ServiceLayout.h"
 #include "base/Units.h"
 #include "record/Pictures.h"
 
@@ -47,7 +48,9 @@ Task<Result<std::shared_ptr<SessionLog>>> SessionLog::create(QString path, std::
     log->m_path = path;
     log->m_hasRoom = std::move(hasRoom);
     const auto created = co_await log->m_writing.run([&]() -> Result<> {
-        GB_TRY(makePrivateFolder(QFileInfo(path).absolutePath()));
+        // A service's folder is open to its operator.
+        if (const QString folder = QFileInfo(path).absolutePath(); !operatorOfService() || !QFileInfo::exists(folder))
+            GB_TRY(makePrivateFolder(folder));
         if (log->m_hasRoom)
             GB_TRY(log->m_hasRoom(0));
         GB_LET(const SigningKey signer, key ? *key : SigningKey::generate());

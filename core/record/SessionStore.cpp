@@ -3,6 +3,7 @@
 #include "base/Clock.h"
 #include "base/Ids.h"
 #include "base/Json.h"
+#include "base/ServiceLayout.h"
 #include "record/RecordSettings.h"
 #include "record/SearchIndex.h"
 #include "record/SessionFolder.h"
@@ -17,6 +18,13 @@
 namespace glovebox {
 
 namespace {
+
+Result<> checkMayChangeSessions(const Home &home)
+{
+    if (isOperatorsHome(home))
+        return failure(ErrorKind::Refused, "The sessions are the service's, so only root can add or remove one.");
+    return {};
+}
 
 qint64 refusedIn(const QJsonObject &summary)
 {
@@ -172,6 +180,7 @@ Result<QString> SessionStore::locate(const QString &idOrFile) const
 
 Result<> SessionStore::remove(const QStringList &ids) const
 {
+    GB_TRY(checkMayChangeSessions(m_home));
     for (const QString &id : ids) {
         if (id.contains('/') || !QFile::exists(sessionPath(m_home.sessions(), id)))
             return failure(ErrorKind::NotFound, "There is no session %1. `glovebox sessions` lists them.",
@@ -212,6 +221,7 @@ void SessionStore::mergeLeftovers(std::chrono::milliseconds timeout, const QStri
 
 Result<QString> SessionStore::importFile(const QString &path) const
 {
+    GB_TRY(checkMayChangeSessions(m_home));
     GB_TRY(SessionReader::open(path));
     GB_TRY(checkRoomFor(Database::sizeOnDisk(path)));
     GB_LET(const Verification verification, checkImportable(path));
@@ -241,6 +251,7 @@ Result<QString> SessionStore::importFile(const QString &path) const
 
 Result<QString> SessionStore::add(const std::function<Result<>(SessionWriter &, const QString &id)> &write) const
 {
+    GB_TRY(checkMayChangeSessions(m_home));
     GB_TRY(checkRoomFor(0));
     GB_TRY(makeStateFolder(m_home, m_home.sessions()));
     GB_LET(const SigningKey key, SigningKey::of(m_home));

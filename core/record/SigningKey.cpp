@@ -1,6 +1,7 @@
 #include "record/SigningKey.h"
 
 #include "base/Files.h"
+#include "base/ServiceLayout.h"
 #include "base/Units.h"
 #include "record/StateFiles.h"
 
@@ -96,6 +97,13 @@ Result<QString> SigningKey::sign(const QByteArray &message) const
                        message.size()) != 1)
         return failure("OpenSSL cannot sign.");
     return QString(signature.toHex());
+}
+
+Result<QString> publicKeyOf(const Home &home)
+{
+    if (isOperatorsHome(home))
+        return readFile(serviceSignerFile, KiB).and_then(decodeText).and_then(parsePublicKey);
+    return SigningKey::of(home).map([](const SigningKey &key) { return key.publicKey(); });
 }
 
 Result<QString> parsePublicKey(const QString &text)

@@ -35,6 +35,9 @@ private:
     Signer m_signer;
 };
 
+/// Of the key that signs the home's sessions, which for a service's operator is not their own.
+Result<QString> publicKeyOf(const Home &home);
+
 /// A public key as someone pasted it, in the form of SigningKey::publicKey().
 Result<QString> parsePublicKey(const QString &text);
 

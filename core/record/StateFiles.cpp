@@ -2,6 +2,7 @@
 
 #include "base/Descriptor.h"
 #include "base/Ids.h"
+#include "base/ServiceLayout.h"
 
 #include <QDir>
 #include <QScopeGuard>
@@ -18,6 +19,13 @@ bool giveToOwnerOf(int folder, int descriptor)
 {
     struct stat state{};
     return geteuid() != 0 || (fstat(folder, &state) == 0 && fchown(descriptor, state.st_uid, state.st_gid) == 0);
+}
+
+/// A service's operator reads the sessions by their folder's default ACL, which a file's bits for its group limit.
+mode_t modeOfFileIn(const QString &folder)
+{
+    const bool isShared = folder == Home::under(serviceAccountFolder).sessions() && operatorOfService();
+    return S_IRUSR | S_IWUSR | (isShared ? S_IRGRP : 0);
 }
 
 } // namespace
@@ -45,7 +53,8 @@ Result<> makeStateFile(const QString &path, const QByteArray &content)
     if (folder < 0)
         return systemFailure(problem);
     const QByteArray draft = ".draft-" + randomId().toLatin1();
-    const int made = openat(folder, draft.constData(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    const int made =
+        openat(folder, draft.constData(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, modeOfFileIn(file.absolutePath()));
     const auto tidy = qScopeGuard([&] {
         close(made);
         unlinkat(folder, draft.constData(), 0);

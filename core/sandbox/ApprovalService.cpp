@@ -16,6 +16,8 @@ Event approvalEvent(const Approval &approval, bool isPrivate, qint64 subject)
     const ApprovalRequest &request = approval.request;
     Event event{
         .kind = EventKind::Approval, .facts = {{"request", approval.id}, {"rule", request.rule}}, .action = subject};
+    if (!request.demand.isEmpty())
+        event.facts["needs"] = request.demand.describe();
     if (isPrivate)
         return event;
     QJsonObject card = request.toJson();
@@ -27,6 +29,35 @@ Event approvalEvent(const Approval &approval, bool isPrivate, qint64 subject)
     return event;
 }
 
+void addSignature(Event &event, const QString &person, const DecisionProof &proof)
+{
+    event.facts["person"] = person;
+    event.facts["signature"] = proof.signature;
+    if (!proof.shownCard.isEmpty())
+        event.texts["shown"] = proof.shownCard;
+}
+
+Event endorsementEvent(const Approval &approval, const Endorsement &yes, qint64 subject)
+{
+    Event event{.kind = EventKind::Decision,
+                .facts = {{"request", approval.id},
+                          {"state", approvalStateName(ApprovalState::Pending)},
+                          {"by", Principal{yes.person, Principal::passkey}.name()}},
+                .texts = {{"note", yes.note}},
+                .action = subject};
+    addSignature(event, yes.person, yes.proof);
+    return event;
+}
+
+/// All but the one that approved it, if one did.
+QList<Endorsement> earlierSignersOf(const Approval &approval)
+{
+    QList<Endorsement> earlier = approval.signers.all();
+    if (!earlier.isEmpty() && approval.decidedBy.isSomeone() && approval.state != ApprovalState::Denied)
+        earlier.removeLast();
+    return earlier;
+}
+
 Event decisionEvent(const Approval &approval, qint64 subject)
 {
     Event event{.kind = EventKind::Decision,
@@ -35,13 +66,18 @@ Event decisionEvent(const Approval &approval, qint64 subject)
                           {"by", approval.decidedBy.name()}},
                 .texts = {{"note", approval.note}},
                 .action = subject};
+    const QList<Endorsement> earlier = earlierSignersOf(approval);
+    QJsonArray signers;
+    for (const Endorsement &yes : earlier)
+        signers += QJsonObject{{"person", yes.person}, {"device", yes.device()}};
+    if (!signers.isEmpty())
+        event.facts["earlier_signers"] = signers;
     // A yes that has lapsed is nobody's decision any more.
     if (approval.proof.signature.isEmpty() || !approval.decidedBy.isSomeone())
         return event;
-    event.facts["person"] = approval.decidedBy.account;
-    event.facts["signature"] = approval.proof.signature;
-    if (!approval.proof.shownCard.isEmpty())
-        event.texts["shown"] = approval.proof.shownCard;
+    const bool wasEndorsed = earlier.size() < approval.signers.all().size();
+    addSignature(event, wasEndorsed ? approval.signers.all().last().person : approval.decidedBy.account,
+                 approval.proof);
     return event;
 }
 
@@ -67,7 +103,7 @@ Task<Result<std::shared_ptr<const Approval>>> ApprovalService::request(ApprovalR
     GB_CO_LET(const auto approval, co_await raise(std::move(card), subject));
     if (waiter.onRaised)
         waiter.onRaised(approval);
-    co_await approval->changed.waitUntil([&approval] { return !approval->isPending(); }, noTimeout, waiter.cancel);
+    co_await awaitDecision(approval, subject, waiter.cancel);
 
     if (approval->state == ApprovalState::Approved && !waiter.cancel.isCancelled()) {
         if (const auto recorded = co_await recordDecision(approval, subject); !recorded)
@@ -80,6 +116,29 @@ Task<Result<std::shared_ptr<const Approval>>> ApprovalService::request(ApprovalR
     co_return failure(ErrorKind::Refused, approval->refusal());
 }
 
+Task<> ApprovalService::awaitDecision(std::shared_ptr<const Approval> approval, qint64 subject, CancelToken cancel)
+{
+    qsizetype recorded = 0;
+    const auto hasUnrecorded = [&] { return recorded < earlierSignersOf(*approval).size(); };
+    do {
+        co_await approval->changed.waitUntil([&] { return !approval->isPending() || hasUnrecorded(); }, noTimeout,
+                                             cancel);
+        while (hasUnrecorded()) {
+            const Event event = endorsementEvent(*approval, approval->signers.all()[recorded++], subject);
+            if (const auto written = co_await m_context->log->append(event); !written)
+                m_context->approvals->cancel(approval->id, written.error().message);
+        }
+    } while (approval->isPending() && !cancel.isCancelled());
+}
+
+Task<Result<>> ApprovalService::endorse(std::shared_ptr<const Approval> approval, Endorsement yes, Roster roster)
+{
+    GB_CO_TRY(m_context->approvals->endorse(approval->id, yes, roster));
+    if (!approval->isPending())
+        GB_CO_TRY(co_await grant(approval->request.offers.standing, Grants::longest, approval->decidedBy));
+    co_return {};
+}
+
 Task<Result<QString>> ApprovalService::decide(std::shared_ptr<const Approval> approval, Ruling ruling,
                                               Principal principal)
 {
@@ -87,7 +146,9 @@ Task<Result<QString>> ApprovalService::decide(std::shared_ptr<const Approval> ap
     if (!ruling.fingerprint.isEmpty() && ruling.fingerprint != approval->fingerprint)
         co_return failure(ErrorKind::Refused, "Request %1 is not the one that was shown. Look at it again.",
                           approval->id);
-    GB_CO_LET(const QList<GrantScope> scopes, ruling.approves ? scopesToGrant(card, ruling) : QList<GrantScope>());
+    // The queue takes no plain yes to a demand, and says why.
+    const bool mayGrant = ruling.approves && card.demand.isEmpty();
+    GB_CO_LET(const QList<GrantScope> scopes, mayGrant ? scopesToGrant(card, ruling) : QList<GrantScope>());
     GB_CO_TRY(m_context->approvals->decide(approval->id, ruling.approves, ruling.note, principal, ruling.scope,
                                            ruling.access, ruling.proof));
     // The log keeps its order, so nothing can be done under a grant before it is recorded.
@@ -162,6 +223,10 @@ Task<Result<std::shared_ptr<const Approval>>> ApprovalService::raise(ApprovalReq
     }
     if (m_context->control->isHalted())
         co_return failure(ErrorKind::Refused, "Not performed: a person has stopped everything.");
+    card.demand = m_context->policy().settings().demand.joinedWith(card.demand);
+    // A passkey signs for the card, and for nothing wider.
+    if (!card.demand.isEmpty())
+        card.offers = {.standing = card.offers.standing};
     card.sandbox = m_context->id;
     card.task = m_context->options.task;
     card.ruleText = writeRulesNamed(m_context->policy().settings(), card.rule);

@@ -42,12 +42,17 @@ public:
     /// Returns the id of the grant that it made, if any.
     Task<Result<QString>> decide(std::shared_ptr<const Approval> approval, Ruling ruling, Principal principal);
 
+    /// A signed yes to a card that demands signers.
+    Task<Result<>> endorse(std::shared_ptr<const Approval> approval, Endorsement yes, Roster roster);
+
     /// They are in force at once, and end again if they cannot be recorded. Returns the first one's id.
     Task<Result<QString>> grant(QList<GrantScope> scopes, Milliseconds duration, Principal principal);
     Task<> revoke(TimedGrant grant, Principal principal);
 
 private:
     Task<Result<std::shared_ptr<const Approval>>> raise(ApprovalRequest card, qint64 subject);
+    /// Records each yes that leaves it pending.
+    Task<> awaitDecision(std::shared_ptr<const Approval> approval, qint64 subject, CancelToken cancel);
     Task<Result<>> recordDecision(std::shared_ptr<const Approval> approval, qint64 subject);
     Result<QList<GrantScope>> scopesToGrant(const ApprovalRequest &card, const Ruling &ruling) const;
 

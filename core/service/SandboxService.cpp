@@ -3,6 +3,7 @@
 #include "rpc/OperatorProtocol.h"
 #include "rpc/UnixSocket.h"
 #include "sandbox/network/SandboxNetwork.h"
+#include "service/operator/OperatorLimits.h"
 
 namespace glovebox {
 
@@ -44,6 +45,8 @@ Task<Result<Message>> SandboxService::dispatch(std::shared_ptr<OperatorLink> lin
 {
     const QString &method = call.method;
     if (const auto handler = m_methods.value(method); handler && m_sandbox) {
+        if (call.params.value("limited").toBool())
+            GB_CO_TRY(checkLeavesApproversTheirSay(call, m_sandbox->context()->policy()));
         const Principal by{call.text("account"), call.text("client")};
         co_return co_await handler({call, m_sandbox.get(), by, link, [this] { publishState(); }});
     }

@@ -6,9 +6,12 @@ export class Choices {
   #credential = "";
   #isOpen = false;
   #isArmed = false;
+  #hasApproved = false;
   /** @type {AbortController | undefined} */
   #signing;
   #shown;
+  #request;
+  #progress = element("p", { class: "progress", role: "status" });
   #problem = element("p", { class: "problem", role: "alert" });
   #note = element("input", { maxlength: "2000", "aria-label": "Note for the agent", placeholder: "Note for the agent, if you deny (optional)" });
   #deny = element("button", { class: "danger" }, "Deny");
@@ -18,11 +21,12 @@ export class Choices {
    * @param {string} shown
    * @param {import("./card.mjs").Card} card
    */
-  constructor(shown, { covers, approving }) {
+  constructor(shown, { request, covers, approving }) {
+    this.#request = request;
     this.#shown = shown;
     this.#approve = element("button", { class: "primary" }, approving);
     const buttons = element("div", { class: "pair" }, this.#deny, ...(approving ? [this.#approve] : []));
-    this.root = element("footer", {}, this.#problem, element("p", { class: "covers" }, covers), this.#note, buttons);
+    this.root = element("footer", {}, this.#problem, this.#progress, element("p", { class: "covers" }, covers), this.#note, buttons);
     this.#deny.onclick = () => this.#choose(false);
     this.#approve.onclick = () => this.#choose(true);
     // The tap that opened the card must not also answer it.
@@ -34,7 +38,13 @@ export class Choices {
   }
 
   /** @param {import("./server.mjs").Overview} overview */
-  update({ credential, isCurrent }) {
+  update({ credential, isCurrent, person, approvals }) {
+    const approval = approvals.find(({ id }) => id === this.#request);
+    const hasApproved = approval?.approved_by.includes(person) ?? false;
+    // While others have yet to approve, one can still deny.
+    if (hasApproved && !this.#hasApproved) this.#signing = undefined;
+    this.#hasApproved = hasApproved;
+    say(this.#progress, approval?.progress ?? "");
     this.#credential = credential;
     this.#isOpen = isCurrent;
     this.#refresh();
@@ -47,7 +57,8 @@ export class Choices {
   }
 
   #refresh() {
-    this.#deny.disabled = this.#approve.disabled = !this.#isOpen || !this.#isArmed || this.#signing !== undefined;
+    this.#deny.disabled = !this.#isOpen || !this.#isArmed || this.#signing !== undefined;
+    this.#approve.disabled = this.#deny.disabled || this.#hasApproved;
   }
 
   /** @param {boolean} approve */

@@ -34,7 +34,7 @@ export function queueView() {
     root: element("article", {}, heading, requests, section, signer),
     update({ approvals, sandboxes, person }) {
       say(heading, approvals.length > 0 ? "Waiting for you" : "Nothing waits for you");
-      showRows(requests, approvals.map(({ id, headline, sandbox }) => ({ href: `#request=${id}`, text: headline, detail: `Sandbox ${sandbox}` })));
+      showRows(requests, approvals.map(({ id, headline, sandbox, progress }) => ({ href: `#request=${id}`, text: headline, detail: `Sandbox ${sandbox}${progress && `. ${progress}`}` })));
       showRows(running, sandboxes.map((one) => ({ href: `#live=${one.id}`, text: one.task || "No task was given", detail: `Sandbox ${one.id}, ${stateOf(one)}` })));
       section.hidden = sandboxes.length === 0;
       say(signer, `You decide as ${person}.`);

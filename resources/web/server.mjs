@@ -1,5 +1,5 @@
 /**
- * @typedef {{id: string, sandbox: string, headline: string, expires_in_ms: number, agent_waiting: boolean}} Approval
+ * @typedef {{id: string, sandbox: string, headline: string, expires_in_ms: number, agent_waiting: boolean, progress: string, approved_by: string[]}} Approval
  * @typedef {{id: string, state: string, by: string}} Ending
  * @typedef {{id: string, task: string, state: string, control: string}} Sandbox
  * @typedef {object} Overview

@@ -148,7 +148,10 @@ void TaskConsole::showCards(const QJsonObject &queue)
             continue;
         if (canDecideHere()) {
             printRequest(card);
-            printNote(formatted("Type `approve %1` or `deny %1 NOTE`, or decide in the window.", id));
+            printNote(formatted(card.contains("needs")
+                                    ? "Wait for its approvers, or type `deny %1 NOTE`."
+                                    : "Type `approve %1` or `deny %1 NOTE`, or decide in the window.",
+                                id));
         } else {
             show({{"event", "held"}, {"request", id}, {"text", card["headline"]}});
         }

@@ -4,3 +4,5 @@ glovebox_program(glovebox-tools glovebox_cli glovebox_confine glovebox_doctor gl
 qt_add_resources(glovebox-tools demo PREFIX /demo BASE "${PROJECT_SOURCE_DIR}/resources/demo"
     FILES "${PROJECT_SOURCE_DIR}/resources/demo/policy.toml" "${PROJECT_SOURCE_DIR}/resources/demo/shop.html"
           "${PROJECT_SOURCE_DIR}/resources/demo/terminal.json")
+qt_add_resources(glovebox-tools unit PREFIX / BASE "${PROJECT_SOURCE_DIR}"
+    FILES "${PROJECT_SOURCE_DIR}/installer/glovebox.service.in")

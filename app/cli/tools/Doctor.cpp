@@ -1,6 +1,7 @@
 #include "Output.h"
 #include "ServiceAccount.h"
 #include "Tools.h"
+#include "base/ServiceLayout.h"
 #include "doctor/Checks.h"
 #include "doctor/Finding.h"
 #include "doctor/SelfTest.h"
@@ -23,8 +24,12 @@ Task<Result<int>> examineCaller(Home home, QJsonArray *findings)
 
 Task<Result<int>> examine(Invocation invocation, QJsonArray findings)
 {
-    for (const auto &one : co_await checkEngineNeeds(invocation.home))
-        findings += one;
+    if (isOperatorsHome(invocation.home)) {
+        findings += finding("engine account", "ok", "A service. `sudo glovebox doctor` checks what it needs.");
+    } else {
+        for (const auto &one : co_await checkEngineNeeds(invocation.home))
+            findings += one;
+    }
     const auto row = [](const QJsonObject &one) -> QStringList {
         return {one["status"].toString(), one["check"].toString(),
                 (one["detail"].toString() + ' ' + one["remedy"].toString()).trimmed()};
@@ -73,6 +78,8 @@ Task<Result<int>> reportAndTest(Invocation invocation, QJsonArray findings, QStr
 
 Result<int> doctor(const Invocation &typed)
 {
+    if (isOperatorsHome(typed.home) && typed.has("--selftest"))
+        return badInput("The engine runs as a service, so use `sudo glovebox doctor --selftest`.");
     Invocation invocation = typed;
     QJsonArray findings;
     GB_TRY(runEventLoop([&] { return examineCaller(invocation.home, &findings); }));

@@ -12,8 +12,8 @@ namespace {
 
 Task<Result<int>> keyCommand(Invocation invocation)
 {
-    GB_CO_LET(const SigningKey key, SigningKey::of(invocation.home));
-    co_return invocation.conclude({{"key", key.publicKey()}}, key.publicKey());
+    GB_CO_LET(const QString key, publicKeyOf(invocation.home));
+    co_return invocation.conclude({{"key", key}}, key);
 }
 
 /// The key itself, or a file that holds it.
@@ -62,9 +62,10 @@ QStringList describeVerification(const Home &home, const Verification &found)
     for (const QJsonObject &decision : found.decisions) {
         const QString card =
             decision["card_checked"].toBool() ? decision["headline"].toString() : "a card that this file does not hold";
-        lines += visibleText(formatted("Event %1, %2 by %3 with the passkey %4: %5", decision["seq"].toInteger(),
+        lines += visibleText(formatted("Event %1, %2 by %3 with the passkey %4%5: %6", decision["seq"].toInteger(),
                                        decision["state"].toString(), decision["person"].toString(),
-                                       decision["device"].toString(), card));
+                                       decision["device"].toString(),
+                                       decision["settles"].toBool() ? "" : ", which was not yet enough", card));
     }
     for (const QJsonObject &redaction : found.redactions) {
         const QString signer = redaction["original_signer"].toString();

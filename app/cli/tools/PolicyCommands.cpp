@@ -82,8 +82,12 @@ Task<Result<int>> testPolicyCommand(Invocation invocation)
         // An unreadable probe still gets its line, so that answers and probes stay in step.
         const auto decision = line ? decideProbeLine(*policy, **line) : Failure(line.error());
         if (decision) {
-            printJson(QJsonObject{
-                {"verdict", verdictName(decision->verdict)}, {"rule", decision->rule}, {"reason", decision->reason}});
+            QJsonObject answer{
+                {"verdict", verdictName(decision->verdict)}, {"rule", decision->rule}, {"reason", decision->reason}};
+            const Demand demand = policy->settings().demand.joinedWith(decision->demand);
+            if (decision->verdict == Verdict::Ask && !demand.isEmpty())
+                answer["needs"] = demand.describe();
+            printJson(answer);
         } else {
             printJson(QJsonObject{{"verdict", "deny"}, {"rule", ""}, {"error", decision.error().message}});
             printError(formatted("Line %1: %2", number, decision.error().message));

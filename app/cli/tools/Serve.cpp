@@ -5,6 +5,7 @@
 #include "Supervisor.h"
 #include "base/Files.h"
 #include "base/Process.h"
+#include "base/ServiceLayout.h"
 #include "base/Units.h"
 #include "models/ApiKey.h"
 
@@ -114,6 +115,9 @@ Result<std::pair<QHostAddress, quint16>> parseListenAddress(const QString &text)
 
 Result<int> serve(const Invocation &invocation)
 {
+    if (isOperatorsHome(invocation.home))
+        return failure("It runs as a service, which root starts: `sudo systemctl start glovebox`, or without systemd "
+                       "`sudo glovebox serve --on-demand`.");
     ServeOptions options{.home = invocation.home, .isOnDemand = invocation.has("--on-demand")};
     if (invocation.has("--listen")) {
         GB_LET(options.http, parseListenAddress(invocation.value("--listen")));

@@ -1,5 +1,6 @@
 #include "ServiceAccount.h"
 
+#include "Output.h"
 #include "base/Files.h"
 #include "base/Process.h"
 #include "image/BuildNeeds.h"
@@ -27,19 +28,6 @@ bool exitsWell(pid_t child)
 {
     int status = 0;
     return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
-}
-
-Result<> runAdministration(const QString &program, QByteArrayList arguments)
-{
-    arguments.prepend(QFile::encodeName(findProgram(program)));
-    std::vector<char *> argv;
-    for (QByteArray &argument : arguments)
-        argv.push_back(argument.data());
-    argv.push_back(nullptr);
-    pid_t child = 0;
-    if (posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ) != 0 || !exitsWell(child))
-        return failure("Cannot set up the %1 account: %2 failed.", serviceAccountName, program);
-    return {};
 }
 
 Result<> addSubordinateIds()
@@ -161,6 +149,33 @@ Result<Home> handOverHome(const Home &home)
 }
 
 } // namespace
+
+Result<> runAdministration(const QString &program, QByteArrayList arguments)
+{
+    if (findProgram(program).isEmpty())
+        return failure("Cannot set up the %1 account: %2 is not installed.", serviceAccountName, program);
+    arguments.prepend(QFile::encodeName(findProgram(program)));
+    std::vector<char *> argv;
+    for (QByteArray &argument : arguments)
+        argv.push_back(argument.data());
+    argv.push_back(nullptr);
+    pid_t child = 0;
+    if (posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ) != 0 || !exitsWell(child))
+        return failure("Cannot set up the %1 account: %2 failed.", serviceAccountName, program);
+    return {};
+}
+
+Result<> doAsServiceAccount(const std::function<Result<>(const Home &)> &work)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        const Result<> done = enterServiceAccount(Home::under(serviceAccountFolder)).and_then(work);
+        if (!done)
+            printError(done.error().message);
+        _exit(done ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    return exitsWell(child) ? Result<>() : failure("Cannot set up the %1 account's folder.", serviceAccountName);
+}
 
 Result<Home> enterServiceAccount(const Home &home)
 {

@@ -19,6 +19,7 @@ Commands removeCommands();
 Commands rerunCommands();
 Commands runCommands();
 Commands searchCommands();
+Commands serviceCommands();
 Commands sessionCommands();
 Commands taskCommands();
 Commands webCommands();

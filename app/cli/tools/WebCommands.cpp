@@ -2,6 +2,8 @@
 #include "Serve.h"
 #include "ServiceAccount.h"
 #include "Tools.h"
+#include "base/Json.h"
+#include "base/ServiceLayout.h"
 #include "policy/Host.h"
 #include "web/Announcer.h"
 #include "web/PageRoutes.h"
@@ -40,6 +42,12 @@ Result<> listenForApprovers(PageServer &server, const Invocation &invocation, co
     else if (!address.isLoopback())
         return badInput(
             "Without --certificate and --key the page listens only on loopback, for a proxy that adds TLS.");
+    constexpr quint16 firstOpenPort = 1024;
+    if (!invocation.has("--certificate") && operatorOfService() && invocation.home.data == serviceAccountFolder &&
+        (port == 0 || port >= firstOpenPort))
+        return badInput("Behind a proxy, a service's page needs a port below %1. On any other, the operator could "
+                        "serve a page of their own while this one is down.",
+                        firstOpenPort);
     if (!server.listen(address, port))
         return failure("Cannot listen on %1, port %2: %3.", address.toString(), port, server.errorString());
     return {};
@@ -106,11 +114,12 @@ Task<Result<int>> devicesCommand(Invocation invocation)
 {
     GB_CO_LET(const Message listing, co_await invocation.call("device.list"));
     const auto row = [](const QJsonObject &device) {
-        return QStringList{device["id"].toString(), device["person"].toString(), localTime(device["paired"]),
+        return QStringList{device["id"].toString(), device["person"].toString(),
+                           toStringList(device["groups"]).join(','), localTime(device["paired"]),
                            device["origin"].toString()};
     };
-    Table{{"DEVICE", "PERSON", "PAIRED", "PAGE"}, row, "No device is paired."}.print(listing.json["devices"].toArray(),
-                                                                                     invocation.json);
+    Table{{"DEVICE", "PERSON", "GROUPS", "PAIRED", "PAGE"}, row, "No device is paired."}.print(
+        listing.json["devices"].toArray(), invocation.json);
     for (const QJsonValue problem : listing.json["problems"].toArray())
         printNote(problem.toString());
     co_return ExitDone;
@@ -119,6 +128,19 @@ Task<Result<int>> devicesCommand(Invocation invocation)
 Task<Result<int>> revokeDeviceCommand(Invocation invocation)
 {
     GB_CO_TRY(co_await invocation.call("device.revoke", {{"id", invocation.value("DEVICE")}}));
+    co_return ExitDone;
+}
+
+Task<Result<int>> groupCommand(Invocation invocation)
+{
+    const QJsonArray people = QJsonArray::fromStringList(invocation.given["NAME"]);
+    GB_CO_TRY(co_await invocation.call("device.group", {{"group", invocation.value("GROUP")}, {"people", people}}));
+    co_return ExitDone;
+}
+
+Task<Result<int>> ungroupCommand(Invocation invocation)
+{
+    GB_CO_TRY(co_await invocation.call("device.group", {{"group", invocation.value("GROUP")}}));
     co_return ExitDone;
 }
 
@@ -139,6 +161,12 @@ Commands webCommands()
                           {Option::argument("NAME", "The person, as the log will name them")},
                           pairCommand},
                          {"devices", "List the paired devices", {}, devicesCommand},
+                         {"group",
+                          "Say who is in a group that policies can name, in place of who was",
+                          {Option::argument("GROUP", "Such as finance"),
+                           {Option::Kind::Arguments, "NAME", "A person with a paired device"}},
+                          groupCommand},
+                         {"ungroup", "Remove a group", {Option::argument("GROUP", "Its name")}, ungroupCommand},
                          {"revoke",
                           "Take a device's right to look and to decide away, at once",
                           {Option::argument("DEVICE", "Its id, from `glovebox web devices`")},

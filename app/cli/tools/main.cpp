@@ -12,8 +12,8 @@ Commands glovebox::allCommands()
     Commands commands;
     for (const auto group :
          {demoCommands, taskCommands, clientCommands, removeCommands, runCommands, sessionCommands, searchCommands,
-          evidenceCommands, exchangeCommands, rerunCommands, evalCommands, policyCommands, engineCommands, webCommands,
-          doctorCommands, relayCommands, completionCommands, manPageCommands})
+          evidenceCommands, exchangeCommands, rerunCommands, evalCommands, policyCommands, engineCommands,
+          serviceCommands, webCommands, doctorCommands, relayCommands, completionCommands, manPageCommands})
         std::ranges::move(group(), std::back_inserter(commands));
     return commands;
 }

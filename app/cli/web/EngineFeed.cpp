@@ -95,6 +95,8 @@ void EngineFeed::takeApprovals(const QJsonObject &listing)
     for (const QJsonValue approval : listing["approvals"].toArray()) {
         QJsonObject brief = partOf(approval, {"id", "sandbox", "rule", "expires_in_ms", "agent_waiting"});
         brief["headline"] = CardWords(approval.toObject()).headline();
+        brief["progress"] = CardWords(approval.toObject()).progress().text;
+        brief["approved_by"] = approval["approved_by"].toArray();
         m_approvals += brief;
     }
     for (const QJsonValue ending : listing["closed"].toArray())

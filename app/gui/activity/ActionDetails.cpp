@@ -9,6 +9,8 @@
 #include "widgets/Parts.h"
 #include "widgets/TextView.h"
 
+#include <QJsonArray>
+
 namespace glovebox {
 
 void ActionDetails::addTo(QBoxLayout *content, const ActionEntry &entry)
@@ -46,9 +48,14 @@ void ActionDetails::addTo(QBoxLayout *content, const ActionEntry &entry)
         const QString by = entry.decision["by"].toString();
         const QString outcome = entry.outcomeCell().text;
         const Milliseconds took(entry.result["ms"].toInteger());
-        addFact(tr("Verdict"), by.isEmpty() ? verdict : tr("%1 by %2").arg(verdict, by));
+        addFact(tr("Verdict"),
+                by.isEmpty() || entry.decision["state"] == "pending" ? verdict : tr("%1 by %2").arg(verdict, by));
         if (const QString device = entry.decision["signature"][u"device"].toString(); !device.isEmpty())
             addFact(tr("Signed"), tr("With the passkey %1").arg(device));
+        QStringList earlier;
+        for (const QJsonValue signer : entry.decision["earlier_signers"].toArray())
+            earlier += tr("%1, with the passkey %2").arg(signer["person"].toString(), signer["device"].toString());
+        addFact(tr("Yes before"), earlier.join("; "));
         addFact(tr("Rule"), entry.verdict["rule"].toString());
         addFact(tr("Why"), entry.verdict["reason"].toString());
         addFact(tr("Note"), entry.decision["note"].toString());

@@ -26,6 +26,7 @@ QJsonObject substanceOf(QJsonObject approval)
 {
     approval.remove("expires_in_ms");
     approval.remove("agent_waiting");
+    approval.remove("approved_by");
     return approval;
 }
 
@@ -157,6 +158,7 @@ bool ApprovalCard::refresh(const QJsonObject &approval)
 {
     if (substanceOf(approval) != substanceOf(m_approval))
         return false;
+    m_choices->showProgress(approval);
     m_deadline = uptime() + Milliseconds(approval["expires_in_ms"].toInteger());
     const QString type = approval["type"].toString();
     const bool isTransfer = type == "clipboard" || type == "files";

@@ -30,7 +30,8 @@ public:
 
     QString id() const { return m_approval["id"].toString(); }
     bool mayContinue() const { return m_approval["may_continue"].toBool(); }
-    /// Takes the time left and whether the agent waits. False if more than that differs, which needs a new card.
+    /// Takes the time left, whether the agent waits and who has approved. False if more differs, which needs a new
+    /// card.
     bool refresh(const QJsonObject &approval);
     /// Stays, with nothing left to choose, in case the approved click leads to a request.
     void showApproved();

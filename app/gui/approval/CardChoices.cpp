@@ -31,8 +31,14 @@ CardChoices::CardChoices(const QJsonObject &approval, Powers powers)
     const bool offersSites = approval["details"][u"offers_sites"].toBool();
     const CardWords words(approval);
     GuardedButton *deny = makeChoice("denyButton", tr("Deny"), {{"approve", false}});
-    GuardedButton *approve = makeChoice("approveButton", words.approving(), {{"approve", true}});
     setKind(deny, ButtonKind::Danger);
+    if (approval.contains("needs")) {
+        m_needs = new Banner(words.needs().name, Banner::Shape::Box);
+        setLayout(column({m_message, m_needs, m_note, deny}, 8, {16, 12, 16, 14}));
+        setOpen(true);
+        return;
+    }
+    GuardedButton *approve = makeChoice("approveButton", words.approving(), {{"approve", true}});
     setKind(approve, ButtonKind::Primary);
 
     QBoxLayout *others = row({});
@@ -165,6 +171,15 @@ void CardChoices::reopen(const QString &problem)
 {
     m_message->say(problem, Tone::Danger);
     setOpen(true);
+}
+
+void CardChoices::showProgress(const QJsonObject &approval)
+{
+    const CardWords words(approval);
+    if (m_needs) {
+        m_needs->say(tr("%1 They approve on the approvers' page.\n%2").arg(words.needs().text, words.progress().text),
+                     Tone::Accent, "person");
+    }
 }
 
 void CardChoices::focusNote()

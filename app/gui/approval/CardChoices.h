@@ -27,6 +27,8 @@ public:
     void setOpen(bool open);
     /// After an answer that the engine did not take.
     void reopen(const QString &problem);
+    /// Who has signed so far, if it needs signers.
+    void showProgress(const QJsonObject &approval);
     void focusNote();
 
 Q_SIGNALS:
@@ -40,6 +42,8 @@ private:
     QWidget *makeGrantOffer(const QJsonObject &approval);
 
     Banner *m_message;
+    /// Null unless it needs signers.
+    Banner *m_needs = nullptr;
     QLineEdit *m_note;
     AccessChoice *m_access = nullptr;
     QList<GuardedButton *> m_approving;

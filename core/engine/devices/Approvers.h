@@ -2,12 +2,21 @@
 
 #include "base/Home.h"
 #include "engine/devices/Devices.h"
+#include "engine/devices/Groups.h"
 
 namespace glovebox {
 
 /// What the engine knows of those who decide from elsewhere.
 struct Approvers {
-    explicit Approvers(const Home &home) : devices(home.data + "/keys/devices.json") {}
+    explicit Approvers(const Home &home)
+        : devices(home.data + "/keys/devices.json"), groups(home.data + "/keys/groups.json")
+    {
+    }
+
+    Result<QList<QJsonObject>> devicesWithGroups() const
+    {
+        return devices.all().and_then(std::bind_front(&Groups::addedTo, &groups));
+    }
 
     void noteChange()
     {
@@ -16,6 +25,7 @@ struct Approvers {
     }
 
     Devices devices;
+    Groups groups;
     /// The page's origin, while `glovebox web` serves it.
     QString origin;
     /// What it last reported of its notifiers.

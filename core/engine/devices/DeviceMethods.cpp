@@ -14,7 +14,7 @@ namespace {
 
 Result<QJsonObject> deviceListing(const Approvers &approvers)
 {
-    GB_LET(const auto all, approvers.devices.all());
+    GB_LET(const auto all, approvers.devicesWithGroups());
     QJsonArray devices;
     for (const QJsonObject &device : all)
         devices += device;
@@ -67,6 +67,15 @@ Task<Result<Message>> revokeDevice(EngineCall call)
 {
     GB_CO_TRY(call.engine->approvers().devices.revoke(call.text("id")));
     call.engine->approvers().noteChange();
+    co_return Message();
+}
+
+Task<Result<Message>> setGroup(EngineCall call)
+{
+    Approvers &approvers = call.engine->approvers();
+    GB_CO_LET(const auto devices, approvers.devices.all());
+    GB_CO_TRY(approvers.groups.set(call.text("group"), toStringList(call.params.value("people")), devices));
+    approvers.noteChange();
     co_return Message();
 }
 
@@ -130,7 +139,12 @@ Task<Result<Message>> decideAsDevice(EngineCall call)
 {
     GB_CO_LET(const QJsonObject device, signerOf(call));
     GB_CO_LET(const auto sandbox, call.sandboxes->findByApproval(call.text("id")));
+    GB_CO_LET(const auto paired, call.engine->approvers().devicesWithGroups());
+    QJsonObject roster;
+    for (const QJsonObject &one : paired)
+        roster[one["id"].toString()] = one["groups"];
     call.method = "approval.decide_signed";
+    call.params["roster"] = roster;
     call.params["device"] = device;
     co_return co_await call.session->forward(sandbox, call);
 }
@@ -146,17 +160,12 @@ Task<Result<Message>> haltAsDevice(EngineCall call)
 
 EngineMethods deviceMethods()
 {
-    return {{"device.list", listDevices},
-            {"device.watch", watchDevices},
-            {"device.pair", pairDevice},
-            {"device.revoke", revokeDevice},
-            {"page.serve", servePage},
-            {"page.report", reportOnPage},
-            {"page.invitation", describeInvitation},
-            {"page.enrol", enrolDevice},
-            {"page.identify", identifyDevice},
-            {"page.decide", decideAsDevice},
-            {"page.halt", haltAsDevice}};
+    return {{"device.list", listDevices},    {"device.watch", watchDevices},
+            {"device.pair", pairDevice},     {"device.revoke", revokeDevice},
+            {"device.group", setGroup},      {"page.serve", servePage},
+            {"page.report", reportOnPage},   {"page.invitation", describeInvitation},
+            {"page.enrol", enrolDevice},     {"page.identify", identifyDevice},
+            {"page.decide", decideAsDevice}, {"page.halt", haltAsDevice}};
 }
 
 } // namespace glovebox

@@ -20,7 +20,7 @@ ActionEvaluation applyActionRules(const Policy &policy, const ActionFacts &facts
     const auto apply = [&](const Intent &intent) {
         for (Decision &part : policy.decideParts(intent, facts.site)) {
             if (const GrantScope scope{part.rule, facts.site, part.pack};
-                part.verdict == Verdict::Ask && grants.contains(scope)) {
+                part.verdict == Verdict::Ask && part.demand.isEmpty() && grants.contains(scope)) {
                 part.verdict = Verdict::Allow;
                 if (!result.usedGrants.contains(scope))
                     result.usedGrants += scope;
@@ -59,7 +59,9 @@ ActionEvaluation evaluateAction(const Policy &policy, const ActionFacts &facts,
     ActionEvaluation result = applyActionRules(policy, facts, circumstances.grants);
     Decision &decision = result.decision;
     if (circumstances.transfer && decision.verdict != Verdict::Deny)
-        decision = *circumstances.transfer;
+        decision = decision.verdict == Verdict::Ask && !decision.demand.isEmpty()
+                       ? stricterOf(*circumstances.transfer, decision)
+                       : *circumstances.transfer;
     // Nothing inside the VM lasts, so the person is asked where the effect leaves it, if it can be seen there.
     const bool isDeferred = decision.verdict == Verdict::Ask && circumstances.isEffectVisible &&
                             !circumstances.transfer && !circumstances.isFlagged &&

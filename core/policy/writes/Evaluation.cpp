@@ -64,11 +64,11 @@ private:
         const QString shape = m_effect.hasAction ? m_effect.shape : QString();
         for (const QString &granted : {QString(), shape, m_effect.series}) {
             const GrantScope scope = scopeOf(question, granted);
-            if (granted.isEmpty() && !question.isGrantable)
+            if (!question.isGrantable && (granted.isEmpty() || !question.demand.isEmpty()))
                 continue;
             if (m_policy.hasGrant(scope, m_request.endpoint.port))
                 return true;
-            if (m_circumstances.grants.contains(scope)) {
+            if (question.demand.isEmpty() && m_circumstances.grants.contains(scope)) {
                 usedGrants += scope;
                 return true;
             }
@@ -167,8 +167,9 @@ Evaluation evaluateEffect(const Policy &policy, const Request &request, const Re
 
     result.decision = questions.open.first();
     const bool isOnlyAWrite = questions.open.size() == 1 && result.decision.source == DecidedBy::Writes;
-    const bool isOnlyUnreadable = questions.open.size() == 1 && !request.unreadable.isEmpty() &&
-                                  (isOnlyAWrite || result.decision.rule == uploadRule);
+    const auto isPlainUpload = [](const Decision &one) { return one.rule == uploadRule && one.demand.isEmpty(); };
+    const bool isOnlyUnreadable =
+        questions.open.size() == 1 && !request.unreadable.isEmpty() && (isOnlyAWrite || isPlainUpload(result.decision));
     const auto neededCover = effect.deletes ? Circumstances::Cover::AnyWrite : Circumstances::Cover::AnyButDeleting;
     if (circumstances.isTracking && policy.network().denyBackground)
         return {trackingDenial()};
@@ -184,7 +185,7 @@ Evaluation evaluateEffect(const Policy &policy, const Request &request, const Re
         return question.source == DecidedBy::Writes ||
                (!circumstances.isDeferredFresh && circumstances.deferred.contains(question));
     };
-    const auto mayStand = [&](const Decision &question) { return isOrdinary(question) || question.rule == uploadRule; };
+    const auto mayStand = [&](const Decision &question) { return isOrdinary(question) || isPlainUpload(question); };
     const bool isWebSocket = effect.shape == webSocketShape;
     if (std::ranges::all_of(questions.open, mayStand) || (isWebSocket && result.decision.source == DecidedBy::Writes))
         result.standingShape = standingShapeOf(effect, circumstances);

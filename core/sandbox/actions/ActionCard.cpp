@@ -69,7 +69,8 @@ ApprovalRequest actionCard(const Call &call, const Step &step, QPoint pointer)
                          .points = shown.points,
                          .destination = seen.site,
                          .target = seen.targetJson(),
-                         .mayContinue = !seen.targets.empty()};
+                         .mayContinue = !seen.targets.empty(),
+                         .demand = step.evaluation.decision.demand};
     if (isGrantable(step))
         card.offers.timed = {{card.rule, seen.site, step.evaluation.decision.pack}};
     const bool isOnlyAClick = shown.gestures.size() == 1 && shown.type == "click";

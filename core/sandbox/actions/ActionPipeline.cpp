@@ -259,6 +259,9 @@ Task<Result<std::optional<QString>>> ActionPipeline::checkAgain(std::shared_ptr<
     if (decision.verdict != Verdict::Deny) {
         GB_CO_LET(change, co_await m_approval.changeSince(&step->seen, &now));
     }
+    if (const Demand &met = step->approval->request.demand;
+        !change && decision.verdict == Verdict::Ask && met.joinedWith(decision.demand) != met)
+        change = "A second look found that it needs other approvers.";
     if (change) {
         const ActionEvaluation approved = step->evaluation;
         GB_CO_LET(step->seen, co_await m_observer.observe(step->action, true));

@@ -134,6 +134,7 @@ ApprovalRequest networkCard(const NetworkApprovalRequest &question, const InputT
     ApprovalRequest card = question.isAboutHosts() ? hostCard(question) : requestCard(question);
     card.rule = question.decision.rule;
     card.reason = question.decision.reason;
+    card.demand = question.decision.demand;
     card.stopsClock = false;
     if (!question.isAboutHosts())
         addCause(card, question.provenance, trail);

@@ -15,7 +15,8 @@ Task<Result<>> askAboutTransfer(std::shared_ptr<SandboxContext> context, Operato
                                .reason = decision.reason,
                                .type = payload.isClipboard() ? "clipboard" : "files",
                                .summary = payload.summary(),
-                               .text = payload.preview()};
+                               .text = payload.preview(),
+                               .demand = decision.demand};
     const ApprovalService::Waiter waiter{transfer.cancel, "The transfer was cancelled.",
                                          [&transfer](const auto &approval) { transfer.onHeld(*approval); }};
     GB_CO_TRY(co_await ApprovalService(context.get()).request(card, seq, waiter));

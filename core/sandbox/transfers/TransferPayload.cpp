@@ -48,8 +48,7 @@ Decision judgeContent(const Policy &policy, const QList<Secret> &secrets, Transf
         kept.push_back(entry);
         if (entry.isFolder)
             keptFolders += entry.path;
-        if (!strictest || decision.verdict > strictest->verdict)
-            strictest = decision;
+        strictest = strictest ? stricterOf(*strictest, decision) : decision;
     }
     if (denial && (payload.isIndivisible || std::ranges::all_of(kept, &FileEntry::isFolder)))
         return *denial;

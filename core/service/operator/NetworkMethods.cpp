@@ -87,6 +87,15 @@ Task<Result<Message>> reloadPolicy(OperatorRequest request)
     GB_CO_TRY(co_await request.running());
     const SandboxOptions &options = request.sandbox->context()->options;
     GB_CO_LET(const auto policy, options.opened(*parsed));
+    const bool hadDemand = !options.policy->everyDemand().isEmpty();
+    // What was granted or started so far had nobody's signature.
+    if (!hadDemand && !policy->everyDemand().isEmpty())
+        co_return failure(ErrorKind::Refused, "A policy that names approvers holds from a sandbox's start. Start a new "
+                                              "sandbox with it.");
+    if (hadDemand) {
+        request.sandbox->context()->approvals->cancelAll("The policy changed.");
+        request.sandbox->context()->grants->removeIf([](const TimedGrant &) { return true; });
+    }
     QStringList warnings = policy->warnings();
     const Limits &before = options.policy->limits();
     if (policy->limits().memory != before.memory || policy->limits().cpus != before.cpus)

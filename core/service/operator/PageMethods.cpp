@@ -1,3 +1,4 @@
+#include "base/Json.h"
 #include "card/ShownCard.h"
 #include "passkey/SignedDecision.h"
 #include "sandbox/ApprovalService.h"
@@ -23,7 +24,15 @@ Task<Result<Message>> showScreenToPage(OperatorRequest request)
     co_return Message{{}, png};
 }
 
-/// The engine has added the paired "device" that the assertion names.
+Roster rosterIn(const QJsonObject &json)
+{
+    Roster roster;
+    for (const QString &device : json.keys())
+        roster[device] = toStringList(json[device]);
+    return roster;
+}
+
+/// The engine has added the paired "device" that the assertion names, and the "roster".
 Task<Result<Message>> decideSigned(OperatorRequest request)
 {
     const auto context = request.sandbox->context();
@@ -32,7 +41,7 @@ Task<Result<Message>> decideSigned(OperatorRequest request)
     const QJsonObject device = request.params.value("device").toObject();
     ApprovalService::Ruling ruling{.approves = request.params.value("approve").toBool(), .note = request.text("note")};
     if (ruling.approves && !card.isWhole)
-        co_return failure(ErrorKind::Refused, "This request is too long for the page. Approve it in the window.");
+        co_return failure(ErrorKind::Refused, "This request is too long to be approved on the page.");
 
     const Statement statement{context->id, approval->id,
                               approvalStateName(ruling.approves ? ApprovalState::Approved : ApprovalState::Denied),
@@ -43,7 +52,13 @@ Task<Result<Message>> decideSigned(OperatorRequest request)
         !context->control->wasPrivateSince(approval->raised))
         ruling.proof.shownCard = card.text;
     const Principal signer{device["person"].toString(), Principal::passkey};
-    GB_CO_TRY(co_await ApprovalService(context.get()).decide(approval, ruling, signer));
+    if (ruling.approves && !approval->request.demand.isEmpty()) {
+        const Roster roster = rosterIn(request.params.value("roster").toObject());
+        GB_CO_TRY(co_await ApprovalService(context.get())
+                      .endorse(approval, {signer.account, ruling.note, ruling.proof}, roster));
+    } else {
+        GB_CO_TRY(co_await ApprovalService(context.get()).decide(approval, ruling, signer));
+    }
     co_return Message();
 }
 
