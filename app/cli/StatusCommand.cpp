@@ -1,5 +1,6 @@
 #include "Command.h"
 #include "Output.h"
+#include "base/ServiceLayout.h"
 
 namespace glovebox {
 
@@ -10,7 +11,9 @@ Task<Result<int>> statusCommand(Invocation invocation)
     const auto engine = co_await invocation.connect(IfStopped::Fail);
     if (!engine && engine.error().kind == ErrorKind::NotFound) {
         invocation.conclude({{"running", false}, {"pid", QJsonValue()}},
-                            "The engine is not running. It starts when it is needed.");
+                            isOperatorsHome(invocation.home) && invocation.host.isEmpty()
+                                ? "The engine is not running. It is a service, which root starts."
+                                : "The engine is not running. It starts when it is needed.");
         co_return ExitFailed;
     }
     GB_CO_TRY(engine);

@@ -13,8 +13,7 @@ Result<> Signers::add(const Endorsement &yes, const Demand &demand, const Roster
         const qsizetype before = namesIn(quorum.group).size();
         return before < quorum.people && after.namesIn(quorum.group).size() > before;
     };
-    // A change of the groups may have completed it, and then any signer's word lets it go.
-    if (std::ranges::any_of(demand.quorums(), isHelped) || (meet(demand) && names().contains(yes.person))) {
+    if (std::ranges::any_of(demand.quorums(), isHelped)) {
         m_all += yes;
         return {};
     }

@@ -43,6 +43,21 @@ private Q_SLOTS:
         QTRY_VERIFY(!m_ui->visible("notifierBanner"));
     }
 
+    void aCardThatNeedsSignersCanOnlyBeDenied()
+    {
+        QJsonObject approval = someApproval("a", {{"needs", "two people"}, {"approved_by", QJsonArray()}});
+        show({approval});
+        VERIFY_CONTAINS(m_ui->text("cardNeeds"), "needs the signed approval of two people.");
+        VERIFY_CONTAINS(m_ui->text("cardNeeds"), "Nobody has approved yet.");
+        QCOMPARE(m_ui->ready("approvalCard")->findChildren<GuardedButton *>().size(), 1);
+        m_ui->type("cardNote", "Too much");
+        approval["approved_by"] = QJsonArray{"Alice"};
+        m_engine->publishApprovals({approval});
+        QTRY_VERIFY(m_ui->text("cardNeeds").endsWith("Approved so far by Alice."));
+        m_ui->click("denyButton");
+        QTRY_COMPARE(decisions(), QStringList("a denied Too much"));
+    }
+
     void showsWhicheverSandboxIsSelected()
     {
         m_engine->publishSandboxes({someSandbox("one", {{"held", 1}}), someSandbox("two")});

@@ -228,6 +228,7 @@ private:
         m_ui->window().select("k3d9w2ab");
         visitTabs(visit);
         visitCommands(visit);
+        visitPairing(visit);
         visitCards(visit, main, "card");
         m_ui->trigger("showWall");
         visit("wall-and-card", main);
@@ -335,6 +336,23 @@ private:
         m_ui->ready("notice")->hide();
     }
 
+    void visitPairing(const Visit &visit)
+    {
+        m_engine->publish("device.watch",
+                          json("{'url': 'https://desk.local:8443', 'devices': [{'person': 'Alice', 'id':"
+                               " '6f1c09a2d47be385', 'groups': ['finance'], 'paired':"
+                               " '2026-01-02T09:30:00.000Z'}]}")
+                              .toObject());
+        m_engine->publish("device.pair", {{"link", "https://desk.local:8443/#pair=Jq0v6m1Zr8Kd3xTw5nBe7YhA"},
+                                          {"expires_in_ms", 300'000}});
+        m_ui->trigger("showDevices");
+        m_ui->type("devicePerson", "Bob");
+        m_ui->click("pairDeviceButton");
+        m_ui->ready("pairingCode");
+        visit("pairing", m_ui->ready("devicesDialog"));
+        m_ui->click("closeDevicesButton");
+    }
+
     void visitCards(const Visit &visit, QWidget *window, const QString &name)
     {
         QBuffer png;
@@ -349,6 +367,8 @@ private:
             "'shape': 'POST /pay', 'covers': 'This also covers later autosaves.',"
             "'url': 'https://shop.example/pay', 'fields': [{'name': 'amount', 'value': '49.00'},"
             "{'name': 'coupon', 'value': '', 'folded': true}]}",
+            "'type': 'type', 'headline': 'Type an account number', 'text': 'DE89 3704 0044 0532 0130 00',"
+            "'needs': 'two people of the group finance', 'approved_by': ['Alice']",
             "'type': 'click', 'headline': 'Click Pay now (49.00 EUR) on shop.example', 'grantable': true,"
             "'target': {'rect': [820, 380, 240, 44]}, 'claims': [{'text': 'It is within the budget.'}]"};
         for (const QString &card : cards) {

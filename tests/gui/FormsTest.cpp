@@ -1,13 +1,17 @@
 #include "StandInEngine.h"
 #include "TestWindow.h"
 #include "base/Files.h"
+#include "client/EngineConnection.h"
 #include "policy/Policy.h"
 #include "support/TestEngine.h"
 
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
+#include <QLineEdit>
 #include <QTabWidget>
+
+#include <qrcodegen.hpp>
 
 using namespace glovebox;
 using namespace glovebox::test;
@@ -52,6 +56,49 @@ private Q_SLOTS:
         QVERIFY(QFile::remove(inHome("glovebox")));
         m_ui->click("checkMachineButton");
         QTRY_VERIFY(m_ui->text("machineStepNote").startsWith("Cannot start"));
+    }
+
+    void aDeviceIsPairedByItsCodeAndRevokedOnARealEngine()
+    {
+        const TestEngine engine;
+        VERIFY_EXITS(engine.run({"web", "devices"}), 0);
+        const auto page = finish(connectToEngine(engine.home(), "web", IfStopped::Fail)).value();
+        detach(page->call("page.serve", {{"url", "https://desk.example"}}));
+        m_ui.reset();
+        TestWindow ui(engine.home());
+        ui.trigger("showDevices");
+        QTRY_VERIFY_WITH_TIMEOUT(ui.text("devicesPage").contains("https://desk.example"), 60'000);
+        const auto showCode = [&ui] {
+            ui.click("pairDeviceButton");
+            return ui.ready<QLineEdit>("pairingLink")->text();
+        };
+        const auto enrol = [&page](const QString &link) {
+            constexpr auto key = "MFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAE68Xdyu_12YaHHCZUdOnHfwyX3Xiw"
+                                 "Ptp1mvBSfB6mLFbyYoWsLoJqOyIdKxmBo9z2Gxq5eTA1QjNNp-21mVOcYA";
+            return finish(
+                page->call("page.enrol", {{"code", link.section('=', 1)}, {"credential", "AAAA"}, {"key", key}}));
+        };
+        ui.type("devicePerson", "Alice");
+        const QString withdrawn = showCode();
+        ui.click("withdrawCodeButton");
+        const QString link = showCode();
+        VERIFY_FAILS(enrol(withdrawn), "was used, or has expired");
+
+        const QImage drawn = ui.ready("pairingCode")->grab().toImage();
+        const auto code = qrcodegen::QrCode::encodeText(qPrintable(link), qrcodegen::QrCode::Ecc::LOW);
+        const int module = drawn.width() / (code.getSize() + 8);
+        const int first = (drawn.width() - module * code.getSize() + module) / 2;
+        for (int y = 0; y < code.getSize(); ++y) {
+            for (int x = 0; x < code.getSize(); ++x)
+                QCOMPARE(drawn.pixelColor(first + x * module, first + y * module) == Qt::black, code.getModule(x, y));
+        }
+
+        VERIFY_OK(enrol(link));
+        QTRY_VERIFY(ui.rows("deviceList").value(0).startsWith("Alice|") && !ui.visible("pairingCode"));
+        ui.selectRow("deviceList", 0);
+        ui.click("revokeDeviceButton");
+        ui.click("confirmButton");
+        QTRY_COMPARE_WITH_TIMEOUT(ui.rows("deviceList"), QStringList(), 60'000);
     }
 
     void aFailedFirstBuildSaysWhyAndCanBeTriedAgain()

@@ -43,6 +43,22 @@ private Q_SLOTS:
 
     void cleanup() { m_ui.reset(); }
 
+    void stepNamesEveryoneWhoSigned()
+    {
+        SessionWriter writer = SessionWriter::create(pathOf("one"), SigningKey::of(m_engine->home()).value()).value();
+        add(writer, 0, {EventKind::SessionStarted, {{"id", "one"}}});
+        const qint64 held = add(writer, 100, {EventKind::NetworkHeld, {{"rule", "pay"}}, {{"summary", "Pay"}}});
+        const QJsonValue facts = json("{'state': 'approved', 'by': 'Alice and Bob (passkey)', 'signature': {'device':"
+                                      " 'b0b'}, 'earlier_signers': [{'person': 'Alice', 'device': 'a11ce'}]}");
+        add(writer, 200, {EventKind::Decision, facts.toObject(), {}, {}, held});
+        VERIFY_OK(writer.close());
+        replay(pathOf("one"));
+        QTRY_COMPARE(m_ui->rows("steps").size(), 2);
+        m_ui->selectRow("steps", 1);
+        for (const char *words : {"Approved by Alice and Bob", "With the passkey b0b", "Alice, with the passkey a11ce"})
+            QTRY_VERIFY(m_ui->text("stepDetails").contains(words));
+    }
+
     void stepShowsBeforeAfterAndTheAgentsOwnPicture()
     {
         replay(writePurchase("one"));

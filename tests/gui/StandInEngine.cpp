@@ -74,7 +74,7 @@ void StandInEngine::serve(MessageChannel *channel, const Message &request)
     const QString method = request.json["method"].toString();
     const QJsonValue id = request.json["id"];
     m_requests[method] += {channel, request};
-    if (method.endsWith(".watch")) {
+    if (method.endsWith(".watch") || m_states.contains(method)) {
         if (m_states.contains(method))
             channel->send(updateFor(request, m_states[method]));
     } else if (const Result<Message> reply = m_answers.value(method); !reply) {

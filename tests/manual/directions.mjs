@@ -17,6 +17,7 @@ export const notRun = [
   ["sessions", /^glovebox replay/, "It opens a window, which ReplayTest drives."],
   ["approvals", /--like/, "It needs a held write. RealWritesTest grants one."],
   ["approvals", /^(openssl |rm root|glovebox web|# notify\.toml)/, "It needs a phone. approver.test.mjs follows it with Chromium as one."],
+  ["*", /^sudo glovebox /, "It changes the system. service.test.mjs does it in a mount namespace."],
   ["agents", /npm install|node examples/, "It needs a vendor's key. examples.test.mjs runs it against a scripted model."],
   ["browser-agents", /--template browser/, "It starts Chromium, as browser-agents.test.mjs does."],
   ["templates", /template build .*--force/, "It would replace the images that all tests share."],

@@ -1,6 +1,7 @@
 // The parts of the approvers' page that need no browser. A key in memory stands in for the passkey.
 
 #include "approval/ApprovalQueue.h"
+#include "approval/StandIn.h"
 #include "base/Files.h"
 #include "base/Ids.h"
 #include "base/Units.h"
@@ -8,7 +9,11 @@
 #include "client/EngineConnection.h"
 #include "engine/devices/Devices.h"
 #include "passkey/SignedDecision.h"
+#include "policy/Probes.h"
+#include "policy/actions/ActionEvaluation.h"
+#include "policy/writes/Evaluation.h"
 #include "record/Verification.h"
+#include "support/Policies.h"
 #include "support/TestEngine.h"
 #include "support/WrittenSession.h"
 #include "web/NotifyTarget.h"
@@ -140,6 +145,7 @@ private Q_SLOTS:
 
         const auto problem = [](const auto &change) { return verifyWith(change).problems.value(0); };
         VERIFY_CONTAINS(problem([](Event &, Event &one) { one.facts["state"] = "approved"; }), "something else");
+        VERIFY_CONTAINS(problem([](Event &, Event &one) { one.facts["state"] = "pending"; }), "something else");
         VERIFY_CONTAINS(problem([](Event &, Event &one) { one.facts["request"] = "r-two"; }), "something else");
         VERIFY_CONTAINS(problem([](Event &, Event &one) { one.texts["note"] = "Yes."; }), "the note is not");
         VERIFY_CONTAINS(problem([](Event &, Event &one) { one.texts["shown"].replace("Pay 5", "Pay 9"); }), "The card");
@@ -170,6 +176,99 @@ private Q_SLOTS:
             .details = {{"origins", QJsonArray{QJsonObject{{"text", "It was read on a.example"}}}}}};
         for (const char *words : {"Buy socks", "They are blue", "It was read on a.example"})
             VERIFY_CONTAINS(ShownCard::of({.request = explained}).text, words);
+    }
+
+    void aPolicyNamesItsApproversOrSaysWhatIsWrong()
+    {
+        const auto parse = [](const QString &keys) {
+            return Policy::parse(PolicySource::fromText("test.toml", ("[[rule]]\non = 'click'\n" + keys).toUtf8()));
+        };
+        const auto needs = [&](const QString &approvers) {
+            const auto policy = parse("verdict = 'ask'\napprovers = " + approvers).value();
+            return policyFrom(policy->resolvedText())->decide(ClickIntent{"Pay"}).demand.describe();
+        };
+        QCOMPARE(needs("{ signed = true }"), "one person");
+        QCOMPARE(needs("{ people = 3 }"), "3 people");
+        QCOMPARE(needs("{ group = ' Büro', people = 2 }"), "two people of the group \"büro\"");
+        for (const auto &[approvers, cause] : {std::pair("{}", "Expected a table"),
+                                               {"'finance'", "Expected a table"},
+                                               {"{ signed = false, people = 2 }", "always sign"},
+                                               {"{ people = 0 }", "approvers.people"},
+                                               {"{ groups = 'a' }", "group"},
+                                               {"{ group = '' }", "cannot name a group"}})
+            VERIFY_FAILS(parse(QString("verdict = 'ask'\napprovers = ") + approvers), cause);
+        VERIFY_FAILS(parse("verdict = 'allow'\napprovers.people = 2"), "Only a rule that asks");
+        VERIFY_FAILS(parse("verdict = 'ask'\nhold = 'effect'\napprovers.people = 2"), "holds the action itself");
+    }
+
+    void noOtherRuleGrantOrEarlierYesAnswersForApprovers()
+    {
+        const auto policy = policyFrom(R"(rule = [
+            { name = "same", on = "request", path = "/plain", method = "POST", verdict = "ask" },
+            { name = "same", on = "request", path = "/pay", verdict = "ask", approvers.people = 2 },
+            { name = "deleting", on = "request", method = "DELETE", verdict = "ask", approvers.group = "owners" },
+            { name = "upload-request", on = "request", upload = true, verdict = "ask", approvers.people = 3 },
+            { name = "text", on = "type", match = "x", verdict = "ask" },
+            { name = "enter", on = "key", verdict = "ask", approvers.people = 2 }])");
+        const auto evaluate = [&](const QString &probe, const Circumstances &circumstances = {}) {
+            const Request request = Request::fromProbe(json("{'method': 'POST', " + probe + '}').toObject()).value();
+            return evaluateRequest(*policy, request, RequestReading::of(*policy, request, {}), circumstances);
+        };
+        const Circumstances granted{.grants = {{"same", "a.test"}}};
+        QCOMPARE(evaluate("'url': 'https://a.test/plain'", granted).decision.verdict, Verdict::Allow);
+        QCOMPARE(evaluate("'url': 'https://a.test/pay'", granted).decision.demand.describe(), "two people");
+
+        const QString twofold = "'url': 'https://a.test/plain', 'fields': {'_method': 'DELETE'}";
+        QCOMPARE(evaluate(twofold).decision.demand.describe(), "one person of the group \"owners\"");
+        QCOMPARE(evaluate(twofold, {.grants = evaluate(twofold).questions}).decision.verdict, Verdict::Ask);
+
+        const Evaluation upload =
+            evaluate("'url': 'https://a.test/f', 'headers': {'Content-Encoding': 'br'}, 'body': 'x'",
+                     {.isSubmitted = false, .cover = Circumstances::Cover::AnyWrite});
+        QCOMPARE(upload.decision.demand.describe(), "3 people");
+        QCOMPARE(upload.standingShape, "");
+
+        const ActionFacts typing{.intents = {TypeIntent{"x"}, KeyIntent{{"enter"}}}};
+        QCOMPARE(evaluateAction(*policy, typing).decision.demand.describe(), "two people");
+        QCOMPARE(evaluateAction(*policy, typing, {.grants = {{"text"}, {"enter"}}}).decision.verdict, Verdict::Ask);
+    }
+
+    void onlyEnoughDifferentPeopleOfTheGroupApprove()
+    {
+        ApprovalQueue queue;
+        const Demand demand = Demand({"finance", 2}).joinedWith(Demand({"legal"}));
+        const auto approval = queue.raise({.demand = demand}, 1min).value();
+        Roster roster{{"phone", {"finance"}},
+                      {"tablet", {"finance"}},
+                      {"bobs", {"finance"}},
+                      {"carols", {}},
+                      {"daves", {"legal"}}};
+        const auto sign = [&](const QString &person, const QString &device) {
+            return queue.endorse(approval->id, {person, {}, {{{"device", device}}}}, roster);
+        };
+        VERIFY_FAILS(queue.decide(approval->id, true, {}, {"root", "cli"}), "needs the signed approval of two people");
+        QVERIFY(!StandIn::fromJson({{"mode", "approve"}}).value().approves(approval->request));
+        VERIFY_FAILS(sign("Carol", "carols"), "Carol cannot approve");
+        VERIFY_OK(sign("Alice", "phone"));
+        VERIFY_FAILS(sign("alice", "tablet"), "has approved this already");
+        roster.remove("phone");
+        VERIFY_OK(sign("Bob", "bobs"));
+        VERIFY_OK(sign("Dave", "daves"));
+        QVERIFY(approval->isPending() && !queue.use(approval->id));
+        VERIFY_OK(sign("Alice", "tablet"));
+        QCOMPARE(approval->decidedBy.name(), "Bob and Dave and Alice (passkey)");
+        QVERIFY(queue.use(approval->id));
+        VERIFY_OK(queue.decide(queue.raise({.demand = demand}, 1min).value()->id, false, {}, {"anybody", "cli"}));
+    }
+
+    void onlyAServiceStartsAPolicyThatNamesApprovers()
+    {
+        const TestEngine engine;
+        VERIFY_EXITS(engine.run({"web", "devices"}), 0);
+        const auto client = finish(connectToEngine(engine.home(), "cli", IfStopped::Fail)).value();
+        const PolicySource policy = PolicySource::fromText("signed.toml", "approval.approvers.signed = true");
+        VERIFY_FAILS(finish(client->call("sandbox.create", {{"policy", policy.toJson()}})),
+                     "`sudo glovebox service install ACCOUNT`");
     }
 
     void anInvitationWorksOnceAndForMinutes()
