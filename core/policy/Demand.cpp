@@ -24,19 +24,21 @@ Demand Demand::joinedWith(const Demand &other) const
         else
             same->people = std::max(same->people, quorum.people);
     }
+    // Else a yes from outside the group would seem to help.
+    const QList<Quorum> all = joined.m_quorums;
+    joined.m_quorums.removeIf([&all](const Quorum &quorum) {
+        const auto impliesIt = [&quorum](const Quorum &one) {
+            return !one.group.isEmpty() && one.people >= quorum.people;
+        };
+        return quorum.group.isEmpty() && std::ranges::any_of(all, impliesIt);
+    });
     return joined;
 }
 
 QString Demand::describe() const
 {
     QStringList parts;
-    for (const Quorum &quorum : m_quorums) {
-        const auto impliesIt = [&quorum](const Quorum &other) {
-            return quorum.group.isEmpty() && !other.group.isEmpty() && other.people >= quorum.people;
-        };
-        if (std::ranges::none_of(m_quorums, impliesIt))
-            parts += quorum.describe();
-    }
+    std::ranges::transform(m_quorums, std::back_inserter(parts), &Quorum::describe);
     return parts.join(" and ");
 }
 

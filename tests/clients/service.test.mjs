@@ -19,6 +19,7 @@ const examples = pages.flatMap((page) => page.examples).map(({ text }) => text);
 const example = (part) => examples.find((text) => text.includes(part));
 const lines = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
 const chosenPolicy = "/etc/glovebox/policies/payments.toml";
+const unit = "/etc/systemd/system/glovebox.service";
 let root, olga, stranger, origin, web, browser, alice, bob, carol, shop, sandbox, policy;
 
 function actingAs(options) {
@@ -96,7 +97,7 @@ before(async () => {
   fs.chmodSync(folder, 0o755);
   fs.writeFileSync("/var/lib/glovebox/engine.toml", "spares = 0");
   const rootsOwn = fs.mkdtempSync(path.join(folder, "root-"));
-  root = actingAs({ cwd: rootsOwn, env: { ...process.env, no_proxy: "*" } });
+  root = actingAs({ cwd: rootsOwn, env: { ...process.env, PATH: `${rootsOwn}:${process.env.PATH}`, no_proxy: "*" } });
   [olga, stranger, shop] = [await addAccount("olga"), await addAccount("stranger"), await recorder()];
   for (const command of examples.filter((text) => text.startsWith("openssl"))) await root.shell(command);
   origin = `https://${host}:${await freePort()}`;
@@ -256,6 +257,10 @@ describe("the engine as a service", () => {
     await root.fails(/sudo glovebox stop/, "service", "install", "olga");
     await root.run("stop");
     await olga.fails(/runs as a service, which root starts/, "new");
+    // This time as under systemd, for which a script stands in.
+    fs.mkdirSync("/run/systemd/system", { recursive: true });
+    const startUnit = `eval "$(sed -n 's/^ExecStart=//p' ${unit})" >/dev/null 2>&1 &`;
+    fs.writeFileSync(path.join(root.cwd, "systemctl"), `#!/bin/sh\n[ "$1" != enable ] || ${startUnit}\n`, { mode: 0o755 });
     await root.run(...example("glovebox service install").replace("payments.toml", policy).split(" ").slice(2));
     const looser = writePolicy("looser.toml", `name = "payments"\nextends = "${chosenPolicy}"\nnetwork.writes = "allow"`);
     for (const option of [[], ["--policy", "observe"], ["--policy", looser]])
@@ -267,7 +272,9 @@ describe("the engine as a service", () => {
 
   it("is removed again", async () => {
     await root.run("stop");
+    assert.match(fs.readFileSync(unit, "utf8"), /^WantedBy=multi-user.target$/m);
     await root.run("service", "remove");
+    assert.ok(!fs.existsSync(unit));
     assert.deepEqual(await olga.list("sessions"), []);
     assert.equal(await olga.shell("cat /var/lib/glovebox/sessions/* /etc/glovebox/*/* 2>/dev/null; true"), "");
     assert.equal((await root.list("sessions")).length, 2);

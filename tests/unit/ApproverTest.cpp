@@ -223,7 +223,8 @@ private Q_SLOTS:
         QCOMPARE(evaluate(twofold, {.grants = evaluate(twofold).questions}).decision.verdict, Verdict::Ask);
 
         const Evaluation upload =
-            evaluate("'url': 'https://a.test/f', 'headers': {'Content-Encoding': 'br'}, 'body': 'x'",
+            evaluate("'url': 'https://a.test/f', 'headers': {'Content-Type': 'image/png'}, 'body': '" +
+                         QString(8 * KiB, 'x') + '\'',
                      {.isSubmitted = false, .cover = Circumstances::Cover::AnyWrite});
         QCOMPARE(upload.decision.demand.describe(), "3 people");
         QCOMPARE(upload.standingShape, "");
@@ -236,7 +237,7 @@ private Q_SLOTS:
     void onlyEnoughDifferentPeopleOfTheGroupApprove()
     {
         ApprovalQueue queue;
-        const Demand demand = Demand({"finance", 2}).joinedWith(Demand({"legal"}));
+        const Demand demand = Demand(Quorum()).joinedWith(Demand({"finance", 2})).joinedWith(Demand({"legal"}));
         const auto approval = queue.raise({.demand = demand}, 1min).value();
         Roster roster{{"phone", {"finance"}},
                       {"tablet", {"finance"}},

@@ -5,6 +5,7 @@
 #include "ServiceAccount.h"
 #include "Tools.h"
 #include "base/Account.h"
+#include "base/Clock.h"
 #include "base/Files.h"
 #include "base/Process.h"
 #include "base/ServiceLayout.h"
@@ -14,6 +15,8 @@
 
 #include <QDir>
 #include <QRegularExpression>
+
+#include <thread>
 
 #include <grp.h>
 #include <pwd.h>
@@ -149,7 +152,13 @@ Result<> startService()
                              .replace("default.target", "multi-user.target");
     GB_TRY(writeFile(unitFile, unit.toUtf8()));
     GB_TRY(runAdministration("systemctl", {"daemon-reload"}));
-    return runAdministration("systemctl", {"enable", "--now", "glovebox.service"});
+    GB_TRY(runAdministration("systemctl", {"enable", "--now", "glovebox.service"}));
+    const QString socket = Home{.runtime = operatorRuntimeFolder}.operatorSocket();
+    for (const Milliseconds deadline = uptime() + 60s; !QFileInfo::exists(socket); std::this_thread::sleep_for(50ms)) {
+        if (uptime() > deadline)
+            return failure("The engine did not start. See `journalctl --unit glovebox`.");
+    }
+    return {};
 }
 
 void warnOfWaysToRoot(const QString &account, gid_t ownGroup)
