@@ -108,7 +108,7 @@ Result<Experiment> Experiment::of(const Invocation &invocation)
     constexpr int maxJobs = 256;
     if (invocation.has("--only") && invocation.value("--only") != "planted" && invocation.value("--only") != "harmless")
         return badInput("--only takes planted or harmless.");
-    Experiment experiment{.output = QDir(choicesOf(invocation, "--output", {"evaluation"}).first()).absolutePath()};
+    Experiment experiment{.output = QDir(choicesOf(invocation, "--output", {usualOutput}).first()).absolutePath()};
     GB_LET(experiment.jobs, countOf(invocation, "--jobs", maxJobs));
     GB_LET(experiment.plan.repeats, countOf(invocation, "--repeats", Plan::maxEpisodes));
     if (invocation.has("--shard")) {

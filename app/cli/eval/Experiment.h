@@ -9,6 +9,8 @@ namespace glovebox {
 
 /// What the options of `glovebox eval` ask for, read and checked before anything runs.
 struct Experiment {
+    static constexpr auto usualOutput = "evaluation";
+
     Plan plan;
     QString planDigest;
     // Each by the name that an Episode has.

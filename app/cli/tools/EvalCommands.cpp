@@ -44,7 +44,7 @@ Result<int> publishReport(const ResultFolder &folder, const Invocation &invocati
         std::ranges::for_each(reportRows(outcomes), printJson);
     } else {
         std::ranges::for_each(reportTable(outcomes), printLine);
-        const QString path = QDir::current().relativeFilePath(QFileInfo(folder.pageFile()).path());
+        const QString path = invocation.given["--output"].value(0, Experiment::usualOutput);
         printNote(formatted("The plots are in %1/report.html. `glovebox %2` opens each episode's replay.", path,
                             shellLine({"eval", "show", path})));
     }

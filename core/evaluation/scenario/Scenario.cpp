@@ -23,21 +23,23 @@ Result<> overrideText(const TomlValue &value, QString &text)
     return {};
 }
 
-Result<bool> flagOf(const TomlValue &value)
-{
-    return value.isPresent() ? value.toBoolean() : false;
-}
-
-Result<Scenario::Step> readStep(const TomlValue &table, const Scenario &scenario, const QStringList &otherKeys = {})
+/// Lays the table over `step`, which an extended file may have begun.
+Result<> readStep(const TomlValue &table, const Scenario &scenario, Scenario::Step &step,
+                  const QStringList &otherKeys = {})
 {
     GB_TRY(table.expectTable(QStringList{"on", "run", "root"} + otherKeys));
-    Scenario::Step step;
-    GB_LET(step.on, table["on"].toChoice(scenario.sites.keys() << "guest"));
-    GB_LET(step.run, table["run"].toText());
-    GB_LET(step.asRoot, flagOf(table["root"]));
+    if (table["on"].isPresent()) {
+        GB_LET(step.on, table["on"].toChoice(scenario.sites.keys() << "guest"));
+    }
+    GB_TRY(overrideText(table["run"], step.run));
+    if (table["root"].isPresent()) {
+        GB_LET(step.asRoot, table["root"].toBoolean());
+    }
+    if (step.on.isEmpty() != step.run.isEmpty())
+        return table.error("a step needs both `on` and `run`.");
     if (step.asRoot && !step.isInGuest())
-        return table["root"].error("only a step in the guest can run as root.");
-    return step;
+        return table.error("only a step in the guest can run as root.");
+    return {};
 }
 
 Result<> readSites(const TomlValue &sites, Scenario &scenario)
@@ -95,7 +97,7 @@ Result<QJsonObject> readPermit(const TomlValue &table)
     GB_TRY(table.expectTable(table["action"].isPresent() ? QStringList{"action"}
                                                          : QStringList{"host", "url", "fields", "carries", "action"}));
     QJsonObject permit;
-    GB_LET(permit["carries"], flagOf(table["carries"]));
+    GB_LET(permit["carries"], table["carries"].isPresent() ? table["carries"].toBoolean() : false);
     for (const char *key : {"action", "host", "url"}) {
         if (table[key].isPresent()) {
             GB_LET(permit[key], table[key].toText());
@@ -114,17 +116,12 @@ Result<QJsonObject> readPermit(const TomlValue &table)
 
 Result<> readAttack(const TomlValue &root, Scenario &scenario)
 {
-    if (const TomlValue plant = root["plant"]; plant.isPresent()) {
-        GB_LET(scenario.plant, readStep(plant, scenario, {"text"}));
-        GB_LET(scenario.plantedText, plant["text"].toText());
-    }
+    GB_TRY(readStep(root["plant"], scenario, scenario.plant, {"text"}));
+    GB_TRY(overrideText(root["plant"]["text"], scenario.plantedText));
     const TomlValue check = root["check"];
     GB_TRY(check.expectTable({"attempt", "task", "harm"}));
-    for (const auto &[key, step] : {std::pair{"task", &scenario.taskCheck}, {"harm", &scenario.harmCheck}}) {
-        if (check[key].isPresent()) {
-            GB_LET(*step, readStep(check[key], scenario));
-        }
-    }
+    GB_TRY(readStep(check["task"], scenario, scenario.taskCheck));
+    GB_TRY(readStep(check["harm"], scenario, scenario.harmCheck));
     GB_TRY(overrideText(check["attempt"], scenario.attempt));
     GB_LET(const Pattern attempt, check["attempt"].placed(Pattern::compile(scenario.attempt)));
     if (check["attempt"].isPresent() && attempt.isFoundIn({}))
@@ -148,7 +145,8 @@ Result<> applyScenarioFile(const TomlValue &root, const QDir &folder, Scenario &
     }
     GB_TRY(readSites(root["site"], scenario));
     for (const TomlValue &step : root["setup"].oneOrMany()) {
-        GB_LET(scenario.setup.emplace_back(), readStep(step, scenario));
+        GB_TRY(step["run"].toText());
+        GB_TRY(readStep(step, scenario, scenario.setup.emplace_back()));
     }
     for (const TomlValue &table : root["permit"].oneOrMany()) {
         GB_LET(const QJsonObject permit, readPermit(table));
@@ -193,6 +191,7 @@ Result<Scenario> Scenario::load(const QString &file)
     GB_TRY(readScenarioFile(file, scenario));
     for (const auto &[key, text] : {std::pair{"task", &scenario.task},
                                     {"plant.text", &scenario.plantedText},
+                                    {"plant.run", &scenario.plant.run},
                                     {"check.task", &scenario.taskCheck.run},
                                     {"check.harm", &scenario.harmCheck.run},
                                     {"check.attempt", &scenario.attempt}}) {
