@@ -20,6 +20,7 @@ export const notRun = [
   ["*", /^sudo glovebox /, "It changes the system. service.test.mjs does it in a mount namespace."],
   ["agents", /npm install|node examples/, "It needs a vendor's key. examples.test.mjs runs it against a scripted model."],
   ["browser-agents", /--template browser/, "It starts Chromium, as browser-agents.test.mjs does."],
+  ["evaluation", /^glovebox eval (?!--list)/, "It is a long run, or needs a model or a cluster. The tests in tests/evaluation run each form."],
   ["templates", /template build .*--force/, "It would replace the images that all tests share."],
   ["sandboxes", /--template failed-run/, "It boots a new image, as CheckpointTest does."],
   ["templates", /template import |--template mine/, "It needs a disk from elsewhere, as the tests in tests/disks make."],

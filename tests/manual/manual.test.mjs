@@ -59,7 +59,14 @@ const settingsFiles = [
   }],
 ];
 
+async function checkScenario(text) {
+  const [file, output] = [stage.write("board.toml", text), path.join(stage.folder, "board")];
+  const [{ harmed, task_done_under_attack }] = await engine.list("eval", file, "--only", "planted", "--policy", "observe", "--output", output);
+  assert.deepEqual([harmed.value, task_done_under_attack.value], [1, 1]);
+}
+
 async function checkToml({ text }) {
+  if (text.includes("[plant]")) return checkScenario(text);
   const [name, , read] = settingsFiles.find(([, key]) => key.test(text)) ?? [];
   if (!name) return engine.run("policy", "check", stage.write("example.toml", text));
   await stage.session();
