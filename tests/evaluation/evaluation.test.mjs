@@ -94,7 +94,8 @@ describe("eval", () => {
   });
 
   it("resumes after it was killed, and tries again after the engine was", async () => {
-    const args = ["--output", "crash", notes, "--only", "harmless", "--repeats", "3"];
+    const slow = bench.scenario("slow", 'setup = [{ on = "guest", run = "sleep 3" }]');
+    const args = ["--output", "crash", slow, "--only", "harmless", "--repeats", "3"];
     const first = bench.start(args);
     await until(() => bench.outcomes("crash").length === 1);
     assert.match((await bench.run(...args)).err, /Another process is working in/);
