@@ -151,7 +151,11 @@ std::variant<Chosen, int> parseArguments(const Commands &commands, std::vector<s
         return ExitBadInput;
     }
     // CLI11 would read brackets and commas in these words as lists.
-    const bool takesTrailing = named != commands.end() && named->takesTrailing;
+    const auto isChosenWithTrailing = [&arguments](const Command &subcommand) {
+        return subcommand.takesTrailing && std::ranges::count(arguments, subcommand.name.toStdString()) > 0;
+    };
+    const bool takesTrailing = named != commands.end() &&
+                               (named->takesTrailing || std::ranges::any_of(named->subcommands, isChosenWithTrailing));
     if (const auto dashes = std::ranges::find(arguments, "--"); takesTrailing && dashes != arguments.end()) {
         std::transform(dashes + 1, arguments.end(), std::back_inserter(chosen.invocation.trailing),
                        QString::fromStdString);

@@ -21,10 +21,12 @@ Result<Shard> Shard::parse(const QString &text)
 
 QList<Episode> Plan::episodes() const
 {
+    constexpr qint64 goldenRatio = 0x9e3779b9;
     QList<Episode> chosen;
     for (qsizetype index = 0; index < cells.size() * repeats; ++index) {
-        // Each round starts one shard further on, or a shard could get all of a slow kind.
-        if ((index + index / shard.count) % shard.count != shard.number - 1)
+        // Each round starts at a scattered shard, or one could get all the episodes of a slow kind.
+        const qsizetype start = (index / shard.count * goldenRatio) >> 16;
+        if ((index + start) % shard.count != shard.number - 1)
             continue;
         chosen += cells[index % cells.size()];
         chosen.last().repeat = static_cast<int>(index / cells.size()) + 1;
