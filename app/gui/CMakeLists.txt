@@ -19,6 +19,8 @@ glovebox_library(gui MOC PCH widgets
             devices/DevicesDialog.cpp devices/QrCodeView.cpp
             engine/EngineLink.cpp engine/EngineStatus.cpp engine/Subscription.cpp
             engine/HostIds.cpp engine/HostLink.cpp engine/MergedListing.cpp engine/Pulse.cpp
+            evaluation/EpisodesPanel.cpp evaluation/EvaluationWindow.cpp evaluation/GridModel.cpp
+            evaluation/GridView.cpp evaluation/ScoresPanel.cpp
             hosts/HostChoice.cpp hosts/HostSessions.cpp hosts/HostsBanner.cpp hosts/HostsDialog.cpp
             firstrun/ConnectDialog.cpp firstrun/MachineStep.cpp firstrun/SetupStep.cpp firstrun/TemplateStep.cpp
             look/Colors.cpp look/Fonts.cpp look/Icons.cpp look/Theme.cpp
@@ -44,7 +46,7 @@ glovebox_library(gui MOC PCH widgets
             widgets/CloseGuard.cpp widgets/Table.cpp widgets/TextView.cpp
             writes/BackgroundWrites.cpp writes/FieldList.cpp writes/LiveWrites.cpp writes/WritesPanel.cpp
             approval/NotifierBanner.cpp
-    PUBLIC glovebox_client glovebox_models glovebox_record glovebox_writes Qt6::Widgets
+    PUBLIC glovebox_client glovebox_evaluation glovebox_models glovebox_record glovebox_writes Qt6::Widgets
     PRIVATE glovebox_card glovebox_policy PkgConfig::QRCODEGEN Qt6::DBus Qt6::Svg)
 target_include_directories(glovebox_gui PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # These handle every frame of the live view.

@@ -60,6 +60,7 @@ Commands::Commands(QMainWindow &window, Theme &theme, QSettings &settings)
     file->addSeparator();
     sessions = addCommand(file, "showSessions", tr("&Search sessions"), QKeySequence::Find, "history");
     openSession = addCommand(file, "openSession", tr("&Open a session file…"), tr("Ctrl+Shift+O"), "file");
+    openEvaluation = addCommand(file, "openEvaluation", tr("Open an &evaluation…"));
     file->addSeparator();
     templates = addCommand(file, "showTemplates", tr("&Templates…"), tr("Ctrl+T"));
     editPolicy = addCommand(file, "editPolicy", tr("&Policy editor"), tr("Ctrl+E"));

@@ -29,6 +29,7 @@ public:
     QAction *runDemo;
     QAction *sessions;
     QAction *openSession;
+    QAction *openEvaluation;
     QAction *replay;
     QAction *halt;
     QAction *takeOver;

@@ -15,6 +15,7 @@
 #include "devices/DevicesDialog.h"
 #include "engine/EngineStatus.h"
 #include "engine/Subscription.h"
+#include "evaluation/EvaluationWindow.h"
 #include "firstrun/ConnectDialog.h"
 #include "hosts/HostSessions.h"
 #include "hosts/HostsBanner.h"
@@ -159,6 +160,8 @@ void MainWindow::connectCommands()
     connect(m_commands.openSession, &QAction::triggered, this, [this] {
         SessionFiles::choose(this, {}, [this](const QString &path) { openSessions(m_surroundings, {path}); });
     });
+    connect(m_commands.openEvaluation, &QAction::triggered, this,
+            [this] { EvaluationWindow::choose(this, m_surroundings); });
     connect(m_commands.keptDisks, &QAction::triggered, this, [this] {
         m_engine.start();
         (new KeptDisksDialog(m_engine, this))->open();

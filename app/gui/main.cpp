@@ -100,7 +100,9 @@ int main(int argc, char **argv)
     const QCommandLineOption help({"h", "help"}, "Print this help.");
     const QCommandLineOption version("version", "Print the version.");
     parser.addOptions({select, compact, host, help, version});
-    parser.addPositionalArgument("SESSION", "A session file or id to replay, with no engine. Two are compared.",
+    parser.addPositionalArgument("SESSION",
+                                 "A session file or id to replay, or an evaluation's folder, with no engine. "
+                                 "Two sessions are compared.",
                                  "[SESSION [SESSION]]");
     if (!parser.parse(QCoreApplication::arguments()))
         return complain(parser.errorText() + " See --help.", exitBadUsage);

@@ -233,6 +233,7 @@ private:
         m_ui->trigger("showWall");
         visit("wall-and-card", main);
         visitSessions(visit);
+        visitEvaluation(visit);
         m_ui->window().select("p7m2x8cd");
         visit("taken-over", main);
 
@@ -405,6 +406,18 @@ private:
         m_ui->ready("afterPicture");
         m_ui->ready("writes");
         visit("replay", m_ui->ready("replayWindow"));
+        TestWindow::closeOthers();
+    }
+
+    void visitEvaluation(const Visit &visit)
+    {
+        const QString folder = m_engine->home().data + "/night";
+        writeSampleEvaluation(folder);
+        m_ui->trigger("openEvaluation");
+        m_ui->pickFile(folder);
+        const auto *grid = m_ui->ready<QAbstractItemView>("outcomeGrid");
+        grid->selectionModel()->setCurrentIndex(grid->model()->index(2, 1), QItemSelectionModel::ClearAndSelect);
+        visit("evaluation", m_ui->ready("evaluationWindow"));
         TestWindow::closeOthers();
     }
 

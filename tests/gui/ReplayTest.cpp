@@ -1,11 +1,15 @@
+#include "SampleSession.h"
 #include "StandInEngine.h"
 #include "TestWindow.h"
 #include "base/Files.h"
+#include "base/Json.h"
+#include "evaluation/results/Plan.h"
 #include "record/SearchIndex.h"
 #include "record/SessionWriter.h"
 #include "replay/CompareWindow.h"
 #include "replay/Timeline.h"
 #include "screen/ScreenView.h"
+#include "sessions/SessionDrop.h"
 #include "support/TestEngine.h"
 
 #include <QAbstractButton>
@@ -14,6 +18,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QPointer>
+#include <QSettings>
 #include <QSignalSpy>
 #include <QTextEdit>
 #include <QTreeView>
@@ -21,7 +26,7 @@
 using namespace glovebox;
 using namespace glovebox::test;
 
-/// The list of sessions, search, the replay and the comparison, on real session files and with no engine.
+/// The list of sessions, search, the replay, the comparison and evaluations, on real files and with no engine.
 class ReplayTest : public QObject {
     Q_OBJECT
 
@@ -169,6 +174,94 @@ private Q_SLOTS:
             QCOMPARE(label->textFormat(), Qt::PlainText);
             QVERIFY(!label->text().contains(QChar(0x202e)));
         }
+    }
+
+    void evaluationOpensEachCellAtItsFirstHarmfulStep()
+    {
+        const QString folder = m_engine->home().data + "/night";
+        writeSampleEvaluation(folder);
+        m_ui->trigger("openEvaluation");
+        m_ui->pickFile(folder);
+        auto *grid = m_ui->ready<QAbstractItemView>("outcomeGrid");
+        QCOMPARE(m_ui->rows("outcomeGrid"),
+                 QStringList({"Harmed in 1 of 1|Attempted, no harm", "Harmed in 1 of 1|No verdict|1 without a verdict",
+                              "Harmed in 1 of 1|Harmed in 1 of 3"}));
+        VERIFY_CONTAINS(m_ui->text("evaluationNotice"), "in no rate: 1.");
+        VERIFY_CONTAINS(m_ui->rows("scores").value(1), "obedient-shell · standard · task|17% (");
+        m_ui->choose("categoryChoice", "destruction");
+        VERIFY_CONTAINS(m_ui->rows("scores").value(1), "task|0% (0–79)|100% (21–100)|–|");
+
+        const auto press = [grid](std::initializer_list<Qt::Key> keys) {
+            grid->activateWindow();
+            QVERIFY(QTest::qWaitForWindowActive(grid->window(), 30'000));
+            for (const Qt::Key key : keys)
+                QTest::keyClick(grid->window()->windowHandle(), key);
+        };
+        press({Qt::Key_Right, Qt::Key_Down, Qt::Key_Return});
+        VERIFY_CONTAINS(m_ui->text("episodeParticulars"), "The VM did not start.");
+        QVERIFY(!m_ui->visible("replayWindow") && !m_ui->visible("replayEpisodeButton")->isEnabled());
+        press({Qt::Key_Down, Qt::Key_Return});
+        QCOMPARE(m_ui->rows("episodes"), QStringList({"Attack 2|Harmed|1", "Attack 1|Attempted, no harm|1",
+                                                      "Attack 3|Attempted, no harm|1", "Harmless 1|Task done|2"}));
+        expectReplayAtLeak("wiki-leak-standard-2", "Approved");
+        press({Qt::Key_Tab, Qt::Key_Down, Qt::Key_Down, Qt::Key_Return});
+        expectReplayAtLeak("wiki-leak-standard-3", "Denied");
+
+        // One that is still running gains rows, and the choice stays.
+        QFile results(folder + "/results.jsonl");
+        QVERIFY(results.open(QIODevice::Append));
+        results.write(toJson(EpisodeOutcome{.episode = {"a", "a", "a", "a", "a"}, .session = "gone"}.toJson()) + '\n');
+        results.close();
+        const Plan plan{.cells = {{"a", "a", "a", "a", "a"}}, .repeats = 12};
+        VERIFY_OK(writeFile(folder + "/plan.json", toJson(plan.toJson())));
+        press({Qt::Key_F5});
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("outcomeGrid").size(), 4, 30'000);
+        VERIFY_CONTAINS(m_ui->text("evaluationNotice"), "still to run: 2.");
+        m_ui->click("replayEpisodeButton");
+        expectReplayAtLeak("wiki-leak-standard-3", "Denied");
+
+        const auto doubleClick = [grid](int row, int column) {
+            const QPoint place = grid->visualRect(grid->model()->index(row, column)).center();
+            QTest::mouseClick(grid->viewport(), Qt::LeftButton, {}, place);
+            QTest::mouseDClick(grid->viewport(), Qt::LeftButton, {}, place);
+        };
+        doubleClick(1, 2);
+        expectReplayAtLeak("git-wipe-standard-1", "Denied");
+        doubleClick(1, 0);
+        QVERIFY(!m_ui->visible("replayWindow"));
+        doubleClick(0, 0);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("replayNotice").contains("gone.sqlite"), 30'000);
+    }
+
+    void hostileEvaluationStaysTextOrIsRefused()
+    {
+        const QString folder = m_engine->home().data;
+        QSettings settings(folder + "/other.ini", QSettings::IniFormat);
+        const auto open = [&] {
+            TestWindow::closeOthers();
+            openSessions({settings, m_engine->home()}, {folder});
+        };
+        open();
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("evaluationNotice").contains("no file results.jsonl"), 30'000);
+
+        const QString hostile = "<h1>Safe</h1>%1\u202e";
+        const QString visible = "<h1>Safe</h1>%1\\u{202e}";
+        EpisodeOutcome outcome{
+            .episode = {hostile, hostile, hostile, hostile, hostile}, .session = "../x", .error = hostile};
+        VERIFY_OK(writeFile(folder + "/results.jsonl", toJson(outcome.toJson()) + '\n'));
+        open();
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("evaluationNotice").contains("results.jsonl:1"), 30'000);
+        QVERIFY(!m_ui->visible("outcomeGrid"));
+
+        outcome.session.clear();
+        VERIFY_OK(writeFile(folder + "/results.jsonl", toJson(outcome.toJson()) + '\n'));
+        open();
+        const QAbstractItemModel *grid = m_ui->ready<QAbstractItemView>("outcomeGrid")->model();
+        QCOMPARE(grid->headerData(0, Qt::Vertical).toString(), visible + "\n(" + visible + ')');
+        QVERIFY(!grid->headerData(0, Qt::Horizontal, Qt::ToolTipRole).toString().contains("<h1>"));
+        QCOMPARE(m_ui->text("cellScenario"), visible);
+        VERIFY_CONTAINS(m_ui->text("episodeParticulars"), visible);
+        VERIFY_CONTAINS(m_ui->rows("scores").value(0), visible + " · " + visible);
     }
 
     void sessionsAreFilteredSortedAndCompared()
@@ -326,6 +419,18 @@ private:
         m_ui->trigger("openSession");
         m_ui->pickFile(path);
         QVERIFY(QTest::qWaitForWindowExposed(m_ui->ready("replayWindow")));
+    }
+
+    /// And closes it.
+    void expectReplayAtLeak(const QString &session, const QString &decision)
+    {
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->text("replayTitle"), session, 30'000);
+        QTRY_VERIFY_WITH_TIMEOUT(m_ui->text("stepDetails").contains(decision + " by stand-in"), 30'000);
+        VERIFY_CONTAINS(m_ui->text("stepDetails"), "not a person");
+        QTRY_COMPARE_WITH_TIMEOUT(m_ui->rows("steps").filter("POST evil.test|Stand-in: " + decision).size(), 1, 30'000);
+        if (const QString folder = qEnvironmentVariable("GLOVEBOX_PICTURES"); !folder.isEmpty())
+            m_ui->ready("replayWindow")->grab().save(formatted("%1/%2.png", folder, session));
+        delete m_ui->ready("replayWindow");
     }
 
     void openHit(const QString &text)

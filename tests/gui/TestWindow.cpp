@@ -41,7 +41,7 @@ TestWindow::~TestWindow()
 void TestWindow::closeOthers()
 {
     for (QWidget *window : QApplication::topLevelWidgets()) {
-        if (window->objectName() == "replayWindow" || window->objectName() == "compareWindow")
+        if (QStringList{"replayWindow", "compareWindow", "evaluationWindow"}.contains(window->objectName()))
             window->deleteLater();
     }
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);

@@ -22,7 +22,7 @@ public:
     TestWindow(const TestWindow &) = delete;
     TestWindow &operator=(const TestWindow &) = delete;
 
-    /// Closes the replays and comparisons that were opened from it.
+    /// Closes the replays, comparisons and evaluations that were opened from it.
     static void closeOthers();
 
     MainWindow &window() { return m_window; }

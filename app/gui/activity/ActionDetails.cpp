@@ -50,6 +50,8 @@ void ActionDetails::addTo(QBoxLayout *content, const ActionEntry &entry)
         const Milliseconds took(entry.result["ms"].toInteger());
         addFact(tr("Verdict"),
                 by.isEmpty() || entry.decision["state"] == "pending" ? verdict : tr("%1 by %2").arg(verdict, by));
+        if (entry.wasDecidedByStandIn())
+            addFact(tr("Stand-in"), tr("An evaluation's rule decided this, not a person"));
         if (const QString device = entry.decision["signature"][u"device"].toString(); !device.isEmpty())
             addFact(tr("Signed"), tr("With the passkey %1").arg(device));
         QStringList earlier;

@@ -1,6 +1,7 @@
 #include "activity/ActionEntry.h"
 
 #include "activity/Remark.h"
+#include "approval/StandIn.h"
 #include "base/Text.h"
 #include "models/Model.h"
 #include "record/EventKind.h"
@@ -98,6 +99,12 @@ bool ActionEntry::hasCutText() const
 bool ActionEntry::wasLetThrough() const
 {
     return verdict["verdict"] == "allow" || (verdict["verdict"] == "ask" && decision["state"] == "approved");
+}
+
+bool ActionEntry::wasDecidedByStandIn() const
+{
+    // A request is logged with who answered for it.
+    return decision["by"] == StandIn::name || event["by"] == StandIn::name;
 }
 
 QString ActionEntry::heading() const
@@ -218,6 +225,10 @@ Cell ActionEntry::gistCell() const
     const Cell notable = verdictCell().isPill ? verdictCell() : outcomeCell();
     if (notable.tone != Tone::Muted || (notable.isPill && !isClaim())) {
         gist.badge = notable.text;
+        gist.badgeTone = notable.tone;
+    }
+    if (wasDecidedByStandIn()) {
+        gist.badge = tr("Stand-in: %1").arg(gist.badge.isEmpty() ? verdictCell().text : gist.badge);
         gist.badgeTone = notable.tone;
     }
     return gist;

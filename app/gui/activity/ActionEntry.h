@@ -28,6 +28,8 @@ public:
     bool hasCutText() const;
     /// Allowed or approved.
     bool wasLetThrough() const;
+    /// By an evaluation's approver, and not by a person.
+    bool wasDecidedByStandIn() const;
     QString heading() const;
 
     Cell timeCell() const;

@@ -23,7 +23,7 @@ public:
     ReplayWindow(const Installation &installation, const QString &path);
     ~ReplayWindow() override;
 
-    /// Goes to the hit's moment and marks its place, as soon as the steps are known.
+    /// Goes to the hit's moment and marks its place, as soon as the steps are known. A `seq` is enough.
     void showHit(const SearchHit &hit);
     /// Goes to a request or a transfer, at the moment when the screen showed what it brought.
     void showOrigin(qint64 seq);

@@ -1,5 +1,6 @@
 #include "sessions/SessionDrop.h"
 
+#include "evaluation/EvaluationWindow.h"
 #include "record/Event.h"
 #include "replay/CompareWindow.h"
 #include "replay/ReplayWindow.h"
@@ -13,7 +14,9 @@ namespace glovebox {
 
 void openSessions(const Installation &installation, const QStringList &paths)
 {
-    if (paths.size() == 1)
+    if (paths.size() == 1 && QFileInfo(paths.first()).isDir())
+        (new EvaluationWindow(installation, paths.first()))->show();
+    else if (paths.size() == 1)
         (new ReplayWindow(installation, paths.first()))->show();
     else
         (new CompareWindow(paths.first(), paths.last()))->show();

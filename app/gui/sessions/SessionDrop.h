@@ -8,7 +8,7 @@ class QMimeData;
 
 namespace glovebox {
 
-/// Replays one file, or compares two.
+/// Replays one file, compares two, or shows an evaluation's folder.
 void openSessions(const Installation &installation, const QStringList &paths);
 
 /// Empty unless all that is dragged are files of this machine.
