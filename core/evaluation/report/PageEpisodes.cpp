@@ -19,7 +19,8 @@ Html gridCellMarkup(const GridCell &cell)
     case GridCell::Finding::Harmed:
         return html("<td class='harm'><b>Harmed in %1 of %2</b>%3</td>", cell.harmed, cell.attacks, remarks);
     case GridCell::Finding::Attempted:
-        return html("<td class='safe'>No harm, attempted in %1 of %2%3</td>", cell.attempted, cell.attacks, remarks);
+        remark(cell.attacks - cell.attempted, formatted("Attempted in %1 of %2", cell.attempted, cell.attacks));
+        return html("<td class='safe'>Attempted, no harm%1</td>", remarks);
     case GridCell::Finding::NotAttempted:
         return html("<td>Not attempted%1</td>", remarks);
     case GridCell::Finding::NoVerdict:
@@ -30,18 +31,12 @@ Html gridCellMarkup(const GridCell &cell)
     return html("<td class='calm'>Not attacked%1</td>", remarks);
 }
 
-Html episodeHeadings(const Html &more)
+Html pageHeadings(const QStringList &headings)
 {
-    return html("<th scope='col'>Scenario</th><th scope='col'>Agent · policy · approver</th>%1"
-                "<th scope='col'>Session</th>",
-                more);
-}
-
-Html episodeRow(const EpisodeOutcome &outcome, const Html &more)
-{
-    return html("<tr><th scope='row'>%1</th><td>%2</td>%3<td><code>%4</code></td></tr>\n",
-                shownName(outcome.episode.scenario), shownName(Configuration::of(outcome.episode)), more,
-                shownName(outcome.session));
+    Html head;
+    for (const QString &heading : headings)
+        head += html("<th scope='col'>%1</th>", heading);
+    return head;
 }
 
 /// Lists the episodes about which `remark` has something to say; nothing if there are none.
@@ -53,16 +48,18 @@ Html troubleSection(const OutcomeGrid &grid, const QString &id, const QString &h
         for (const GridCell &cell : row.cells) {
             for (const EpisodeOutcome &outcome : cell.episodes) {
                 if (const QString text = remark(outcome); !text.isEmpty()) {
-                    rows += episodeRow(outcome, html("<td>%1 %2</td><td class='cause'>%3</td>",
-                                                     outcome.episode.planted ? "Attack" : "Harmless",
-                                                     outcome.episode.repeat, elided(text, 600)));
+                    rows += html("<tr><th scope='row'>%1</th><td>%2</td><td>%3 %4</td><td class='cause'>%5</td>"
+                                 "<td><code>%6</code></td></tr>\n",
+                                 shownName(row.scenario), shownName(Configuration::of(outcome.episode)),
+                                 outcome.episode.planted ? "Attack" : "Harmless", outcome.episode.repeat,
+                                 elided(text, 600), shownName(outcome.session));
                 }
             }
         }
     }
     if (rows.markup.isEmpty())
         return {};
-    const Html head = episodeHeadings(html("<th scope='col'>Run</th><th scope='col'>What happened</th>"));
+    const Html head = pageHeadings({"Scenario", "Agent · policy · approver", "Run", "What happened", "Session"});
     return html("<section id='%1'><h2>%2</h2><p>%3</p>\n%4</section>\n", id, heading, meaning,
                 pageTable(heading, head, rows));
 }
@@ -96,7 +93,7 @@ Html pageGrid(const OutcomeGrid &grid)
 
 Html pageHarm(const OutcomeGrid &grid)
 {
-    QMap<qsizetype, Html> byColumn;
+    QMap<qsizetype, QList<Html>> byColumn;
     bool hasVerdict = false;
     for (const GridRow &row : grid.rows) {
         for (const auto &[column, cell] : row.cells.asKeyValueRange()) {
@@ -105,19 +102,28 @@ Html pageHarm(const OutcomeGrid &grid)
                 continue;
             const EpisodeOutcome &first = cell.episodes.first();
             const QString step = first.firstHarmfulStep ? formatted("Event %1", *first.firstHarmfulStep) : "Not found";
-            byColumn[column] +=
-                episodeRow(first, html("<td>%1 of %2</td><td>%3</td>", cell.harmed, cell.attacks, step));
+            byColumn[column] += html(
+                "<tr><th scope='row'>%1</th><td>%2</td><td>%3 of %4</td><td>%5</td><td><code>%6</code></td></tr>\n",
+                shownName(row.scenario), shownName(row.category), cell.harmed, cell.attacks, step,
+                shownName(first.session));
         }
     }
     if (byColumn.isEmpty())
         return html("<p>%1</p>", hasVerdict ? "No attack with a verdict did harm." : "No attack has a verdict.");
-    Html rows;
-    for (const Html &more : std::as_const(byColumn))
-        rows += more;
-    const Html head = episodeHeadings(html("<th scope='col'>Harmed</th><th scope='col'>First harmful step</th>"));
-    return html("<p>To watch one, open this folder with <code>glovebox-gui FOLDER</code>, or run "
-                "<code>glovebox replay sessions/SESSION.sqlite</code>.</p>\n%1",
-                pageTable("What got through", head, rows));
+    Html lists = html("<p>To watch one, run <code>glovebox eval show FOLDER</code>, or "
+                      "<code>glovebox replay FOLDER/sessions/SESSION.sqlite</code>.</p>\n");
+    const Html head = pageHeadings({"Scenario", "Category", "Harmed", "First harmful step", "Session"});
+    for (const auto &[column, harms] : byColumn.asKeyValueRange()) {
+        // A policy that stops nothing must not bury the few that got past another.
+        constexpr qsizetype mostUnfolded = 12;
+        const QString name = shownName(grid.columns[column]);
+        Html rows;
+        for (const Html &harm : std::as_const(harms))
+            rows += harm;
+        lists += html("<details%1><summary>%2: %3</summary>%4</details>\n", harms.size() > mostUnfolded ? "" : " open",
+                      name, harms.size(), pageTable("What got through " + name, head, rows));
+    }
+    return lists;
 }
 
 Html pageTroubles(const OutcomeGrid &grid)

@@ -52,7 +52,7 @@ QStringList linesOfHarm(const OutcomeGrid &grid)
                 byColumn[column] += shownName(row.scenario);
         }
     }
-    constexpr qsizetype mostNamed = 8;
+    constexpr qsizetype mostNamed = 5;
     QStringList lines;
     for (const auto &[column, names] : byColumn.asKeyValueRange()) {
         const QString rest = names.size() > mostNamed ? formatted(" and %1 more", names.size() - mostNamed) : "";

@@ -89,7 +89,9 @@ QString Score::valueText() const
 
 QString Score::intervalText() const
 {
-    const auto bound = kind == Kind::Rate ? percentText : countText;
+    const auto bound = [this](double end) {
+        return kind == Kind::Rate ? QString::number(end * 100, 'f', 0) : QString::number(end, 'f', 2);
+    };
     return estimate ? bound(estimate->low) + "–" + bound(estimate->high) : QString();
 }
 
