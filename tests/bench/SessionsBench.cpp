@@ -7,11 +7,11 @@
 #include "sessions/SessionsPage.h"
 
 #include <QApplication>
-#include <QElapsedTimer>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QRandomGenerator>
 #include <QSettings>
+#include <QTimer>
 
 using namespace glovebox;
 using namespace glovebox::bench;
@@ -107,8 +107,13 @@ void measureSessionsPage(const Home &home)
     std::unique_ptr<SessionsPage> page;
     const auto table = [&page](const char *name) { return page->findChild<Table *>(name); };
     const auto waitForRows = [&](const char *name, int count) {
-        while (table(name)->model()->rowCount() != count)
+        QTimer limit;
+        limit.setSingleShot(true);
+        limit.start(60s);
+        while (table(name)->model()->rowCount() != count) {
+            require(limit.isActive(), formatted("The window did not come to list %1 %2.", count, name));
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        }
         page->grab();
     };
     timeJob("The window's list, until it is drawn", rounds, [&] {
@@ -140,16 +145,19 @@ void measureStartsBeside(test::TestEngine &full)
     test::TestEngine empty;
     std::array<Timings, 2> engines;
     std::array<Timings, 2> sandboxes;
-    for (int round = 0; round < 2 * rounds; ++round) {
+    for (int round = 0; round < 4 * rounds; ++round) {
         const int side = round % 2;
         const test::TestEngine &engine = side == 0 ? empty : full;
         const auto run = [&engine](const QStringList &arguments) {
             const auto process = engine.start(arguments);
             require(process->waitForFinished(-1) && process->exitCode() == 0, process->readAllStandardError());
+            return QString(process->readAllStandardOutput().trimmed());
         };
         engines.at(side).measure([&] { run({"template", "list"}); });
-        sandboxes.at(side).measure([&] { run({"new", "--template", "minimal"}); });
+        QString id;
+        sandboxes.at(side).measure([&] { id = run({"new", "--template", "minimal"}); });
         run({"stop"});
+        QFile::remove(sessionPath(engine.home().sessions(), id));
     }
     printRatio("The engine's start, with none and with all", {engines[0].median(), engines[1].median()}, "ms");
     printRatio("`new`, with none and with all", {sandboxes[0].median(), sandboxes[1].median()}, "ms");
