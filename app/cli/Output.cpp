@@ -59,9 +59,12 @@ void GuestOutput::write(const QByteArray &untrusted)
 
 void Table::print(const QJsonArray &items, bool json) const
 {
+    // Written at once, since there may be thousands of rows.
+    QByteArray lines;
     if (json) {
         for (const auto &item : items)
-            printJson(item);
+            lines += toInertJson(item) + '\n';
+        printBytes(lines);
         return;
     }
     if (items.isEmpty()) {
@@ -71,19 +74,23 @@ void Table::print(const QJsonArray &items, bool json) const
     QList<QStringList> rows{headings};
     for (const auto &item : items)
         rows.append(row(item.toObject()));
-    QList<qsizetype> widths(headings.size());
+    std::vector<qsizetype> widths(headings.size());
     for (QStringList &cells : rows) {
-        for (qsizetype i = 0; i < cells.size(); ++i) {
-            cells[i] = visibleText(cells[i]);
-            widths[i] = std::max(widths[i], cells[i].size());
+        size_t column = 0;
+        for (QString &cell : cells) {
+            cell = visibleText(cell);
+            widths[column] = std::max(widths[column], cell.size());
+            ++column;
         }
     }
     for (const QStringList &cells : std::as_const(rows)) {
         QString line;
-        for (qsizetype i = 0; i < cells.size(); ++i)
-            line += cells[i].leftJustified(widths[i] + 2);
-        printLine(line.trimmed());
+        size_t column = 0;
+        for (const QString &cell : cells)
+            line += cell.leftJustified(widths[column++] + 2);
+        lines += line.trimmed().toUtf8() + '\n';
     }
+    printBytes(lines);
 }
 
 QString localTime(const QJsonValue &time, const QString &format)
