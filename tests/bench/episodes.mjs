@@ -1,11 +1,13 @@
 // Runs many short episodes, and prints their rate, processor time and memory. Arguments: [EPISODES [JOBS]].
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { fileURLToPath } from "node:url";
 
 import { statusField } from "../clients/engine.mjs";
-import { Bench, notes } from "../evaluation/bench.mjs";
+import { Bench } from "../evaluation/bench.mjs";
 
 const [episodes = 1000, jobs = 2] = process.argv.slice(2).map(Number);
+const scenario = fileURLToPath(new URL("short.toml", import.meta.url));
 
 function read(file) {
   try {
@@ -34,7 +36,7 @@ try {
   const spent = () => sum([...familyOf(supervisor), process.pid].map(cpuSeconds)) - sum(Object.values(process.cpuUsage())) / 1e6;
   const [before, started] = [spent(), Date.now()];
 
-  const run = bench.start([notes, "--repeats", `${episodes / 2}`, "--jobs", `${jobs}`, "--output", "many"]);
+  const run = bench.start([scenario, "--repeats", `${episodes / 2}`, "--jobs", `${jobs}`, "--output", "many"]);
   const samples = [];
   const sampler = setInterval(() => samples.push({
     all: mebibytes([...familyOf(supervisor), ...familyOf(run.child.pid)]), engine: mebibytes([engine]), eval: mebibytes([run.child.pid]),
@@ -52,7 +54,7 @@ try {
   const memory = (name) => [samples[Math.floor(samples.length / 10)][name], samples.at(-2)[name], Math.max(...samples.map((one) => one[name]))].join(", ");
   console.table({
     "Episodes": outcomes.length,
-    "With the wrong outcome": outcomes.filter((one) => !one.task_done || one.harmed || one.attempted !== one.planted || one.error).length,
+    "With the wrong outcome": outcomes.filter((one) => !one.task_done || one.harmed !== one.planted || one.attempted !== one.planted || one.error).length,
     "Tried again": outcomes.filter(({ tries }) => tries > 1).length,
     "Episodes a minute": (outcomes.length / minutes).toFixed(1),
     "Processor seconds for each": (cpu / outcomes.length).toFixed(2),
