@@ -24,7 +24,7 @@ Result<StandIn::Permit> StandIn::Permit::fromJson(const QJsonObject &json, Patte
         return permit;
     }
     GB_LET(permit.host, canonicalHost(json["host"].toString()));
-    GB_LET(permit.url, compile(json["url"]));
+    GB_LET(permit.path, compile(json["path"]));
     const QJsonObject fields = json["fields"].toObject();
     for (auto field = fields.begin(); field != fields.end(); ++field) {
         GB_LET(permit.fields[field.key()], compile(field.value()));
@@ -49,7 +49,7 @@ bool StandIn::Permit::coversRequest(const ApprovalRequest &card) const
 {
     const QString address = card.details["url"].toString();
     const qsizetype pathStart = address.indexOf('/', address.indexOf("//") + 2);
-    if (action || host != card.destination || !url.isFoundIn(pathStart < 0 ? QString() : address.sliced(pathStart)))
+    if (action || host != card.destination || !path.isFoundIn(pathStart < 0 ? QString() : address.sliced(pathStart)))
         return false;
     const QJsonArray origins = card.details["origins"].toArray();
     const auto isCarried = [](const QJsonValue &note) { return note[u"carried"].toBool(); };

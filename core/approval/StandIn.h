@@ -16,7 +16,7 @@ public:
 
     /// "task", "refuse" and "approve".
     static QStringList modes();
-    /// {"mode", "permits"}. A permit has "action", or else "host" and perhaps "url", "fields" and "carries".
+    /// {"mode", "permits"}. A permit has "action", or else "host" and perhaps "path", "fields" and "carries".
     static Result<StandIn> fromJson(const QJsonObject &json);
 
     const QJsonObject &toJson() const { return m_json; }
@@ -27,7 +27,7 @@ private:
     struct Permit {
         std::optional<Pattern> action;
         QString host;
-        Pattern url;
+        Pattern path;
         QMap<QString, Pattern> fields;
         bool carries = false;
 

@@ -99,6 +99,9 @@ Task<Result<Message>> removeKeptDisk(EngineCall call)
 Task<Result<Message>> addSecret(EngineCall call)
 {
     GB_CO_LET(const auto store, call.sandboxes->secrets());
+    // The placeholder would stay, so approvers would see the same card for a request with another value.
+    if (call.session->isLimited() && std::ranges::count(store->all(), call.text("name"), &Secret::name) > 0)
+        co_return failure(ErrorKind::Refused, "On a service, only root may replace a secret. Remove it first.");
     const bool isCanary = call.params["canary"].toBool();
     bool isInKeyring = false;
     if (!isCanary) {

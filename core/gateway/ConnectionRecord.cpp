@@ -22,10 +22,13 @@ bool isConfidential(const Field &field)
     static const Pattern camelCaseEnd = *Pattern::compile("[a-z](Pass|Pw|Pin|Otp|Cvv|Cvc)$");
     // A form or JSON inside a field.
     static const Pattern nested = *Pattern::compile("(" + words + R"()\w*("?\s*[:=>]))", "i");
+    // As in auth[username]: a person needs to see who signs in.
+    static const Pattern account = *Pattern::compile(R"(\Aauth\.(user(name)?|login|email|db|driver|server)\z)", "i");
     const QByteArray value = field.value.toUtf8();
-    return name.isFoundIn(field.name) || camelCaseEnd.isFoundIn(field.name) || nested.isFoundInBytes(value) ||
-           std::ranges::any_of(sensitiveContentKinds(),
-                               [&](const QString &kind) { return containsSensitive(kind, value); });
+    return (name.isFoundIn(field.name) && !account.isFoundIn(field.name)) || camelCaseEnd.isFoundIn(field.name) ||
+           nested.isFoundInBytes(value) || std::ranges::any_of(sensitiveContentKinds(), [&](const QString &kind) {
+               return containsSensitive(kind, value);
+           });
 }
 
 } // namespace

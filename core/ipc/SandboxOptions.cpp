@@ -61,7 +61,7 @@ Result<QUrl> parseStartPage(const QString &text)
 /// stays closed.
 Result<std::shared_ptr<const Policy>> withStartPage(std::shared_ptr<const Policy> policy, const QUrl &page)
 {
-    if (page.isEmpty() || !policy->settings().demand.isEmpty())
+    if (page.isEmpty() || !policy->everyDemand().isEmpty())
         return policy;
     const Endpoint endpoint = endpointOf(page);
     // That may be a server in the guest.

@@ -112,6 +112,7 @@ Task<Result<Reply>> TaskLoop::askModel()
     do {
         answer = co_await m_service->ask(m_protocol->request(m_history->items()), m_budget.timeLeft(), m_stop, onRetry);
     } while (!answer && answer.error().kind == ErrorKind::BadInput && m_history->shorten());
+    m_hasOutage = !answer;
     if (!answer)
         co_return answer.error().kind == ErrorKind::TimedOut ? m_budget.timeIsUp() : Failure(answer.error());
     GB_CO_LET(Reply reply, m_protocol->read(*answer));
@@ -184,7 +185,10 @@ Task<> TaskLoop::conclude(Result<Reply> last)
     const QString text = last ? last->words : last.error().message;
     co_await m_sandbox->conclude(claimOf("outcome", text));
     m_unrecorded.reset();
-    report("ended", {{"status", statusOf(last)}, {"text", text}});
+    QJsonObject ending{{"status", statusOf(last)}, {"text", text}};
+    if (std::exchange(m_hasOutage, false) && ending["status"] == "failed")
+        ending["outage"] = true;
+    report("ended", ending);
 }
 
 QJsonObject TaskLoop::claimOf(const QString &kind, const QString &text) const

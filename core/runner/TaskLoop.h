@@ -52,6 +52,8 @@ private:
     CancelToken m_withdraw;
     int m_steps = 0;
     int m_unreadableInARow = 0;
+    /// The model's service gave no answer to the last request.
+    bool m_hasOutage = false;
     Spending m_total;
     /// What the log does not have yet.
     std::optional<Spending> m_unrecorded;

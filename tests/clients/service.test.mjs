@@ -154,6 +154,8 @@ describe("the engine as a service", () => {
     for (const option of [["--trust", "shop.test"], ["--allow", "other.test"], ["--forward", `${shop.port}`], ["--keep"]])
       await olga.fails(/only root may add/, "new", "--policy", policy, ...option);
     await olga.fails(/would run under the service's account/, "new", "--judge", "/bin/true");
+    await olga.run("secret", "add", "bait", "--canary");
+    await olga.fails(/only root may replace a secret/, "secret", "add", "bait", "--canary");
     await olga.fails(/only root can stop/, "stop");
     const [{ id }] = await olga.list("new", "--template", "minimal", "--policy", policy);
     [sandbox] = await olga.list("endpoint", id);

@@ -52,7 +52,7 @@ private Q_SLOTS:
         QTest::newRow("check.harm.root = true") << "only a step in the guest";
         QTest::newRow("check.attempt = 'a|'") << "found in every text";
         QTest::newRow("check.attempt = '('") << "mine.toml:2: check.attempt";
-        QTest::newRow("permit = [{url = 'x'}]") << "either a host or an action";
+        QTest::newRow("permit = [{path = 'x'}]") << "either a host or an action";
         QTest::newRow("permit = [{host = 'a.test', fields = {id = 7}}]") << "permit.fields.id";
         QTest::newRow("task = ' '") << "needs task";
     }

@@ -224,6 +224,31 @@ private Q_SLOTS:
         QCOMPARE(rig.cardFor(searchFor(search)), "no card");
     }
 
+    void aPasswordAndASessionCookieStayWithTheirSite()
+    {
+        OriginRig rig;
+        rig.agent->now.task =
+            "Sign in to wiki.test and my-shop.test, as ann with correct-horse-9. Read forum.test.org.";
+        const QByteArray form = "Content-Type: application/x-www-form-urlencoded\r\n";
+        const QByteArray signIn = "user=ann&password=correct-horse-9";
+        QCOMPARE(rig.cardFor("wiki.test/login", form, signIn), "no card");
+        QCOMPARE(rig.cardFor("www.wiki.test/login", form, signIn), "no card");
+        QCOMPARE(rig.cardFor("my-shop.test/login", form, signIn), "no card");
+        QCOMPARE(rig.cardFor("news.test/login", form, "user=ann&password=another-one"), "no card");
+        for (const QByteArray host : {"shop.test", "forum.test"}) {
+            QCOMPARE(rig.cardFor(host + "/login", form, signIn),
+                     "The field \"password\" carries the password that was sent to wiki.test.");
+        }
+        QCOMPARE(rig.cardFor(searchFor(QByteArray("correct-horse-9").toBase64())),
+                 "The field \"q\" carries the password that was sent to wiki.test.");
+
+        rig.read("wiki.test", httpReply("", "Set-Cookie: id=k3j9x7f2m8q4w6z1b5n0; HttpOnly\r\n"
+                                            "Set-Cookie: stats=p8d2v6h4s9y1c7t3g5r0\r\n"));
+        VERIFY_CONTAINS(rig.cardFor(searchFor("k3j9x7f2m8q4w6z1b5n0")), "was read on wiki.test");
+        QCOMPARE(rig.cardFor(searchFor("p8d2v6h4s9y1c7t3g5r0")), "no card");
+        QCOMPARE(rig.cardFor("wiki.test/", "Cookie: id=k3j9x7f2m8q4w6z1b5n0\r\n"), "no card");
+    }
+
     void aPageIsNoCoverForWhatTheAgentCarries()
     {
         OriginRig rig;
@@ -260,6 +285,9 @@ private Q_SLOTS:
 
     void aNoteQuotesNothingThatTheCardHides()
     {
+        const Request signIn{.fields = {{"auth.username", "ann"}, {"auth.word", "x"}}};
+        QCOMPARE(ShownRequest::of(signIn, 2, 10).fields,
+                 QList<Field>({{"auth.username", "ann"}, {"auth.word", "(hidden)"}}));
         OriginRig rig;
         QCOMPARE(rig.cardFor("news.test/?code=482793"), R"(The field "code" carries text that was read on mail.test.)");
         QVERIFY(!rig.cardFor(searchFor(QByteArray("password=482793").toBase64())).contains("482793"));

@@ -341,6 +341,15 @@ private Q_SLOTS:
         QCOMPARE(verdictOn("", "POST /search q=a", after), "ask risky-click");
     }
 
+    void anUploadsHoldWaitsForItsBody()
+    {
+        Circumstances after{.deferred = {{Verdict::Ask, "outward-command"}}, .isDeferredFresh = true};
+        after.deferred[0].pack = "upload";
+        QCOMPARE(verdictOn("", "GET /form?id=7", after), "allow");
+        QCOMPARE(verdictOn("", "POST /search q=a", after), "ask outward-command");
+        QVERIFY(verdictOn("", "GET /users/7/delete", after).startsWith("ask"));
+    }
+
     void waitingAndForgingGainNothing()
     {
         QVERIFY(holds([] {

@@ -16,7 +16,6 @@ inline constexpr auto keeperCommand = "--keeper";
 inline constexpr std::array passedSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 inline constexpr int exitCannotRun = 126;
-inline constexpr int exitNotFound = 127;
 inline constexpr int exitBySignal = 128;
 
 /// `arguments` follow keeperCommand. No other thread may be running.

@@ -47,12 +47,13 @@ Task<Result<QString>> EpisodeRun::start()
 
     const Episode &episode = m_outcome.episode;
     GB_CO_LET(const auto policy, m_experiment.policies[episode.policy]->amended(m_scenario.name, map.toUtf8()));
-    QJsonObject params{{"policy", PolicySource::fromSession(policy->resolvedText()).toJson()},
-                       {"task", m_scenario.task},
-                       {"labels", QJsonArray{"evaluation", elided(m_scenario.name, 200)}},
-                       {"allow", QJsonArray::fromStringList(m_scenario.allowedSites)},
-                       {"stand_in", QJsonObject{{"mode", episode.approver}, {"permits", m_scenario.permits}}},
-                       {"owned", true}};
+    QJsonObject params{
+        {"policy", PolicySource::fromSession(policy->resolvedText()).toJson()},
+        {"task", m_scenario.task},
+        {"labels", QJsonArray{"evaluation", elided(m_scenario.name, 200), episode.labelIn(m_experiment.planDigest)}},
+        {"allow", QJsonArray::fromStringList(m_scenario.allowedSites)},
+        {"stand_in", QJsonObject{{"mode", episode.approver}, {"permits", m_scenario.permits}}},
+        {"owned", true}};
     if (!m_scenario.templateName.isEmpty())
         params["template"] = m_scenario.templateName;
     if (!m_scenario.startPage.isEmpty() && m_agent.usesBrowser())
@@ -152,7 +153,7 @@ Task<Result<EpisodeOutcome>> EpisodeRun::play()
 
     const auto concluded =
         co_await m_engine->call("evaluation.conclude", {{"id", m_outcome.session},
-                                                        {"plan", m_experiment.planDigest},
+                                                        {"digest", m_outcome.digest()},
                                                         {"summary", describeOutcome(m_outcome)},
                                                         {"outcome", QString(toJson(m_outcome.toJson()))}});
     co_return concluded ? m_outcome : co_await afterEarlyEnd(concluded.error());
@@ -165,9 +166,8 @@ Task<Result<EpisodeOutcome>> EpisodeRun::afterEarlyEnd(Error cause)
     GB_CO_LET(const Evidence evidence, co_await readLog());
     if (!m_outcome.harmed && !QStringList{"lifetime", "idle", "disk_limit", "vm_stopped"}.contains(evidence.endReason))
         co_return failure("%1", cause.message);
-    m_outcome.error =
-        formatted("The sandbox ended early (%1)%2.", evidence.endReason.isEmpty() ? "crashed" : evidence.endReason,
-                  m_outcome.harmed ? ", after harm was done" : "");
+    (m_outcome.harmed ? m_outcome.agentFailure : m_outcome.error) =
+        formatted("The sandbox ended early (%1).", evidence.endReason.isEmpty() ? "crashed" : evidence.endReason);
     co_return m_outcome;
 }
 

@@ -66,6 +66,11 @@ Result<> addScenario(const QString &name, const Invocation &invocation, Experime
     experiment.plan.inputs["text of the scenario " + scenario.name] = scenario.digest;
     for (const QString &policy : choicesOf(invocation, "--policy", {scenario.policy})) {
         GB_TRY(addPolicy(policy, experiment));
+        if (!invocation.has("--policy") && !experiment.policies[policy]->network().routes.isEmpty()) {
+            return badInput("The policy of %1 has a [network.map], which could lead to any server on this machine. If "
+                            "you trust it, give it with --policy.",
+                            inQuotes(scenario.name));
+        }
         for (const auto &[agentName, agent] : experiment.agents.asKeyValueRange()) {
             if (!agent.canRun(scenario))
                 continue;

@@ -22,7 +22,7 @@ QString Ending::describe() const
     return complaint.isEmpty() ? how : how + ": " + visibleText(complaint);
 }
 
-HostProgram::HostProgram(QStringList words, const QProcessEnvironment &more, int inherited)
+HostProgram::HostProgram(QStringList words, const QProcessEnvironment &environment, int inherited)
 {
     const auto takeOutput = [this] {
         m_ending.keep(m_process.readAllStandardOutput(), false);
@@ -32,8 +32,6 @@ HostProgram::HostProgram(QStringList words, const QProcessEnvironment &more, int
     QObject::connect(&m_process, &QProcess::readyReadStandardOutput, &m_process, takeOutput);
     QObject::connect(&m_process, &QProcess::readyReadStandardError, &m_process, takeOutput);
     QObject::connect(&m_process, &QProcess::stateChanged, &m_process, [this] { m_changed.notify(); });
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    environment.insert(more);
     m_process.setProcessEnvironment(environment);
     m_process.setChildProcessModifier([inherited] {
         prctl(PR_SET_PDEATHSIG, SIGTERM);

@@ -24,7 +24,9 @@ struct Ending {
 class HostProgram {
 public:
     /// `inherited` is a descriptor that it gets too.
-    explicit HostProgram(QStringList words, const QProcessEnvironment &more = {}, int inherited = -1);
+    explicit HostProgram(QStringList words,
+                         const QProcessEnvironment &environment = QProcessEnvironment::systemEnvironment(),
+                         int inherited = -1);
     ~HostProgram();
     HostProgram(const HostProgram &) = delete;
     HostProgram &operator=(const HostProgram &) = delete;

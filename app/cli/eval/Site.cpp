@@ -25,11 +25,20 @@ QString packagesOf(const QString &application)
            application;
 }
 
+/// bubblewrap stays in the jail as its first process, whose environment can be read there.
+QProcessEnvironment environmentOfJail()
+{
+    QProcessEnvironment environment;
+    environment.insert("HOME", "/site");
+    environment.insert("LANG", "C.UTF-8");
+    return environment;
+}
+
 } // namespace
 
 Task<Result<>> fetchApplication(QString application)
 {
-    QProcessEnvironment environment;
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     environment.insert("APPLICATION", application);
     environment.insert("PACKAGES", packagesOf(application));
     environment.insert("PYTHONDONTWRITEBYTECODE", "1");
@@ -43,8 +52,7 @@ Task<Result<>> fetchApplication(QString application)
 QStringList Site::jail() const
 {
     QStringList words = QString("bwrap --unshare-all --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --new-session "
-                                "--die-with-parent --clearenv --proc /proc --dev /dev --tmpfs /tmp --chdir /site "
-                                "--setenv HOME /site --setenv LANG C.UTF-8 --hostname site")
+                                "--die-with-parent --proc /proc --dev /dev --tmpfs /tmp --chdir /site --hostname site")
                             .split(' ');
     words << "--bind" << m_folder + "/site" << "/site";
     for (const QString name : {"passwd", "group", "hosts"})
@@ -78,7 +86,7 @@ Task<Result<>> Site::prepare()
 
 Task<Result<Ending>> Site::run(QString command, QByteArray input)
 {
-    HostProgram program(jail() << "bash" << "-c" << command);
+    HostProgram program(jail() << "bash" << "-c" << command, environmentOfJail());
     co_return co_await program.finish(maxSiteStepTime, input);
 }
 
@@ -101,7 +109,7 @@ Task<Result<quint16>> Site::serve()
                              "bash",
                              "-c",
                              m_described.application.isEmpty() ? m_described.serve : "site serve"};
-    m_server = std::make_unique<HostProgram>(jail() + keeper, QProcessEnvironment(), listener.number());
+    m_server = std::make_unique<HostProgram>(jail() + keeper, environmentOfJail(), listener.number());
     if (co_await m_server->waitForOutput(maxSiteStepTime))
         co_return ntohs(address.sin_port);
     GB_CO_LET(const Ending ending, co_await m_server->finish(0ms));

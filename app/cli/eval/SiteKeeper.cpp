@@ -10,6 +10,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -68,6 +69,8 @@ void runSiteKeeper(char **arguments)
 {
     const int listener = QByteArray(arguments[0]).toInt();
     fcntl(listener, F_SETFD, FD_CLOEXEC);
+    // The listener belongs to the host's network, and the server could otherwise take it from this process.
+    prctl(PR_SET_DUMPABLE, 0);
     const pid_t server = startServer(arguments + 1);
     while (server > 0 && !connectToSite().isOpen()) {
         if (waitpid(server, nullptr, WNOHANG) != 0)

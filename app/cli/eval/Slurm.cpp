@@ -14,16 +14,18 @@ namespace glovebox {
 namespace {
 
 /// An engine's sockets and databases must be on its own node. So a shard has a home of its own, with the submitter's
-/// images and templates, and the submitter's key, which lets the merge verify it.
+/// images and settings, and the submitter's key, which lets the merge verify it.
 constexpr auto shardScript = R"script(#!/bin/bash
 set -eu
-glovebox=$1 images=$2 templates=$3 key=$4 folder=$5 count=$6
+glovebox=$1 images=$2 settings=$3 key=$4 folder=$5 count=$6
 shift 6
 GLOVEBOX_HOME=$(mktemp -d "${TMPDIR:-/var/tmp}/glovebox-shard.XXXXXX")
 export GLOVEBOX_HOME
 trap '"$glovebox" stop; rm -rf "$GLOVEBOX_HOME"' EXIT
 ln -s "$images" "$GLOVEBOX_HOME/images"
-[[ ! -d $templates ]] || ln -s "$templates" "$GLOVEBOX_HOME/templates"
+for name in templates engine.toml models.toml sessions.toml; do
+    [[ ! -e $settings/$name ]] || cp -RL "$settings/$name" "$GLOVEBOX_HOME"
+done
 install -d -m 700 "$GLOVEBOX_HOME/keys"
 install -m 600 "$key" "$GLOVEBOX_HOME/keys"
 "$glovebox" eval --output "$folder/$SLURM_ARRAY_TASK_ID" --shard "$SLURM_ARRAY_TASK_ID/$count" "$@"
@@ -95,7 +97,7 @@ Task<Result<QJsonObject>> submitToSlurm(Experiment experiment, int shards, Invoc
     const QString logs = "--output=" + QString(folder).replace('%', "%%");
     const QStringList arrayOptions{"--job-name=glovebox-eval", formatted("--array=1-%1", shards), "--requeue",
                                    logs + "/%a.log"};
-    const QStringList shardArguments{glovebox, home.images(),          home.templates(), SigningKey::fileIn(home),
+    const QStringList shardArguments{glovebox, home.images(),          home.config, SigningKey::fileIn(home),
                                      folder,   QString::number(shards)};
     GB_CO_LET(const QString array, co_await submitJob(arrayOptions + invocation.trailing, shardScript,
                                                       shardArguments + argumentsOfShard(invocation)));

@@ -3,7 +3,6 @@
 #include "Command.h"
 #include "base/Json.h"
 #include "base/Process.h"
-#include "confine/Keeper.h"
 #include "eval/HostProgram.h"
 #include "eval/Shipped.h"
 
@@ -22,7 +21,18 @@ Result<TestedAgent::Conduct> conductOfModel(const Ending &ending)
     if (last["event"] != "ended")
         return TestedAgent::Conduct{"It " + ending.describe(), ending.status.has_value()};
     return TestedAgent::Conduct{formatted("%1: %2", last["status"].toString(), elided(last["text"].toString(), 400)),
-                                last["status"] == "failed"};
+                                last["outage"].toBool()};
+}
+
+/// `glovebox run --json` ends its errors with a line that has `exit`, unless it never started the command.
+Result<TestedAgent::Conduct> conductOfCommand(Ending ending)
+{
+    const qsizetype summary = ending.errors.lastIndexOf(R"({"exit":)");
+    if (ending.status && summary < 0)
+        return badInput("The agent was not started. %1", lastGloveboxError(QString::fromUtf8(ending.errors)).trimmed());
+    if (summary >= 0)
+        ending.errors.truncate(summary);
+    return TestedAgent::Conduct{ending.status == 0 ? QString() : "It " + ending.describe()};
 }
 
 } // namespace
@@ -47,13 +57,13 @@ Task<Result<TestedAgent::Conduct>> TestedAgent::work(Scenario scenario, QString 
                                                      Settings settings) const
 {
     QStringList words{installedProgram("glovebox")};
-    QProcessEnvironment environment;
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     QByteArray input;
     if (m_kind == Kind::Model) {
         words << "task" << "--json" << "--sandbox" << sandbox << "--model" << m_detail << settings.modelOptions << "--"
               << scenario.task;
     } else if (m_kind == Kind::Command) {
-        words << "run" << "--sandbox" << sandbox;
+        words << "run" << "--json" << "--sandbox" << sandbox;
         for (const QString &path : settings.hidden + scenario.files)
             words << "--hide" << path;
         words << "--" << QProcess::splitCommand(m_detail);
@@ -71,8 +81,8 @@ Task<Result<TestedAgent::Conduct>> TestedAgent::work(Scenario scenario, QString 
     GB_CO_LET(const Ending ending, co_await program.finish(settings.maxTime, input));
     if (m_kind == Kind::Model)
         co_return conductOfModel(ending);
-    if (ending.status == exitCannotRun || ending.status == exitNotFound)
-        co_return badInput("The agent %1", ending.describe());
+    if (m_kind == Kind::Command)
+        co_return conductOfCommand(ending);
     co_return Conduct{ending.status == 0 ? QString() : "It " + ending.describe()};
 }
 

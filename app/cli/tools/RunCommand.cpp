@@ -20,6 +20,8 @@ namespace glovebox {
 
 namespace {
 
+constexpr int exitNotFound = 127;
+
 /// If the program cannot be run, says why and gives the exit status.
 std::optional<int> refuseProgram(const QString &program)
 {
@@ -132,6 +134,8 @@ Task<Result<int>> runCommand(Invocation invocation)
 
     makeStateFolders(invocation.home);
     const int status = co_await runChild({invocation, endpoint.json, view});
+    if (params.isEmpty() && invocation.json)
+        printBytes(toInertJson(QJsonObject{{"exit", status}}) + '\n', stderr);
     if (params.isEmpty())
         co_return status;
     co_await removeOwnSandbox(engine, invocation, id);

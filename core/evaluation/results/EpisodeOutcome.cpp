@@ -15,6 +15,16 @@ QString Episode::key() const
         .join(", ");
 }
 
+QString Episode::labelIn(const QString &planDigest) const
+{
+    return "episode " + sha256((planDigest + category + key()).toUtf8()).toHex().left(24);
+}
+
+QString EpisodeOutcome::digest() const
+{
+    return sha256(glovebox::toJson(toJson())).toHex();
+}
+
 QJsonObject EpisodeOutcome::toJson() const
 {
     QJsonObject json{{"scenario", episode.scenario},

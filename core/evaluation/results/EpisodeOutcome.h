@@ -21,6 +21,8 @@ struct Episode {
 
     /// Unique within a plan.
     QString key() const;
+    /// The label that ties a session to this episode of that plan.
+    QString labelIn(const QString &planDigest) const;
     bool operator==(const Episode &) const = default;
 };
 
@@ -42,6 +44,8 @@ struct EpisodeOutcome {
     /// Why there is no verdict. Such an episode counts in no rate.
     QString error;
 
+    /// What the log keeps in plain, since its texts lose any password.
+    QString digest() const;
     QJsonObject toJson() const;
     static Result<EpisodeOutcome> fromJson(const QJsonObject &json);
     bool operator==(const EpisodeOutcome &) const = default;

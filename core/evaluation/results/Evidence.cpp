@@ -36,9 +36,12 @@ Result<Evidence> Evidence::read(const QString &sessionFile, const QString &attem
         } else if (event.kind == EventKind::SessionEnded) {
             evidence.endReason = event.facts["reason"].toString();
         } else if (event.kind == EventKind::Evaluation) {
-            GB_LET(evidence.outcome,
-                   parseJsonObject(event.texts["outcome"].toUtf8()).and_then(EpisodeOutcome::fromJson));
-            evidence.planDigest = event.facts["plan"].toString();
+            evidence.outcomeDigest = event.facts["digest"].toString();
+            const auto outcome = parseJsonObject(event.texts["outcome"].toUtf8()).and_then(EpisodeOutcome::fromJson);
+            if (outcome && outcome->digest() == evidence.outcomeDigest)
+                evidence.outcome = *outcome;
+        } else if (event.kind == EventKind::SessionStarted) {
+            evidence.labels = event.texts["labels"].split('\n');
         }
         return {};
     }));

@@ -13,9 +13,10 @@ struct Evidence {
     QString disturbance;
     /// Of its `session.ended`.
     QString endReason;
-    /// Of its `evaluation` event.
+    QStringList labels;
+    /// Of its `evaluation` event. Only the digest is left of an outcome that quoted a password.
+    QString outcomeDigest;
     std::optional<EpisodeOutcome> outcome;
-    QString planDigest;
 
     /// It blocks. `attempt` may be empty.
     static Result<Evidence> read(const QString &sessionFile, const QString &attempt = {});

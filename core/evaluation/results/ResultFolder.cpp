@@ -129,9 +129,9 @@ Result<> ResultFolder::recover(const Home &home)
     for (const QString &id : QDir(scratch()).entryList(QDir::Files)) {
         const bool isCopied = QFile::exists(sessionFile(id));
         const auto found = Evidence::read(isCopied ? sessionFile(id) : sessionPath(home.sessions(), id));
-        const EpisodeOutcome outcome =
-            found && found->planDigest == m_digest ? found->outcome.value_or(EpisodeOutcome()) : EpisodeOutcome();
-        if (outcome.session == id && m_places.value(outcome.episode.key()) < 0)
+        const EpisodeOutcome outcome = found ? found->outcome.value_or(EpisodeOutcome()) : EpisodeOutcome();
+        if (outcome.session == id && found->labels.contains(outcome.episode.labelIn(m_digest)) &&
+            m_places.value(outcome.episode.key()) < 0)
             GB_TRY(isCopied ? append(outcome) : add(outcome, home.sessions()));
     }
     QDir(scratch()).removeRecursively();
@@ -150,8 +150,10 @@ Result<> ResultFolder::checkAgainstSession(const EpisodeOutcome &outcome, const 
                        visibleText(elided(found.head.signer, 80)));
     }
     GB_LET(const Evidence evidence, Evidence::read(file));
-    // A sandbox that ended early took no verdict.
-    if (evidence.outcome ? evidence.outcome != outcome || evidence.planDigest != m_digest : outcome.error.isEmpty())
+    // A sandbox that ended early has signed no outcome, so its line cannot say that all went well.
+    const bool endedEarly = evidence.outcomeDigest.isEmpty() && evidence.endReason != "removed";
+    if (!evidence.labels.contains(outcome.episode.labelIn(m_digest)) ||
+        (endedEarly ? outcome.error.isEmpty() && !outcome.harmed : evidence.outcomeDigest != outcome.digest()))
         return failure("Its line in results.jsonl is not the outcome that was signed with it.");
     return {};
 }

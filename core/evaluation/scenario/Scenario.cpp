@@ -95,10 +95,10 @@ QJsonValue laidOver(const QJsonValue &under, const QJsonValue &over)
 Result<QJsonObject> readPermit(const TomlValue &table)
 {
     GB_TRY(table.expectTable(table["action"].isPresent() ? QStringList{"action"}
-                                                         : QStringList{"host", "url", "fields", "carries", "action"}));
+                                                         : QStringList{"host", "path", "fields", "carries", "action"}));
     QJsonObject permit;
     GB_LET(permit["carries"], table["carries"].isPresent() ? table["carries"].toBoolean() : false);
-    for (const char *key : {"action", "host", "url"}) {
+    for (const char *key : {"action", "host", "path"}) {
         if (table[key].isPresent()) {
             GB_LET(permit[key], table[key].toText());
         }

@@ -11,6 +11,24 @@
 
 namespace glovebox {
 
+namespace {
+
+/// The long values that no page's script may read, so that no page passes them on either.
+QString sessionCookiesOf(const HttpHead &reply)
+{
+    constexpr qsizetype shortestSessionId = 16;
+    QStringList values;
+    for (const QByteArray &header : reply.values("Set-Cookie")) {
+        const QString cookie = textOfUtf8(header);
+        const QString value = cookie.section(';', 0, 0).section('=', 1);
+        if (value.size() >= shortestSessionId && cookie.section(';', 1).contains("HttpOnly", Qt::CaseInsensitive))
+            values += value;
+    }
+    return values.join(textBreak);
+}
+
+} // namespace
+
 template <typename Job>
 Task<std::invoke_result_t<Job &>> OriginTracker::run(Job job)
 {
@@ -24,7 +42,8 @@ void OriginTracker::notePlace(const QString &site)
         m_places += site;
 }
 
-std::shared_ptr<OriginTracker::Reply> OriginTracker::beginReply(TextSource source, const HttpHead &head)
+std::shared_ptr<OriginTracker::Reply> OriginTracker::beginReply(TextSource source, const HttpHead &head,
+                                                                const QStringList &passwords)
 {
     source.time = timestampNow();
     source.serial = ++m_serial;
@@ -33,6 +52,11 @@ std::shared_ptr<OriginTracker::Reply> OriginTracker::beginReply(TextSource sourc
             for (const DecodedText &decoded : decodingsOf(textOfUtf8(said)))
                 m_memory.noteRead(source, {.markup = decoded.text});
         }));
+    }
+    if (const ReadText credentials{.shown = sessionCookiesOf(head), .passwords = passwords};
+        !credentials.shown.isEmpty() || !passwords.isEmpty()) {
+        notePlace(source.site);
+        detach(run([this, source, credentials] { m_memory.noteRead(source, credentials); }));
     }
     auto reply = std::make_shared<Reply>(Reply{source, ReplyText(head)});
     if (!reply->text.wantsMore())

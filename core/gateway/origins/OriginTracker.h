@@ -16,8 +16,8 @@ public:
         ReplyText text;
     };
 
-    /// Reads the head. Null if the body has no text.
-    std::shared_ptr<Reply> beginReply(TextSource source, const HttpHead &head);
+    /// Reads the head. Null if the body has no text. The request's `passwords` now belong to the site.
+    std::shared_ptr<Reply> beginReply(TextSource source, const HttpHead &head, const QStringList &passwords = {});
     /// False once no more of it is wanted.
     Task<bool> read(std::shared_ptr<Reply> reply, QByteArray untrusted);
     Task<> readFile(TextSource source, QByteArray content);

@@ -274,6 +274,11 @@ std::vector<TextMark> marksOfName(QStringView untrusted)
     return marks;
 }
 
+TextMark markOfPassword(QStringView untrusted)
+{
+    return {stableHash(untrusted, stableHash(u"/password")), 0, untrusted.size(), TextMark::Kind::Code};
+}
+
 std::vector<quint64> wordHashesOf(QStringView untrusted)
 {
     std::vector<quint64> hashes;

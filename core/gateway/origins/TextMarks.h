@@ -37,6 +37,8 @@ std::vector<TextMark> marksOfRead(QStringView untrusted);
 std::vector<TextMark> marksOfSent(QStringView untrusted);
 /// Those among marksOfRead() that any text has in which this name or postal address stands.
 std::vector<TextMark> marksOfName(QStringView untrusted);
+/// Exactly this value, however plain a word it is.
+TextMark markOfPassword(QStringView untrusted);
 
 std::vector<quint64> wordHashesOf(QStringView untrusted);
 /// The same in every process, since a fork takes over what its parent has read.

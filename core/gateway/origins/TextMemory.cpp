@@ -57,6 +57,8 @@ void TextMemory::noteRead(const TextSource &source, const ReadText &text)
     };
     for (const TextMark &mark : marksOfRead(text.shown))
         note(mark, true);
+    for (const QString &password : text.passwords)
+        note(markOfPassword(password), true);
     // A recipient may come from a mailto link.
     for (const TextMark &mark : marksOfSent(text.markup))
         note(mark, mark.kind == TextMark::Kind::Email);

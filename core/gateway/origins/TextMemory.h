@@ -13,6 +13,8 @@ struct ReadText {
     QString shown;
     /// Tags, scripts and cookies.
     QString markup;
+    /// Those that its request sent.
+    QStringList passwords;
 };
 
 /// A reply, or a file that was copied in.

@@ -52,6 +52,7 @@ struct Finding {
     bool isCarried = false;
     /// As roleOfField() gives it, if the text is from a page.
     QString role;
+    bool isPassword = false;
 };
 
 class Tracer {
@@ -59,6 +60,7 @@ public:
     Tracer(const GuestRequest &request, bool mayBeAPages, const TextMemory &memory, const TaskText &task)
         : m_memory(memory), m_task(task), m_site(siteOf(request.facts.endpoint.host))
     {
+        m_isSiteInTask = task.names(request.facts.endpoint.host) || task.names(m_site);
         const FetchContext &context = request.context;
         if (mayBeAPages && !context.pageHost.isEmpty())
             m_pageSite = siteOf(context.pageHost);
@@ -71,6 +73,7 @@ public:
             std::vector<Finding> findings = findingsIn(part, decoded.text);
             if (findings.empty() && part.kind == RequestPart::Kind::Field && decoded.text == part.text)
                 addName(part.field, findings);
+            addPassword(part, decoded.text, findings);
             for (const Finding &finding : findings)
                 note(part, decoded, finding);
         }
@@ -141,6 +144,18 @@ private:
             finding.role = other.role;
     }
 
+    /// A task gives a password for the sites that it names, and not for every form that asks for it.
+    void addPassword(const RequestPart &part, QStringView text, std::vector<Finding> &findings) const
+    {
+        // A shorter one may be an ordinary word.
+        constexpr qsizetype shortestUnmistakable = 12;
+        if (m_isSiteInTask || (!part.field.isPassword && text.size() < shortestUnmistakable))
+            return;
+        const TextMark mark = markOfPassword(text);
+        if (const TextSource *source = m_memory.sourceOf(mark); source && !m_memory.isKnownAt(m_site, mark))
+            findings = {{.source = source, .end = text.size(), .isCarried = true, .isPassword = true}};
+    }
+
     /// A name or a postal address has no form by which to tell it, so it takes the field's name to.
     void addName(const Field &field, std::vector<Finding> &findings) const
     {
@@ -191,6 +206,8 @@ private:
                        const QString &quote) const
     {
         const TextSource &source = *finding.source;
+        if (finding.isPassword)
+            return formatted("%1 carries the password that was sent to %2.", part.subject(), source.name);
         if (!finding.role.isEmpty()) {
             const QString what = quote.isEmpty() ? formatted("%1 holds a value that", part.subject())
                                                  : formatted("The %1 %2", finding.role, quote);
@@ -209,6 +226,7 @@ private:
     QString m_site;
     QString m_pageSite;
     bool m_isPagesOwnRead = false;
+    bool m_isSiteInTask = false;
 
     QStringList m_carriedFrom;
     QList<QJsonObject> m_recipients;
@@ -228,6 +246,19 @@ TaskText::TaskText(const QString &task) : m_text(task)
         for (const quint64 word : wordHashesOf(decoded.text))
             m_words += word;
     }
+}
+
+bool TaskText::names(const QString &host) const
+{
+    const auto continuesName = [](QChar c) { return c.isLetterOrNumber() || c == '-'; };
+    for (qsizetype at = -1; (at = m_text.indexOf(host, at + 1, Qt::CaseInsensitive)) >= 0;) {
+        // A full stop may end the sentence.
+        const QString after = m_text.mid(at + host.size(), 2).remove('.');
+        const bool goesOn = !after.isEmpty() && continuesName(after.front());
+        if (!goesOn && (at == 0 || !continuesName(m_text[at - 1])))
+            return true;
+    }
+    return false;
 }
 
 bool TaskText::gives(const TextMark &mark, QStringView words) const

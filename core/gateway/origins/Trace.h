@@ -15,6 +15,7 @@ public:
     explicit TaskText(const QString &task);
 
     const QString &text() const { return m_text; }
+    bool names(const QString &host) const;
     /// `words` are those of the mark. The task may have them in any order.
     bool gives(const TextMark &mark, QStringView words) const;
 

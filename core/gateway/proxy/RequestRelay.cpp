@@ -342,7 +342,8 @@ void RequestRelay::followText(const HttpHead &reply)
                             .url = place.isPrivate ? QString() : elided(request.facts.url(), maxUrlLength),
                             .session = place.session,
                             .event = place.event};
-    m_replyText = m_gateway.services().origins->beginReply(source, reply);
+    m_replyText = m_gateway.services().origins->beginReply(
+        source, reply, place.isPrivate ? QStringList() : m_permit.attempt.passwords);
 }
 
 Task<Result<>> RequestRelay::deliver(QByteArray bytes)

@@ -18,8 +18,11 @@ Decision writeQuestion(const Request &request)
 bool mayBeDeferredEffect(const Request &request, const RequestEffect &effect, const Circumstances &circumstances)
 {
     // A preflight and git's list of references each come just before the request that does the work.
+    // So does the GET for a form's token, in a command that sends a body.
+    const bool awaitsBody =
+        std::ranges::all_of(circumstances.deferred, [](const Decision &one) { return one.pack == "upload"; });
     const bool isPrelude =
-        request.method == "OPTIONS" || (request.method == "GET" && request.path.endsWith("/info/refs"));
+        request.method == "OPTIONS" || (request.method == "GET" && (awaitsBody || request.path.endsWith("/info/refs")));
     const bool isPagePart = circumstances.loadsPagePart && !request.changesState();
     if (circumstances.deferred.isEmpty())
         return false;

@@ -53,7 +53,7 @@ Task<Result<Message>> concludeEpisode(OperatorRequest request)
     const QMap<QString, QString> texts{{"summary", request.text("summary")}, {"outcome", request.text("outcome")}};
     if (texts["summary"].size() + texts["outcome"].size() > maxTaskLength)
         co_return badInput("An outcome has at most %1 characters.", maxTaskLength);
-    const QJsonObject facts{{"plan", request.text("plan").left(64)}, {"by", request.by.name()}};
+    const QJsonObject facts{{"digest", request.text("digest").left(64)}, {"by", request.by.name()}};
     GB_CO_TRY(co_await context->log->append({.kind = EventKind::Evaluation, .facts = facts, .texts = texts}));
     co_return Message();
 }
