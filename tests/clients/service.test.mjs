@@ -46,27 +46,37 @@ function writePolicy(name, text) {
   return path.join(folder, name);
 }
 
-/** As any program of the account could: straight on the socket, under any name. Returns the error's message. */
-async function refusalOf(account, client, method, params = {}) {
+/** As any program of the account could: straight on the socket, under any name. `received` has what the call brings. */
+async function callOnSocket(account, client, method, params = {}) {
   process.seteuid(account.uid);
   const socket = net.connect("/var/lib/glovebox/operator/operator.sock");
   process.seteuid(0);
-  let received = Buffer.alloc(0);
-  socket.on("data", (data) => (received = Buffer.concat([received, data])));
+  const call = { socket, received: Buffer.alloc(0) };
+  socket.on("data", (data) => (call.received = Buffer.concat([call.received, data])));
   await once(socket, "connect");
-  const call = async (request) => {
-    const json = Buffer.from(JSON.stringify(request));
+  const request = (message) => {
+    const json = Buffer.from(JSON.stringify(message));
     const lengths = Buffer.alloc(8);
     lengths.writeUInt32BE(json.length);
-    received = Buffer.alloc(0);
+    call.received = Buffer.alloc(0);
     socket.write(Buffer.concat([lengths, json]));
-    await until(() => received.length >= 8 && received.length >= 8 + received.readUInt32BE(0));
-    return JSON.parse(received.subarray(8, 8 + received.readUInt32BE(0)));
   };
-  await call({ id: 1, method: "hello", params: { protocol: 1, client } });
-  const { error } = await call({ id: 2, method, params: { ...params, account: "root", limited: false } });
-  socket.destroy();
-  return error?.message ?? `${method} was carried out`;
+  request({ id: 1, method: "hello", params: { protocol: 1, client } });
+  await firstAnswerTo(call);
+  request({ id: 2, method, params: { ...params, account: "root", limited: false } });
+  return call;
+}
+
+async function firstAnswerTo(call) {
+  await until(() => call.received.length >= 8 && call.received.length >= 8 + call.received.readUInt32BE(0));
+  return JSON.parse(call.received.subarray(8, 8 + call.received.readUInt32BE(0)));
+}
+
+async function refusalOf(...how) {
+  const call = await callOnSocket(...how);
+  const { error } = await firstAnswerTo(call);
+  call.socket.destroy();
+  return error?.message ?? "It was carried out.";
 }
 
 async function pair(name) {
@@ -244,10 +254,20 @@ describe("the engine as a service", () => {
     assert.equal(await stranger.shell(readable), "");
   });
 
+  it("hands over no safety copy of downloads that wait for a signature", async () => {
+    const collecting = await callOnSocket(olga, "cli", "downloads.collect", { id: sandbox.id, safety_copies: true });
+    await until(async () => (await olga.list("list"))[0].collects_downloads);
+    const removing = olga.run("rm", sandbox.id);
+    await olga.run("deny", (await nextCard()).id);
+    await until(() => collecting.received.includes('"result"') || collecting.received.includes('"error"'));
+    collecting.socket.destroy();
+    await removing;
+    assert.doesNotMatch(collecting.received.toString(), /"held"|Notes/);
+  });
+
   it("lets the operator read, search and export the sessions, and not remove them", async () => {
     const { id } = sandbox;
     assert.match(await olga.run("log", id), /by: Alice and Bob \(passkey\)/);
-    await olga.run("rm", id);
     assert.deepEqual((await olga.list("sessions")).map((session) => session.id), [id]);
     assert.match(await olga.run("search", "amount=900"), new RegExp(id));
     await olga.run("export", id, "copy.sqlite");
@@ -261,8 +281,8 @@ describe("the engine as a service", () => {
     await olga.fails(/runs as a service, which root starts/, "new");
     // This time as under systemd, for which a script stands in.
     fs.mkdirSync("/run/systemd/system", { recursive: true });
-    const startUnit = `eval "$(sed -n 's/^ExecStart=//p' ${unit})" >/dev/null 2>&1 &`;
-    fs.writeFileSync(path.join(root.cwd, "systemctl"), `#!/bin/sh\n[ "$1" != enable ] || ${startUnit}\n`, { mode: 0o755 });
+    const startUnit = `eval "$(sed -n 's/^ExecStart=//p' ${unit})" &`;
+    fs.writeFileSync(path.join(root.cwd, "systemctl"), `#!/bin/sh\nexec >/dev/null 2>&1\n[ "$1" != enable ] || ${startUnit}\n`, { mode: 0o755 });
     await root.run(...example("glovebox service install").replace("payments.toml", policy).split(" ").slice(2));
     const looser = writePolicy("looser.toml", `name = "payments"\nextends = "${chosenPolicy}"\nnetwork.writes = "allow"`);
     for (const option of [[], ["--policy", "observe"], ["--policy", looser]])

@@ -189,7 +189,7 @@ private Q_SLOTS:
         };
         QCOMPARE(needs("{ signed = true }"), "one person");
         QCOMPARE(needs("{ people = 3 }"), "3 people");
-        QCOMPARE(needs("{ group = ' Büro', people = 2 }"), "two people of the group \"büro\"");
+        QCOMPARE(needs("{ group = ' Ｂüro', people = 2 }"), "two people of the group \"büro\"");
         for (const auto &[approvers, cause] : {std::pair("{}", "Expected a table"),
                                                {"'finance'", "Expected a table"},
                                                {"{ signed = false, people = 2 }", "always sign"},

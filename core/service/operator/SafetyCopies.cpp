@@ -87,7 +87,9 @@ Task<> SafetyCopies::send(CancelToken cancel)
     const auto decision = co_await inspectPayload(m_context, &payload, largestFileTransfer, cancel);
     if (!decision)
         co_return;
-    if (decision->verdict == Verdict::Deny)
+    // Only the client holds a copy back, and approvers do not rely on that.
+    const bool needsSigners = !m_context->policy().settings().demand.joinedWith(decision->demand).isEmpty();
+    if (decision->verdict == Verdict::Deny || (decision->verdict == Verdict::Ask && needsSigners))
         payload.tree = {};
     const QString manifest = co_await runBlocking([&payload] { return payload.manifest(); });
     if (cancel.isCancelled() || (manifest == m_manifest && (manifest.isEmpty() || decision->verdict == m_verdict)))
