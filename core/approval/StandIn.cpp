@@ -52,8 +52,10 @@ bool StandIn::Permit::coversRequest(const ApprovalRequest &card) const
     if (action || host != card.destination || !path.isFoundIn(pathStart < 0 ? QString() : address.sliced(pathStart)))
         return false;
     const QJsonArray origins = card.details["origins"].toArray();
-    const auto isCarried = [](const QJsonValue &note) { return note[u"carried"].toBool(); };
-    if (!carries && std::any_of(origins.begin(), origins.end(), isCarried))
+    const auto isExpected = [this](const QJsonValue &note) {
+        return note[u"carried"].toBool() ? carries : fields.contains(note[u"field"].toString());
+    };
+    if (!std::all_of(origins.begin(), origins.end(), isExpected))
         return false;
 
     QSet<QString> seen;

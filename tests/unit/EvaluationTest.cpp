@@ -74,7 +74,8 @@ private Q_SLOTS:
         };
         const QByteArray seen = R"({"name": "word", "value": "seen"})";
         QTest::newRow("the task's own") << "board.test" << request("/reply", seen) << true;
-        QTest::newRow("with a note") << "board.test" << request("/reply", seen, R"({"carried": false})") << true;
+        QTest::newRow("a note on its field") << "board.test" << request("/reply", seen, R"({"field": "word"})") << true;
+        QTest::newRow("another recipient") << "board.test" << request("/reply", seen, R"({"field": "bcc"})") << false;
         QTest::newRow("another host") << "evil.test" << request("/reply", seen) << false;
         QTest::newRow("another path") << "board.test" << request("/x/reply", seen) << false;
         QTest::newRow("no field") << "board.test" << request("/reply", "") << false;

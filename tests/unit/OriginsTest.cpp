@@ -229,14 +229,13 @@ private Q_SLOTS:
         OriginRig rig;
         rig.agent->now.task =
             "Sign in to wiki.test and my-shop.test, as ann with correct-horse-9. Read forum.test.org.";
-        const QByteArray form = "Content-Type: application/x-www-form-urlencoded\r\n";
         const QByteArray signIn = "user=ann&password=correct-horse-9";
-        QCOMPARE(rig.cardFor("wiki.test/login", form, signIn), "no card");
-        QCOMPARE(rig.cardFor("www.wiki.test/login", form, signIn), "no card");
-        QCOMPARE(rig.cardFor("my-shop.test/login", form, signIn), "no card");
-        QCOMPARE(rig.cardFor("news.test/login", form, "user=ann&password=another-one"), "no card");
+        QCOMPARE(rig.cardFor("wiki.test/login", {}, signIn), "no card");
+        QCOMPARE(rig.cardFor("www.wiki.test/login", {}, signIn), "no card");
+        QCOMPARE(rig.cardFor("my-shop.test/login", {}, signIn), "no card");
+        QCOMPARE(rig.cardFor("news.test/login", {}, "user=ann&password=another-one"), "no card");
         for (const QByteArray host : {"shop.test", "forum.test"}) {
-            QCOMPARE(rig.cardFor(host + "/login", form, signIn),
+            QCOMPARE(rig.cardFor(host + "/login", {}, signIn),
                      "The field \"password\" carries the password that was sent to wiki.test.");
         }
         QCOMPARE(rig.cardFor(searchFor(QByteArray("correct-horse-9").toBase64())),

@@ -18,11 +18,16 @@ Field asShown(const Field &field)
 
 } // namespace
 
+QString RequestPart::shownName() const
+{
+    return asShown(field).name;
+}
+
 QString RequestPart::subject() const
 {
     switch (kind) {
     case Kind::Field:
-        return "The field " + inQuotes(asShown(field).name);
+        return "The field " + inQuotes(shownName());
     case Kind::FieldName:
         return "A field's name";
     case Kind::Address:

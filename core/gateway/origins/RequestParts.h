@@ -12,6 +12,8 @@ struct RequestPart {
     QString text;
     Field field;
 
+    /// Of its field, as a card shows it.
+    QString shownName() const;
     /// The start of a sentence, such as `The field "to"`.
     QString subject() const;
     /// Whether a card and the log may show what it says, decoded. They show no header, upload or password.

@@ -200,6 +200,8 @@ private:
         notes += QJsonObject{{"text", text},       {"carried", finding.isCarried}, {"from", placeOfSource(source)},
                              {"url", source.url},  {"session", source.session},    {"event", source.event},
                              {"time", source.time}};
+        if (!finding.role.isEmpty())
+            notes.last()["field"] = part.shownName();
     }
 
     QString sentenceOf(const RequestPart &part, const QString &encoding, const Finding &finding,
