@@ -28,7 +28,7 @@ try {
   const times = [];
   while (times.length < trials) {
     await phone.sees("Nothing waits for you");
-    const drawn = phone.page.waitForFunction(() => document.querySelector(".held a") && Date.now());
+    const drawn = phone.page.waitForFunction(() => globalThis.document.querySelector(".held a") && Date.now());
     const answer = post(sandbox, "tools/computer", { action: "type", text: "flagged" });
     const drawnAt = await (await drawn).jsonValue();
     const card = await engine.nextApproval();
