@@ -73,7 +73,8 @@ public:
             std::vector<Finding> findings = findingsIn(part, decoded.text);
             if (findings.empty() && part.kind == RequestPart::Kind::Field && decoded.text == part.text)
                 addName(part.field, findings);
-            addPassword(part, decoded.text, findings);
+            for (const QStringView piece : QStringView(decoded.text).tokenize(textBreak))
+                addPassword(part, piece.trimmed(), findings);
             for (const Finding &finding : findings)
                 note(part, decoded, finding);
         }
@@ -153,7 +154,7 @@ private:
             return;
         const TextMark mark = markOfPassword(text);
         if (const TextSource *source = m_memory.sourceOf(mark); source && !m_memory.isKnownAt(m_site, mark))
-            findings = {{.source = source, .end = text.size(), .isCarried = true, .isPassword = true}};
+            findings = {{.source = source, .isCarried = true, .isPassword = true}};
     }
 
     /// A name or a postal address has no form by which to tell it, so it takes the field's name to.
