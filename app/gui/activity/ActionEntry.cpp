@@ -103,8 +103,7 @@ bool ActionEntry::wasLetThrough() const
 
 bool ActionEntry::wasDecidedByStandIn() const
 {
-    // A request is logged with who answered for it.
-    return decision["by"] == StandIn::name || event["by"] == StandIn::name;
+    return decision["by"] == StandIn::name;
 }
 
 QString ActionEntry::heading() const
@@ -224,11 +223,7 @@ Cell ActionEntry::gistCell() const
     Cell gist = summaryCell();
     const Cell notable = verdictCell().isPill ? verdictCell() : outcomeCell();
     if (notable.tone != Tone::Muted || (notable.isPill && !isClaim())) {
-        gist.badge = notable.text;
-        gist.badgeTone = notable.tone;
-    }
-    if (wasDecidedByStandIn()) {
-        gist.badge = tr("Stand-in: %1").arg(gist.badge.isEmpty() ? verdictCell().text : gist.badge);
+        gist.badge = wasDecidedByStandIn() ? tr("Stand-in: %1").arg(notable.text) : notable.text;
         gist.badgeTone = notable.tone;
     }
     return gist;
