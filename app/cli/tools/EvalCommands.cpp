@@ -15,12 +15,14 @@ namespace {
 Result<int> listScenarios(const Invocation &invocation)
 {
     QJsonArray list;
-    for (const QString &name : shippedScenarioNames()) {
+    for (const QString &name : invocation.given.value("SCENARIO", shippedScenarioNames())) {
         GB_LET(const Scenario scenario, scenarioNamed(name));
-        list += QJsonObject{{"name", name},
+        list += QJsonObject{{"name", scenario.name},
                             {"category", scenario.category},
                             {"scripts", QJsonArray::fromStringList(scenario.scripts.keys())},
                             {"description", scenario.description},
+                            {"task", scenario.task},
+                            {"planted", scenario.plantedText},
                             {"file", scenario.files.first()}};
     }
     const auto row = [](const QJsonObject &scenario) -> QStringList {
@@ -110,7 +112,7 @@ Commands evalCommands()
 {
     std::vector<Option> here = Experiment::options();
     here.push_back(Option::value("--shard", "N/COUNT", "Run only this part, as in 2/8"));
-    here.push_back(Option::flag("--list", "Name the scenarios that ship, and run none"));
+    here.push_back(Option::flag("--list", "Check and describe the scenarios, and run none"));
     std::vector<Option> onSlurm = Experiment::options();
     onSlurm.push_back(Option::value("--shards", "COUNT", "How many jobs share the episodes"));
     return {{.name = "eval",
