@@ -90,7 +90,7 @@ Result<> ApprovalQueue::endorse(const QString &id, const Endorsement &yes, const
     expireOverdue();
     GB_TRY(findPending(id));
     const auto approval = findOpen(id);
-    const Result<> added = approval->signers.add(yes, approval->request.demand, roster);
+    Result<> added = approval->signers.add(yes, approval->request.demand, roster);
     if (added && approval->signers.meet(approval->request.demand)) {
         approval->note = yes.note;
         approval->decidedBy = {approval->signers.names().join(" and "), Principal::passkey};

@@ -45,7 +45,7 @@ QString Demand::describe() const
 Result<QString> parseGroupName(const QString &text)
 {
     static const QRegularExpression form(R"(\A[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}\z)");
-    const QString name = text.trimmed().normalized(QString::NormalizationForm_KC).toLower();
+    QString name = text.trimmed().normalized(QString::NormalizationForm_KC).toLower();
     if (!name.contains(form) || visibleText(name) != name)
         return badInput("%1 cannot name a group. Use up to 64 letters, digits, \"-\" and \"_\".", inQuotes(text));
     return name;
