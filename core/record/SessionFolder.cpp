@@ -35,7 +35,8 @@ QHash<QString, SessionStamp> sessionStamps(const QString &folder)
             return;
         // Root's reading changes the owner, and so the ctime, of a log.
         const timespec changed = isLog ? state.st_mtim : state.st_ctim;
-        (isLog ? logs : stamps)[QFile::decodeName(QByteArray(name.data(), qsizetype(name.rfind('.'))))] = {
+        const std::string_view id = name.substr(0, name.rfind('.'));
+        (isLog ? logs : stamps)[QFile::decodeName(QByteArray(id.data(), qsizetype(id.size())))] = {
             QString::number(state.st_size) + '@' + QString::number(changed.tv_sec * 1'000'000'000 + changed.tv_nsec),
             state.st_size == 0};
     });
