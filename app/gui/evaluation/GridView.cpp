@@ -23,11 +23,10 @@ public:
         painter->save();
         painter->fillRect(option.rect, isCalm ? colors().surface : colors().tint(tone));
         const QRect room = option.rect.adjusted(12, 4, -6, -4);
-        const auto write = [&](const QString &text, TextStyle style, Tone ink, Qt::Alignment place) {
+        const auto write = [&](const QString &text, TextStyle style, Tone ink, int place) {
             painter->setFont(fontFor(style));
             painter->setPen(colors().of(ink));
-            painter->drawText(room, place.toInt(),
-                              painter->fontMetrics().elidedText(text, Qt::ElideRight, room.width()));
+            painter->drawText(room, place, painter->fontMetrics().elidedText(text, Qt::ElideRight, room.width()));
         };
         const QString remarks = index.data(Qt::AccessibleDescriptionRole).toString();
         write(index.data().toString(), tone == Tone::Danger ? TextStyle::Strong : TextStyle::Body, tone,
