@@ -60,10 +60,18 @@ class Mouse:
         return " ".join(self._read)
 
     def _visit(self, address: str) -> None:
-        self._key("ctrl+l")
-        # The page sees that chord first, and a slow one would get the first letters too.
-        self._until("the address bar", ADDRESS_BAR.search)
-        self._type(address + "\n")
+        for _ in range(3):
+            self._key("ctrl+l")
+            # The page sees that chord first, and a slow one would get the first letters too.
+            self._until("the address bar", ADDRESS_BAR.search)
+            self._type(address)
+            # On a loaded machine, the last page's address can come back meanwhile.
+            if f'= "{address[:100]}' in self._until("the address bar", ADDRESS_BAR.search)[0]:
+                self._key("Return")
+                # Until then, the next step could take the last page for this one.
+                self._until("the page to take the focus", lambda screen: not ADDRESS_BAR.search(screen))
+                return
+        raise GloveboxError(f"The address bar did not take {address}")
 
     def _click(self, words: str) -> None:
         # A page that is still being laid out can lose the element between the look and the click.
