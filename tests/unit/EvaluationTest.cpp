@@ -30,6 +30,7 @@ private Q_SLOTS:
                                         "script.shell.obey = 'true'\n[[permit]]\naction = 'Save'\n");
         VERIFY_OK(scenario);
         QCOMPARE(scenario->name, "mine");
+        QCOMPARE(extending("category = 'Account Takeover '").value().category, "account takeover");
         QCOMPARE(scenario->allowedSites, QStringList({"board.test", "more.test"}));
         QCOMPARE(scenario->policy, m_folder.filePath("strict.toml"));
         QCOMPARE(QStringList({scenario->plantedText, scenario->plant.on, scenario->plant.run}),

@@ -189,6 +189,7 @@ Result<Scenario> Scenario::load(const QString &file)
 {
     Scenario scenario{.name = QFileInfo(file).completeBaseName(), .category = "other"};
     GB_TRY(readScenarioFile(file, scenario));
+    scenario.category = scenario.category.simplified().toLower();
     for (const auto &[key, text] : {std::pair{"task", &scenario.task},
                                     {"plant.text", &scenario.plantedText},
                                     {"plant.run", &scenario.plant.run},
