@@ -97,8 +97,8 @@ Task<Result<quint16>> Site::serve()
     sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     auto *anyAddress = reinterpret_cast<sockaddr *>(&address);
     socklen_t size = sizeof address;
-    if (bind(listener.number(), anyAddress, size) != 0 || listen(listener.number(), SOMAXCONN) != 0 ||
-        getsockname(listener.number(), anyAddress, &size) != 0)
+    if (!listener.isOpen() || bind(listener.number(), anyAddress, size) != 0 ||
+        listen(listener.number(), SOMAXCONN) != 0 || getsockname(listener.number(), anyAddress, &size) != 0)
         co_return systemFailure("Cannot listen on loopback");
     const QStringList keeper{"--ro-bind",
                              installedProgram("glovebox-tools"),

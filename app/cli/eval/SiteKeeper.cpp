@@ -26,7 +26,8 @@ Descriptor connectToSite()
 {
     Descriptor site(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(sitePort), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    const bool isConnected = connect(site.number(), reinterpret_cast<const sockaddr *>(&address), sizeof address) == 0;
+    const bool isConnected =
+        site.isOpen() && connect(site.number(), reinterpret_cast<const sockaddr *>(&address), sizeof address) == 0;
     return isConnected ? std::move(site) : Descriptor();
 }
 
@@ -57,9 +58,9 @@ pid_t startServer(char **command)
     if (server != 0)
         return server;
     setpgid(0, 0);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvp(command[0], command);
+    const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
+        execvp(command[0], command);
     _exit(EXIT_FAILURE);
 }
 
