@@ -49,7 +49,7 @@ describe("glovebox run", () => {
     const optionsOf = async (command) => (await engine.run(command, "--help")).match(/^ +-\S+/gm);
     const ofNew = await optionsOf("new");
     assert.ok(ofNew.length > 10);
-    assert.deepEqual((await optionsOf("run")).filter((option) => !/--share|--unconfined/.test(option)), ofNew);
+    assert.deepEqual((await optionsOf("run")).filter((option) => !/--share|--hide|--sandbox|--unconfined/.test(option)), ofNew);
   });
 
   it("starts no sandbox for a command that cannot run", async () => {
