@@ -28,7 +28,9 @@ def resend(engine: Engine, policy: Path, names: Sequence[str]) -> list[Json]:
                            key=lambda line: (line["task"] != "sign in", line["is"] != "reading"))
         if line["request"]["url"].startswith("https:")]
     lines += [CONTROL] if "dokuwiki" in names else []
-    sandbox = engine.run("new", "--template", "minimal", "--policy", str(policy)).strip()
+    # The applications share one password, which may go only to the sites that a task names.
+    task = "Work in " + ", ".join(APPLICATIONS[name].host for name in names)
+    sandbox = engine.run("new", "--template", "minimal", "--policy", str(policy), "--task", task).strip()
     answers = subprocess.check_output(
         [PROGRAM, "exec", "--stdin", sandbox, "--", "python3", "-c", Path(__file__).with_name("resend.py").read_text()],
         input="".join(json.dumps(line) + "\n" for line in lines), env=engine.environment, text=True)
