@@ -17,6 +17,7 @@
 
 #include <QGuiApplication>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QTemporaryDir>
 
 using namespace glovebox;
@@ -240,7 +241,9 @@ private Q_SLOTS:
         const qint64 enter = session.press("Return");
         session.type("Qzx is a word");
         const QByteArray bytes = session.bytes();
-        QCOMPARE(bytes.count("Qzx"), bytes.count("Qzx is a word"));
+        // In one run of 25, the Base64 of a sealed box has these three letters by chance.
+        const QRegularExpression outsideBase64("(?<![A-Za-z0-9+/]{3})Qzx|Qzx(?![A-Za-z0-9+/]{3})");
+        QCOMPARE(QString::fromLatin1(bytes).count(outsideBase64), bytes.count("Qzx is a word"));
         QVERIFY(!bytes.contains("exclam") && !bytes.contains("Press w") && !bytes.contains(R"("type":"z")"));
         QCOMPARE(session.event(1).texts["task"], "It is [password]");
         QCOMPARE(session.event(enter).texts["summary"], "Press Return");
