@@ -17,7 +17,6 @@
 
 #include <QGuiApplication>
 #include <QPainter>
-#include <QRegularExpression>
 #include <QTemporaryDir>
 
 using namespace glovebox;
@@ -239,11 +238,15 @@ private Q_SLOTS:
         }
         session.add({EventKind::Network, {}, {{"url", "https://shop.test/strength/Qzx!7"}}});
         const qint64 enter = session.press("Return");
-        session.type("Qzx is a word");
+        const qint64 last = session.type("Qzx is a word");
         const QByteArray bytes = session.bytes();
         // In one run of 25, the Base64 of a sealed box has these three letters by chance.
-        const QRegularExpression outsideBase64("(?<![A-Za-z0-9+/]{3})Qzx|Qzx(?![A-Za-z0-9+/]{3})");
-        QCOMPARE(QString::fromLatin1(bytes).count(outsideBase64), bytes.count("Qzx is a word"));
+        QByteArray unsealed = bytes;
+        for (qint64 seq = 1; seq <= last; ++seq) {
+            if (const QByteArray sealed = session.event(seq).texts["sealed"].toLatin1(); !sealed.isEmpty())
+                unsealed.replace(sealed, " ");
+        }
+        QCOMPARE(unsealed.count("Qzx"), bytes.count("Qzx is a word"));
         QVERIFY(!bytes.contains("exclam") && !bytes.contains("Press w") && !bytes.contains(R"("type":"z")"));
         QCOMPARE(session.event(1).texts["task"], "It is [password]");
         QCOMPARE(session.event(enter).texts["summary"], "Press Return");
